@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <opencv2/core/mat.hpp>
+#include <optional>
+
+#include "camera/response.h"
+
+namespace gnomon {
+
+/// A place on Earth.
+struct Site {
+  double latitude_deg = 0;   ///< North positive, -90..90.
+  double longitude_deg = 0;  ///< East positive, -180..180.
+  double altitude_m = 0;
+};
+
+/// The pinhole of the rectified left picture, in pixels, with pixel centres at whole numbers.
+struct Intrinsics {
+  double fx = 0;
+  double fy = 0;
+  double cx = 0;
+  double cy = 0;
+};
+
+/// The parts of the camera's pose that the user states; the others are found from the scene.
+struct PartialPose {
+  std::optional<double> heading_deg;  ///< Clockwise from true north.
+  std::optional<double> pitch_deg;    ///< Positive upwards.
+  std::optional<double> roll_deg;     ///< Positive when the camera's right side drops.
+  std::optional<double> height_m;     ///< Of the left camera above the ground.
+};
+
+/// A level, matte patch of known albedo, such as a grey card. It fixes scale and white balance.
+struct ReferencePatch {
+  cv::Rect region;                ///< In the rectified left picture.
+  std::array<float, 3> albedo{};  ///< Linear red, green and blue, 0..1.
+};
+
+/// All that is known about a camera and its site, for the rectified frames that its source delivers.
+struct Rig {
+  cv::Size size;  ///< Of one eye's picture.
+  Response response;
+  std::optional<Intrinsics> intrinsics;
+  std::optional<double> baseline_m;  ///< Depth is fx * baseline / disparity. Absent for a single camera.
+  std::optional<double> fps;
+
+  std::optional<Site> site;
+  float ground_albedo = 0.3F;  ///< Mean green albedo of the sunlit ground within 20 m.
+  PartialPose pose;
+
+  std::optional<ReferencePatch> reference_patch;
+  cv::Mat1b ignore;  ///< Empty, or of `size` and nonzero on what must not count: screens, water.
+};
+
+}  // namespace gnomon

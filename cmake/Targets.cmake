@@ -1,0 +1,33 @@
+# The three kinds of target in the project. Each takes SOURCES, and PUBLIC and PRIVATE libraries.
+
+function(gnomon_configure_target name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  target_sources(${name} PRIVATE ${ARG_SOURCES})
+  target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wconversion -Werror -fno-math-errno)
+endfunction()
+
+function(gnomon_library name)
+  add_library(${name} STATIC)
+  gnomon_configure_target(${name} ${ARGN})
+endfunction()
+
+function(gnomon_program name)
+  add_executable(${name})
+  gnomon_configure_target(${name} ${ARGN})
+  # Every shared library that is loaded costs start-up time.
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
+endfunction()
+
+function(gnomon_test name)
+  gnomon_program(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE GTest::gtest_main GTest::gmock rapidcheck)
+  target_compile_options(${name} PRIVATE -O1)  # Compiles in half the time.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+# Depends on every generated source and header, which clang-tidy needs without the rest of the build.
+add_custom_target(gnomon_generated)

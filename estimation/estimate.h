@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "camera/frame.h"
+#include "camera/rig.h"
+#include "estimation/daylight/directions.h"
+#include "estimation/daylight/light.h"
+#include "estimation/daylight/sky.h"
+
+namespace gnomon {
+
+enum class LightStatus {
+  kWaiting,   ///< No evidence yet; no light is given.
+  kMeasured,  ///< From moving shadows, now.
+  kTracked,   ///< From the still scene, whose albedos earlier shadows revealed.
+  kOvercast,  ///< Shadows that should be there are not.
+  kNight,     ///< The sun is below the horizon.
+  kStale,     ///< The camera is lost, blinded or moving.
+};
+
+struct Warning {
+  enum class Kind {
+    kCameraLost,
+    kCameraBlinded,
+    kCameraMoving,
+    kNoPlaceOrTime,        ///< Only `shadow` can be given.
+    kNoGround,             ///< No ground plane is in view, or known.
+    kHeadingContradicted,  ///< The shadows fall another way than the rig's heading says.
+    kClockContradicted,    ///< Their length or direction fits another time or longitude.
+    kGroundInShade,        ///< No shadows, but a blue sky.
+    kOverexposed,          ///< Much of the sunlit ground is clipped.
+    kCalibrationDrifted,   ///< The rows of the two eyes no longer line up.
+  };
+
+  Kind kind;
+  std::string sentence;
+};
+
+/// The light in one frame. What is unknown is absent.
+struct Estimate {
+  std::int64_t frame = 0;
+  Moment moment;
+  LightStatus status = LightStatus::kWaiting;
+  std::optional<float> confidence;              ///< 0..1.
+  std::optional<std::chrono::nanoseconds> age;  ///< Since the last shadow measurement.
+  std::optional<SkyAngles> sun_direction;
+  std::optional<SunAndSky> light;
+  std::optional<SkyShape> sky_shape;   ///< Given with `light`.
+  std::optional<Rgb> ground_radiance;  ///< Mean of the open ground near the camera; given with `light`.
+  std::optional<Rgb> shadow;           ///< Shaded over sunlit brightness on level ground, linear.
+  PartialPose pose;
+  std::vector<Warning> warnings;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "estimation/estimate.h"
+
+namespace gnomon {
+
+/// What a compositor needs beyond the picture and the light. Each map is aligned with the latest frame.
+struct SceneMaps {
+  DisparityMap
+      still_disparity;  ///< Of the scene without its movers, averaged over time. Empty without depth.
+  cv::Mat1b sunlit;     ///< Share of the sun that reaches each pixel now, 0..255; still shadows too.
+  cv::Mat1b movers;     ///< 255 on things that move, with the picture's sharp edges.
+  /// Unit normal of the ground plane, which passes through the world's origin.
+  Eigen::Vector3f ground_normal_in_world = Eigen::Vector3f::UnitZ();
+};
+
+/// Votes for one channel of one light, in bins that are evenly spaced in the logarithm of irradiance.
+struct VoteHistogram {
+  float lowest = 0;   ///< Irradiance at the first bin's lower edge.
+  float highest = 0;  ///< Irradiance at the last bin's upper edge.
+  std::vector<float> weights;
+};
+
+/// The stages of the latest estimate, for people to look at.
+struct Inspection {
+  cv::Mat3f normals;                       ///< East, north, up; zero where unknown. Empty without depth.
+  cv::Mat1b candidates;                    ///< 255 where the picture darkened and the depth did not change.
+  cv::Mat1b shadows;                       ///< 255 on the candidates that were accepted.
+  std::array<VoteHistogram, 3> sun_votes;  ///< Red, green, blue.
+  std::array<VoteHistogram, 3> sky_votes;
+};
+
+/// What is worth keeping over a restart.
+struct LearnedScene {
+  PartialPose pose;
+  cv::Mat3b picture;        ///< The still scene, encoded by the rig's response.
+  DisparityMap disparity;   ///< Of the still scene. Empty without depth.
+  SkyAngles sun_direction;  ///< When `picture` was lit.
+  SunAndSky light;          ///< In the units of `picture`; together they hold the albedos.
+  SkyShape sky_shape;
+};
+
+/// Frames in, light out. It has no files, clocks or threads: the same frames give the same estimates.
+///
+///     Estimator estimator(rig);
+///     for (const Frame& frame : frames) Publish(estimator.Process(frame));
+class Estimator {
+ public:
+  explicit Estimator(const Rig& rig);
+  ~Estimator();
+
+  /// Takes the next frame, with its disparity if the camera has depth. Time may repeat or jump.
+  Estimate Process(const Frame& frame);
+
+  /// The estimate to give while the source has no frames.
+  Estimate ProcessOutage(const Moment& now, const std::string& cause);
+
+  // Made on request, about the latest frame; the caller owns the pixels.
+
+  /// 255 where something that moves, or has just moved there, casts a shadow.
+  cv::Mat1b ShadowMask() const;
+  SceneMaps Maps() const;
+  Inspection Inspect() const;
+
+  /// Nothing until the light has been measured.
+  std::optional<LearnedScene> Learned() const;
+
+  /// Takes up a saved scene before the first frame is processed. Returns false, and keeps nothing, if
+  /// `first_frame` shows another view.
+  bool Resume(const LearnedScene& scene, const Frame& first_frame);
+
+ private:
+  class Stages;
+  std::unique_ptr<Stages> stages_;
+};
+
+}  // namespace gnomon

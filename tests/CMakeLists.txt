@@ -1,0 +1,10 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_subdirectory(service)
+add_subdirectory(camera)
+add_subdirectory(stereo)
+add_subdirectory(demo)
+add_subdirectory(estimation)
+add_subdirectory(render)
