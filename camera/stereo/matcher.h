@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "camera/frame.h"
+#include "camera/rig.h"
+
+namespace gnomon {
+
+/// Whether the two eyes still work as a pair.
+struct StereoHealth {
+  float valid_share = 0;  ///< Of the pixels that have a disparity, 0..1.
+  /// How far the right picture's rows lie from the left's, in pixels. Absent until there is enough texture.
+  std::optional<float> row_misalignment_px;
+};
+
+/// Finds the disparity of rectified pairs, which it takes in the order of their capture.
+class StereoMatcher {
+ public:
+  explicit StereoMatcher(const Rig& rig);
+  StereoMatcher(StereoMatcher&&) noexcept;
+  StereoMatcher& operator=(StereoMatcher&&) noexcept;
+  ~StereoMatcher();
+
+  /// Both pictures have the rig's size. The result is never written to again while the caller holds it.
+  DisparityMap Match(const cv::Mat3b& left, const cv::Mat3b& right);
+
+  StereoHealth health() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace gnomon
