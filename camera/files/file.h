@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gnomon {
+
+inline constexpr std::size_t kMebibyte = std::size_t{1} << 20;
+
+/// The whole file. Throws, with its name and the cause, if it is unreadable or larger than `max_bytes`.
+std::string ReadFile(const std::filesystem::path& file, std::size_t max_bytes);
+
+/// As ReadFile, for UTF-8 text: without a byte order mark, and with "\n" for every kind of line end.
+std::string ReadTextFile(const std::filesystem::path& file, std::size_t max_bytes);
+
+enum class WriteMode { kReplace, kCreate, kAppend };
+
+/// Throws, with the file's name and the cause, unless every byte was written. kCreate refuses a file that
+/// exists.
+void WriteFile(const std::filesystem::path& file, std::string_view bytes,
+               WriteMode mode = WriteMode::kReplace);
+
+/// The system's sentence for `errno`.
+std::string ErrnoText();
+
+}  // namespace gnomon

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "camera/source.h"
+
+namespace gnomon {
+
+/// Opens a recording's folder. `rig_file` gives its rig, in place of the recording's own.
+/// Throws std::runtime_error with the cause if the source cannot work.
+std::unique_ptr<FrameSource> OpenSource(const std::string& source,
+                                        const std::optional<std::filesystem::path>& rig_file);
+
+/// The source as it may be shown in a log, an error or a status: a URL loses its user, password and query.
+std::string PrintableSource(const std::string& source);
+
+}  // namespace gnomon

@@ -1,0 +1,20 @@
+#pragma once
+
+// The names inside a recording's folder.
+
+namespace gnomon::recording_layout {
+
+inline constexpr const char* kRig = "rig.yaml";
+inline constexpr const char* kLeft = "left";
+inline constexpr const char* kRight = "right";
+inline constexpr const char* kDisparity = "disparity";
+inline constexpr const char* kTimestamps = "timestamps.txt";
+
+/// Seconds on a clock that never steps, one a line. It lets the timestamps step, or be absent.
+inline constexpr const char* kElapsed = "elapsed.txt";
+
+/// Present until the recorder has finished. The left picture is the last part of a frame to appear, so in
+/// such a recording whatever lies past the last left picture is part of an unfinished frame.
+inline constexpr const char* kUnfinished = "unfinished";
+
+}  // namespace gnomon::recording_layout

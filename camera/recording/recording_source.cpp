@@ -1,0 +1,102 @@
+#include "camera/recording/recording_source.h"
+
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <thread>
+
+#include "camera/files/fail.h"
+#include "camera/files/picture_file.h"
+#include "camera/limits.h"
+#include "camera/optics.h"
+#include "camera/recording/layout.h"
+#include "camera/recording/picture_folder.h"
+#include "camera/recording/timeline.h"
+
+namespace gnomon {
+namespace {
+
+// Decoding a PNG takes several times as long as estimating from it, so one thread would not keep up.
+size_t FramesToDecodeAhead() { return std::clamp<size_t>(std::thread::hardware_concurrency(), 2, 4); }
+
+DepthInput FindDepthInput(const std::filesystem::path& folder) {
+  if (std::filesystem::exists(folder / recording_layout::kDisparity)) return DepthInput::kDisparity;
+  if (std::filesystem::exists(folder / recording_layout::kRight)) return DepthInput::kRightPicture;
+  return DepthInput::kNone;
+}
+
+class RecordingSource final : public FrameSource {
+ public:
+  RecordingSource(const std::filesystem::path& folder, const RigFile& rig_file)
+      : depth_(FindDepthInput(folder)), left_(folder / recording_layout::kLeft) {
+    const bool unfinished = std::filesystem::exists(folder / recording_layout::kUnfinished);
+    if (depth_ != DepthInput::kNone) {
+      PictureFolder& second =
+          second_.emplace(folder / (depth_ == DepthInput::kDisparity ? recording_layout::kDisparity
+                                                                     : recording_layout::kRight));
+      if (unfinished && second.names.size() > left_.names.size()) second.names.resize(left_.names.size());
+      left_.CheckPairedWith(second);
+    }
+    moments_ = ReadTimeline(folder, left_, rig_file, unfinished);
+    picture_size_ = ReadPicture(left_.File(0)).size();
+    rig_ = At(left_.File(0).string(), [&] { return FitRig(rig_file, picture_size_, depth_); });
+  }
+
+  const Rig& rig() const override { return rig_; }
+  std::optional<std::int64_t> FrameCount() const override { return moments_.size(); }
+
+  Reading Read(const std::stop_token& stop) override {
+    DecodeAhead();
+    if (decoding_.empty() || stop.stop_requested()) return EndOfSource{};
+    std::future<Frame> next = std::move(decoding_.front());
+    decoding_.pop_front();
+    next.wait();
+    DecodeAhead();
+    return next.get();
+  }
+
+ private:
+  void DecodeAhead() {
+    while (decoding_.size() < frames_ahead_ && next_to_decode_ < moments_.size()) {
+      decoding_.push_back(std::async(std::launch::async, &RecordingSource::Decode, this, next_to_decode_++));
+    }
+  }
+
+  template <typename Picture>
+  Picture ReadSized(Picture (*read)(const std::filesystem::path&), const std::filesystem::path& file) const {
+    Picture picture = read(file);
+    if (picture.size() != picture_size_) {
+      Fail("{}: its size is {}, but that of {} is {}", file.string(), SizeText(picture.size()),
+           left_.File(0).string(), SizeText(picture_size_));
+    }
+    return picture;
+  }
+
+  Frame Decode(size_t index) const {
+    Frame frame;
+    frame.index = static_cast<std::int64_t>(index);
+    frame.captured = moments_[index];
+    frame.left = ReadSized(ReadPicture, left_.File(index));
+    if (depth_ == DepthInput::kRightPicture) frame.right = ReadSized(ReadPicture, second_->File(index));
+    if (depth_ == DepthInput::kDisparity) frame.disparity = ReadSized(ReadDisparity, second_->File(index));
+    return frame;
+  }
+
+  const size_t frames_ahead_ = FramesToDecodeAhead();
+  DepthInput depth_;
+  PictureFolder left_;
+  std::optional<PictureFolder> second_;
+  std::vector<Moment> moments_;
+  cv::Size picture_size_;
+  Rig rig_;
+  size_t next_to_decode_ = 0;
+  std::deque<std::future<Frame>> decoding_;  // Last, so that its threads end before the rest goes.
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> OpenRecording(const std::filesystem::path& folder, const RigFile& rig_file) {
+  return std::make_unique<RecordingSource>(folder, rig_file);
+}
+
+}  // namespace gnomon

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "camera/frame.h"
+#include "camera/recording/picture_folder.h"
+#include "camera/rig_file.h"
+
+namespace gnomon {
+
+/// When each picture of `left` was taken, from the recording's timestamps or the rig's frame rate.
+/// An `unfinished` recording may have more times than pictures.
+std::vector<Moment> ReadTimeline(const std::filesystem::path& recording, const PictureFolder& left,
+                                 const RigFile& rig_file, bool unfinished);
+
+}  // namespace gnomon
