@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+
+#include "camera/source.h"
+#include "camera/stereo/matcher.h"
+#include "estimation/estimator.h"
+
+namespace gnomon {
+
+/// Wall time that each stage took for one frame.
+struct StageTimes {
+  std::chrono::nanoseconds matching{};  ///< Zero unless the frame is a stereo pair.
+  std::chrono::nanoseconds estimation{};
+};
+
+/// Frame in, estimate out, on the caller's thread. The daemon and every command run this one object.
+class Pipeline {
+ public:
+  explicit Pipeline(Rig rig);
+
+  /// Fills in the disparity of a stereo pair, and estimates the light.
+  Estimate Process(Frame& frame);
+
+  /// The estimate to give while the source has no frames.
+  Estimate ProcessOutage(const Outage& outage);
+
+  /// Takes up a saved scene before `first_frame` is processed. False if that shows another view.
+  bool Resume(const LearnedScene& scene, Frame& first_frame);
+
+  /// Forgets all that it has learned.
+  void Reset();
+
+  /// For the masks, maps and stages of the latest frame.
+  const Estimator& estimator() const { return *estimator_; }
+
+  /// Absent until a stereo pair has been matched.
+  std::optional<StereoHealth> stereo_health() const;
+
+  const StageTimes& latest_times() const { return times_; }
+
+ private:
+  void FillDisparity(Frame& frame);
+  void WarnOfDrift(Estimate& estimate);
+
+  Rig rig_;
+  std::optional<StereoMatcher> matcher_;
+  std::unique_ptr<Estimator> estimator_;
+  StageTimes times_;
+  bool drifted_ = false;
+};
+
+}  // namespace gnomon
