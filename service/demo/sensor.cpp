@@ -1,0 +1,100 @@
+#include "service/demo/sensor.h"
+
+#include <algorithm>
+#include <opencv2/core.hpp>
+
+namespace gnomon::demo {
+namespace {
+
+constexpr int kLastLevel = 4095;
+constexpr int kDeviateStarts = 1 << 16;
+
+constexpr float kFullWellElectrons = 8000;
+constexpr float kReadNoise = 6e-4F;  ///< Of full scale.
+
+constexpr float kDisparityNoisePx = 0.1F;
+constexpr int kBlotchSide = 4;
+
+/// Neighbouring seeds give unrelated sequences.
+cv::RNG Generator(std::uint64_t seed) {
+  seed = (seed + 1) * 0x9E3779B97F4A7C15U;
+  return {seed ^ (seed >> 29)};
+}
+
+}  // namespace
+
+DisparityMap ExactDisparity(const cv::Mat1f& depth, double focal_baseline) {
+  DisparityMap disparity(depth.size());
+  const auto scale = static_cast<float>(focal_baseline * kDisparityUnitsPerPixel);
+  for (int y = 0; y < depth.rows; ++y) {
+    std::transform(depth[y], depth[y] + depth.cols, disparity[y], [scale](float metres) {
+      const float rounded_up = std::min(scale / metres + 0.5F, 65535.0F);
+      return static_cast<std::uint16_t>(rounded_up);
+    });
+  }
+  return disparity;
+}
+
+Sensor::Sensor(const Response& response, float noise, int columns)
+    : noise_(noise), deviates_(static_cast<size_t>(kDeviateStarts + 3 * columns)) {
+  for (int level = 0; level <= kLastLevel; ++level) {
+    const float root = static_cast<float>(level) / kLastLevel;
+    const float linear = root * root;
+    const float deviation = std::sqrt(linear / kFullWellElectrons + kReadNoise * kReadNoise);
+    const float encoded = response.Encode(linear);
+    const float spread = level == kLastLevel ? 0 : response.Encode(linear + deviation) - encoded;
+    levels_.push_back({cv::saturate_cast<std::int16_t>(255 * 64 * encoded),
+                       cv::saturate_cast<std::int16_t>(255 * 64 * noise * spread)});
+  }
+  Generator(0).fill(deviates_, cv::RNG::NORMAL, 0, 256);
+}
+
+cv::Mat3b Sensor::Expose(const cv::Mat3f& radiance, const Rgb& gains, std::uint64_t seed) const {
+  cv::RNG random = Generator(seed);
+  cv::Mat3b picture(radiance.size());
+  const int count = 3 * radiance.cols;
+  const Eigen::ArrayXf row_gains = gains.replicate(radiance.cols, 1);
+  Eigen::ArrayXi indices(count);
+  for (int y = 0; y < radiance.rows; ++y) {
+    const Eigen::Map<const Eigen::ArrayXf> row(radiance[y]->val, count);
+    indices = ((row * row_gains).max(0).min(1).sqrt() * kLastLevel + 0.5F).cast<int>();
+    const std::int16_t* deviates = deviates_.data() + random.uniform(0, kDeviateStarts);
+    const Level* levels = levels_.data();
+    const int* index = indices.data();
+    std::uint8_t* out = picture.ptr(y);
+    for (int first = 0; first < count; first += 3) {
+      for (int channel = 0; channel < 3; ++channel) {
+        const Level level = levels[index[first + channel]];
+        const int value = (level.mean + 32 + ((level.deviation * deviates[first + channel]) >> 8)) >> 6;
+        out[first + 2 - channel] = static_cast<std::uint8_t>(std::clamp(value, 0, 255));
+      }
+    }
+  }
+  return picture;
+}
+
+DisparityMap Sensor::Measure(const DisparityMap& exact, std::uint64_t seed) const {
+  if (noise_ == 0) return exact;
+  constexpr int kPixel = 256;
+  constexpr int kStep = kPixel / 16;
+  const auto deviation = static_cast<int>(noise_ * kDisparityNoisePx * kPixel);
+  cv::RNG random = Generator(seed);
+  DisparityMap measured(exact.size());
+  const std::int16_t* deviates = nullptr;
+  for (int y = 0; y < exact.rows; ++y) {
+    if (y % kBlotchSide == 0) deviates = deviates_.data() + random.uniform(0, kDeviateStarts);
+    const std::uint16_t* in = exact[y];
+    std::uint16_t* out = measured[y];
+    int leftmost_in_right = exact.cols * kPixel;
+    for (int x = exact.cols - 1; x >= 0; --x) {
+      const int in_right = x * kPixel - in[x];
+      const bool seen = in[x] >= kPixel / 2 && in_right >= 0 && in_right <= leftmost_in_right + kPixel / 2;
+      leftmost_in_right = std::min(leftmost_in_right, in_right);
+      const int noisy = in[x] + ((deviation * deviates[x / kBlotchSide]) >> 8);
+      out[x] = seen ? cv::saturate_cast<std::uint16_t>((noisy + kStep / 2) & -kStep) : 0;
+    }
+  }
+  return measured;
+}
+
+}  // namespace gnomon::demo
