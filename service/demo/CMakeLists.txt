@@ -5,4 +5,4 @@ gnomon_library(gnomon_demo
   PRIVATE opencv_imgproc)
 # As one translation unit it reads Eigen once, and its small per-pixel functions are inlined across files.
 set_target_properties(gnomon_demo PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_compile_options(gnomon_demo PRIVATE -O3 -fno-trapping-math)
+target_compile_options(gnomon_demo PRIVATE -O3 -fno-trapping-math -fno-tree-slp-vectorize)

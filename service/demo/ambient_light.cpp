@@ -26,8 +26,6 @@ Vec2 Unsqueezed(const Vec2& squeezed) {
 
 size_t FanOf(int face) { return face == kGroundFace ? 0 : static_cast<size_t>(1 + (face - 1) % 6); }
 
-Eigen::Array4f Padded(const Rgb& rgb) { return {rgb[0], rgb[1], rgb[2], 0}; }
-
 /// A probe inside a box would darken the visible side of its cell. It moves out by the nearest wall.
 Vec3 OutsideOf(const Box& box, Vec3 point, const Face& face) {
   const Vec3 to_low = point - box.low;
@@ -233,15 +231,7 @@ void AmbientLight::Gather(int ray_count) {
 
 Rgb AmbientLight::Irradiance(int face, const Vec3& point) const {
   const Grid& grid = grids_[static_cast<size_t>(face)];
-  const Vec2 cell = CellAt(face, point);
-  const Eigen::Vector2i node = cell.cast<int>();
-  const Vec2 share = cell - node.cast<float>();
-  const Packet* near = irradiances_.data() + grid.first_probe + node.y() * grid.columns + node.x();
-  const Packet* far = near + grid.columns;
-  const Packet along_near = near[0] + share.x() * (near[1] - near[0]);
-  const Packet along_far = far[0] + share.x() * (far[1] - far[0]);
-  const Packet blend = along_near + share.y() * (along_far - along_near);
-  return blend.head<3>();
+  return Interpolate(irradiances_.data() + grid.first_probe, grid.columns, CellAt(face, point)).head<3>();
 }
 
 Rgb AmbientLight::Radiance(const Ray& ray) const {

@@ -27,8 +27,6 @@ class AmbientLight {
 
  private:
   static constexpr int kRays = 256;
-  /// Red, green, blue and nothing: one SIMD register.
-  using Packet = Eigen::Array4f;
 
   /// Evenly spaced, in coordinates that for the ground are squeezed so that the grid reaches the horizon.
   struct Grid {

@@ -5,8 +5,8 @@
 namespace gnomon::demo {
 namespace {
 
-/// No walker's shadow reaches further beyond its outline.
-constexpr float kPenumbraMarginM = 0.12F;
+/// No shadow reaches further beyond its caster's outline, in metres for each metre from the caster.
+constexpr float kPenumbraMargin = 0.015F;
 
 float ShareHiddenByAny(const Beam& beam, std::span<const Capsule* const> parts, float blur_m,
                        const Capsule* except = nullptr) {
@@ -24,11 +24,10 @@ struct Glimpse {
   float coverage = 0;  ///< Of the pixel by the whole walker, 0..1.
 };
 
-Glimpse GlimpseOf(const Walker& walker, const Ray& ray, float pixel_size_m) {
+Glimpse GlimpseOf(const Walker& walker, std::span<const size_t> parts, const Ray& ray, float pixel_size_m) {
   Glimpse glimpse;
-  if (ClosestApproach(ray, walker.bounds).miss > walker.bounds.radius) return glimpse;
   PartHit grazed;
-  for (size_t part = 0; part < kBodyParts; ++part) {
+  for (const size_t part : parts) {
     const Capsule& capsule = walker.body[part];
     const Approach approach = ClosestApproach(ray, capsule);
     const float coverage = std::min(0.5F + (capsule.radius - approach.miss) / pixel_size_m, 1.0F);
@@ -72,34 +71,36 @@ void Crowd::Draw(const StillView& view, Sight& sight) const {
   sight.moving_shadow = cv::Mat1b(view.eye().size, 0);
   if (walkers_.empty()) return;
 
+  Casters casters;
   for (const StillView::Tile& tile : view.tiles()) {
     for (size_t lamp = 0; lamp < kLampCount; ++lamp) {
-      if (weather_.Shines(lamp)) CastShadows(lamp, view, tile, sight);
+      if (!weather_.Shines(lamp)) continue;
+      FindCasters(lamp, tile.centre, tile.radius, casters);
+      if (!casters.empty()) CastShadows(lamp, casters, view, tile, sight);
     }
     DimGround(view, tile, sight);
   }
   for (size_t index = 0; index < walkers_.size(); ++index) DrawWalker(index, view.eye(), sight);
 }
 
-std::vector<const Capsule*> Crowd::Casters(size_t lamp, const Vec3& centre, float radius) const {
+void Crowd::FindCasters(size_t lamp, const Vec3& centre, float radius, Casters& casters) const {
   const Ray ray = weather_.BeamTo(lamp, centre).ray;
   const auto may_shade = [&](const Capsule& capsule) {
     const Approach approach = ClosestApproach(ray, capsule);
-    return approach.miss < capsule.radius + radius + kPenumbraMarginM && approach.along > -radius - 2;
+    return approach.miss < capsule.radius + radius + kPenumbraMargin * (1 + approach.along) &&
+           approach.along > -radius - capsule.radius - 0.6F;
   };
-  std::vector<const Capsule*> casters;
+  casters.clear();
   for (const Walker& walker : walkers_) {
     if (!may_shade(walker.bounds)) continue;
     for (const Capsule& part : walker.body) {
       if (may_shade(part)) casters.push_back(&part);
     }
   }
-  return casters;
 }
 
-void Crowd::CastShadows(size_t lamp, const StillView& view, const StillView::Tile& tile, Sight& sight) const {
-  const std::vector<const Capsule*> casters = Casters(lamp, tile.centre, tile.radius);
-  if (casters.empty()) return;
+void Crowd::CastShadows(size_t lamp, const Casters& casters, const StillView& view,
+                        const StillView::Tile& tile, Sight& sight) const {
   ForEachPixel(tile.pixels, [&](cv::Point pixel) {
     const float visible = view.Visibility(lamp, pixel);
     if (visible == 0) return;
@@ -111,7 +112,7 @@ void Crowd::CastShadows(size_t lamp, const StillView& view, const StillView::Til
     if (hidden == 0) return;
     const Rgb lost =
         view.AlbedoAt(pixel) * weather_.Irradiance(lamp, beam, normal) * (visible * hidden / kPi);
-    auto radiance = RadianceAt(sight.radiance, pixel);
+    auto radiance = RgbAt(sight.radiance, pixel);
     radiance = (radiance - lost).max(0);
     if (lamp != kSun) return;
     sight.sunlit(pixel) = cv::saturate_cast<std::uint8_t>(255 * visible * (1 - hidden));
@@ -121,7 +122,7 @@ void Crowd::CastShadows(size_t lamp, const StillView& view, const StillView::Til
 
 void Crowd::DimGround(const StillView& view, const StillView::Tile& tile, Sight& sight) const {
   // The change is smooth, so it is found at the tile's corners; near the feet, at those of its quarters.
-  constexpr float kFeetM = 1.2F;
+  constexpr float kFeetM = 0.7F;
   float nearest = kNever;
   for (const Walker& walker : walkers_)
     nearest = std::min(nearest, (walker.feet - tile.centre).squaredNorm());
@@ -133,34 +134,36 @@ void Crowd::DimGround(const StillView& view, const StillView::Tile& tile, Sight&
   const auto change_at = [&](int x, int y) {
     const Vec3 step = eye.StepThrough(static_cast<float>(x), static_cast<float>(y));
     const Vec3 point = eye.position + step * (eye.position.dot(up) / std::max(-step.dot(up), 1e-3F));
-    Rgb sum = Rgb::Zero();
+    Packet sum = Packet::Zero();
     for (const WalkerLight& light : lights_) sum += light.ChangeOnGround(point);
-    return Rgb(sum / kPi);
+    return Packet(sum / kPi);
   };
   constexpr int kSide = StillView::kTileSide;
   const int cell = nearest < kFeetM ? kSide / 2 : kSide;
-  std::array<std::array<Rgb, 3>, 3> corners;
+  std::array<std::array<Packet, 3>, 3> corners;
   for (int row = 0; row * cell <= kSide; ++row) {
     for (int column = 0; column * cell <= kSide; ++column) {
       corners[static_cast<size_t>(row)][static_cast<size_t>(column)] =
           change_at(tile.pixels.x + column * cell, tile.pixels.y + row * cell);
     }
   }
-  const float cells_per_pixel = 1 / static_cast<float>(cell);
-  ForEachPixel(tile.pixels, [&](cv::Point pixel) {
-    if (view.SurfaceAt(pixel).face != kGroundFace) return;
-    const cv::Point2f at = cv::Point2f(pixel - tile.pixels.tl()) * cells_per_pixel;
-    const int column = static_cast<int>(at.x);
-    const int row = static_cast<int>(at.y);
-    const float right = at.x - static_cast<float>(column);
-    const float down = at.y - static_cast<float>(row);
-    const Rgb* upper = corners.data()[row].data() + column;
-    const Rgb* lower = corners.data()[row + 1].data() + column;
-    const Rgb change = (1 - down) * (upper[0] + right * (upper[1] - upper[0])) +
-                       down * (lower[0] + right * (lower[1] - lower[0]));
-    auto radiance = RadianceAt(sight.radiance, pixel);
-    radiance = (radiance + view.AlbedoAt(pixel) * change).max(0);
-  });
+  const float step = 1 / static_cast<float>(cell);
+  for (int row = 0; row < tile.pixels.height; ++row) {
+    const int y = tile.pixels.y + row;
+    const float down = static_cast<float>(row & (cell - 1)) * step;
+    const Packet* upper = corners[row < cell ? 0 : 1].data();
+    const Packet* lower = corners[row < cell ? 1 : 2].data();
+    for (int first = 0; first < tile.pixels.width; first += cell, ++upper, ++lower) {
+      Packet change = upper[0] + down * (lower[0] - upper[0]);
+      const Packet slope = (upper[1] + down * (lower[1] - upper[1]) - change) * step;
+      for (int column = first; column < std::min(first + cell, tile.pixels.width);
+           ++column, change += slope) {
+        const cv::Point pixel(tile.pixels.x + column, y);
+        if (view.FaceAt(pixel) == kGroundFace)
+          RgbAt(sight.radiance, pixel) += view.AlbedoAt(pixel) * change.head<3>();
+      }
+    }
+  }
 }
 
 void Crowd::DrawWalker(size_t index, const Eye& eye, Sight& sight) const {
@@ -170,21 +173,51 @@ void Crowd::DrawWalker(size_t index, const Eye& eye, Sight& sight) const {
     const Box box = Box{part.from.cwiseMin(part.to), part.from.cwiseMax(part.to)}.GrownBy(part.radius);
     extent = {extent.low.cwiseMin(box.low), extent.high.cwiseMax(box.high)};
   }
-  const Vec3 centre = (extent.low + extent.high) / 2;
-  const float radius = (extent.high - centre).norm();
-  const float pixel_size = eye.PixelSizeAt((centre - eye.position).norm());
-
-  std::array<std::vector<const Capsule*>, kLampCount> casters;
-  std::array<std::vector<int>, kLampCount> boxes;
-  for (size_t lamp = 0; lamp < kLampCount; ++lamp) {
-    casters[lamp] = Casters(lamp, centre, radius);
-    street_.FindBoxesNear(weather_.BeamTo(lamp, centre).ray, radius, boxes[lamp]);
+  constexpr int kSide = StillView::kTileSide;
+  const cv::Rect covered = eye.Covering(extent);
+  Patch patch;
+  for (int y = covered.y; y < covered.br().y; y += kSide) {
+    for (int x = covered.x; x < covered.br().x; x += kSide) {
+      patch.pixels = cv::Rect(x, y, kSide, kSide) & covered;
+      if (Survey(walker, eye, patch)) DrawPatch(index, eye, patch, sight);
+    }
   }
+}
 
-  ForEachPixel(eye.Covering(extent), [&](cv::Point pixel) {
+bool Crowd::Survey(const Walker& walker, const Eye& eye, Patch& patch) const {
+  const cv::Point2f middle = cv::Point2f(patch.pixels.tl() + patch.pixels.br() - cv::Point(1, 1)) / 2;
+  const Ray ray{eye.position, eye.StepThrough(middle.x, middle.y).normalized()};
+  patch.pixel_size_m = eye.PixelSizeAt((walker.feet - eye.position).norm());
+  const float half_diagonal = 0.75F * StillView::kTileSide * patch.pixel_size_m;
+  float nearest = kNever;
+  float farthest = 0;
+  patch.parts.clear();
+  for (size_t part = 0; part < kBodyParts; ++part) {
+    const Approach approach = ClosestApproach(ray, walker.body[part]);
+    if (approach.miss > walker.body[part].radius + half_diagonal) continue;
+    patch.parts.push_back(part);
+    nearest = std::min(nearest, approach.along - 1.3F * walker.body[part].radius);
+    farthest = std::max(farthest, approach.along);
+  }
+  if (patch.parts.empty()) return false;
+
+  const Vec3 centre = ray.At((nearest + farthest) / 2);
+  const float radius = (farthest - nearest) / 2 + half_diagonal;
+  for (size_t lamp = 0; lamp < kLampCount; ++lamp) {
+    if (!weather_.Shines(lamp)) continue;
+    FindCasters(lamp, centre, radius, patch.casters[lamp]);
+    street_.FindBoxesNear(weather_.BeamTo(lamp, centre).ray, radius, patch.boxes[lamp]);
+  }
+  return true;
+}
+
+void Crowd::DrawPatch(size_t index, const Eye& eye, const Patch& patch, Sight& sight) const {
+  const Walker& walker = walkers_[index];
+  const float pixel_size = patch.pixel_size_m;
+  ForEachPixel(patch.pixels, [&](cv::Point pixel) {
     const Vec3 step = eye.StepThrough(static_cast<float>(pixel.x), static_cast<float>(pixel.y));
     const Ray ray{eye.position, step.normalized()};
-    const auto [hit, coverage] = GlimpseOf(walker, ray, pixel_size);
+    const auto [hit, coverage] = GlimpseOf(walker, patch.parts, ray, pixel_size);
     const float depth = hit.distance / step.norm();
     if (depth >= sight.depth(pixel)) return;
 
@@ -194,13 +227,14 @@ void Crowd::DrawWalker(size_t index, const Eye& eye, Sight& sight) const {
     Rgb irradiance = lights_[index].Irradiance(normal);
     std::array<float, kLampCount> visible{};
     for (size_t lamp = 0; lamp < kLampCount; ++lamp) {
+      if (!weather_.Shines(lamp)) continue;
       const Beam beam = weather_.BeamTo(lamp, point + pixel_size * normal);
-      if (!weather_.Shines(lamp) || beam.ray.direction.dot(normal) <= 0) continue;
-      visible[lamp] = street_.Visibility(beam, pixel_size, boxes[lamp]) *
-                      (1 - ShareHiddenByAny(beam, casters[lamp], pixel_size, &part));
+      if (beam.ray.direction.dot(normal) <= 0) continue;
+      visible[lamp] = street_.Visibility(beam, pixel_size, patch.boxes[lamp]) *
+                      (1 - ShareHiddenByAny(beam, patch.casters[lamp], pixel_size, &part));
       irradiance += visible[lamp] * weather_.Irradiance(lamp, beam, normal);
     }
-    auto radiance = RadianceAt(sight.radiance, pixel);
+    auto radiance = RgbAt(sight.radiance, pixel);
     radiance += coverage * (ClothAlbedo(walker, hit.part, point, pixel_size) * irradiance / kPi - radiance);
     if (coverage < 0.5F) return;
     sight.depth(pixel) = depth;

@@ -17,12 +17,27 @@ class Crowd {
   void Draw(const StillView& view, Sight& sight) const;
 
  private:
+  using Casters = std::vector<const Capsule*>;
+
+  /// A few pixels on a walker, with the little that can show or cast a shadow there.
+  struct Patch {
+    cv::Rect pixels;
+    float pixel_size_m = 0;
+    std::vector<size_t> parts;
+    std::array<Casters, kLampCount> casters;
+    std::array<std::vector<int>, kLampCount> boxes;
+  };
+
   void DimGround(const StillView& view, const StillView::Tile& tile, Sight& sight) const;
-  void CastShadows(size_t lamp, const StillView& view, const StillView::Tile& tile, Sight& sight) const;
+  void CastShadows(size_t lamp, const Casters& casters, const StillView& view, const StillView::Tile& tile,
+                   Sight& sight) const;
   void DrawWalker(size_t index, const Eye& eye, Sight& sight) const;
+  /// Fills in the rest of a patch from its pixels; false if the walker is not on them.
+  bool Survey(const Walker& walker, const Eye& eye, Patch& patch) const;
+  void DrawPatch(size_t index, const Eye& eye, const Patch& patch, Sight& sight) const;
 
   /// The body parts that may shade anything in a sphere.
-  std::vector<const Capsule*> Casters(size_t lamp, const Vec3& centre, float radius) const;
+  void FindCasters(size_t lamp, const Vec3& centre, float radius, Casters& casters) const;
 
   const Street& street_;
   const Weather& weather_;

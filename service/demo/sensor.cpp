@@ -1,7 +1,7 @@
 #include "service/demo/sensor.h"
 
 #include <algorithm>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 namespace gnomon::demo {
 namespace {
@@ -55,22 +55,23 @@ cv::Mat3b Sensor::Expose(const cv::Mat3f& radiance, const Rgb& gains, std::uint6
   const int count = 3 * radiance.cols;
   const Eigen::ArrayXf row_gains = gains.replicate(radiance.cols, 1);
   Eigen::ArrayXi indices(count);
+  std::vector<Level> row_levels(static_cast<size_t>(count));
   for (int y = 0; y < radiance.rows; ++y) {
     const Eigen::Map<const Eigen::ArrayXf> row(radiance[y]->val, count);
     indices = ((row * row_gains).max(0).min(1).sqrt() * kLastLevel + 0.5F).cast<int>();
-    const std::int16_t* deviates = deviates_.data() + random.uniform(0, kDeviateStarts);
-    const Level* levels = levels_.data();
-    const int* index = indices.data();
-    std::uint8_t* out = picture.ptr(y);
-    for (int first = 0; first < count; first += 3) {
-      for (int channel = 0; channel < 3; ++channel) {
-        const Level level = levels[index[first + channel]];
-        const int value = (level.mean + 32 + ((level.deviation * deviates[first + channel]) >> 8)) >> 6;
-        out[first + 2 - channel] = static_cast<std::uint8_t>(std::clamp(value, 0, 255));
-      }
-    }
+    std::ranges::transform(indices, row_levels.begin(),
+                           [levels = levels_.data()](int index) { return levels[index]; });
+    std::transform(row_levels.begin(), row_levels.end(),
+                   deviates_.begin() + random.uniform(0, kDeviateStarts), picture.ptr(y),
+                   [](Level level, std::int16_t deviate) {
+                     const auto value =
+                         static_cast<std::int16_t>((level.mean + 32 + (level.deviation * deviate >> 8)) >> 6);
+                     return static_cast<std::uint8_t>(std::clamp<std::int16_t>(value, 0, 255));
+                   });
   }
-  return picture;
+  cv::Mat3b encoded;
+  cv::cvtColor(picture, encoded, cv::COLOR_RGB2BGR);
+  return encoded;
 }
 
 DisparityMap Sensor::Measure(const DisparityMap& exact, std::uint64_t seed) const {

@@ -73,6 +73,7 @@ float ShareHidden(const Beam& beam, const Capsule& capsule, float blur_m) {
   const Approach approach = ClosestApproach(beam.ray, capsule);
   if (approach.along <= 0 || approach.along >= beam.length) return 0;
   const float penumbra = std::max(approach.along * beam.spread, blur_m);
+  if (approach.miss >= capsule.radius + penumbra) return 0;
   return DiscShareBehindEdge((capsule.radius - approach.miss) / penumbra) -
          DiscShareBehindEdge((-capsule.radius - approach.miss) / penumbra);
 }

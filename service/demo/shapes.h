@@ -11,6 +11,22 @@ namespace gnomon::demo {
 using Vec2 = Eigen::Vector2f;
 using Vec3 = Eigen::Vector3f;
 
+/// Red, green, blue and nothing: one SIMD register.
+using Packet = Eigen::Array4f;
+inline Packet Padded(const Rgb& rgb) { return {rgb[0], rgb[1], rgb[2], 0}; }
+
+/// Bilinear interpolation in a grid of `columns` nodes a row; `at` counts nodes and lies inside it.
+inline Packet Interpolate(const Packet* grid, int columns, const Vec2& at) {
+  const int column = static_cast<int>(at.x());
+  const int row = static_cast<int>(at.y());
+  const float right = at.x() - static_cast<float>(column);
+  const Packet* near = grid + row * columns + column;
+  const Packet* far = near + columns;
+  const Packet along_near = near[0] + right * (near[1] - near[0]);
+  const Packet along_far = far[0] + right * (far[1] - far[0]);
+  return along_near + (at.y() - static_cast<float>(row)) * (along_far - along_near);
+}
+
 inline constexpr float kNever = std::numeric_limits<float>::infinity();
 
 struct Ray {
@@ -48,7 +64,7 @@ struct Approach {
   float miss;   ///< Distance from the axis.
 };
 
-inline Approach ClosestApproach(const Ray& ray, const Capsule& capsule) {
+[[gnu::always_inline]] inline Approach ClosestApproach(const Ray& ray, const Capsule& capsule) {
   const Vec3 start = capsule.from - ray.origin;
   const Vec3 axis = capsule.to - capsule.from;
   const float start_along = start.dot(ray.direction);

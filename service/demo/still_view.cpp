@@ -40,7 +40,7 @@ StillView::StillView(const Street& street, const Eye& eye)
       step_per_column_(eye.world_from_camera.col(0) / static_cast<float>(eye.intrinsics.fx)),
       step_per_row_(eye.world_from_camera.col(1) / static_cast<float>(eye.intrinsics.fy)),
       faces_(eye.size),
-      dry_albedos_(eye.size),
+      dry_albedos_(eye.size, cv::Vec3f()),
       wetting_order_(eye.size, 0),
       sight_{cv::Mat3f(eye.size), cv::Mat1f(eye.size), cv::Mat1b(eye.size, 0), {}, {}} {
   std::vector<cv::Rect> covered;
@@ -90,9 +90,9 @@ void StillView::PaintPixel(cv::Point pixel) {
   const Vec2 size =
       face.CoordinatesOf((across.cwiseAbs2() + down.cwiseAbs2()).cwiseSqrt()).cwiseMin(50).cwiseMax(1e-3F);
   const Vec3 spread = 0.25F * (across.squaredNorm() > down.squaredNorm() ? across : down);
-  RadianceAt(dry_albedos_, pixel) = (street_.AlbedoAt(surface.face, surface.point - spread, size) +
-                                     street_.AlbedoAt(surface.face, surface.point + spread, size)) /
-                                    2;
+  RgbAt(dry_albedos_, pixel) = (street_.AlbedoAt(surface.face, surface.point - spread, size) +
+                                street_.AlbedoAt(surface.face, surface.point + spread, size)) /
+                               2;
   if (street_.IsPaving(surface.face, surface.point)) {
     wetting_order_(pixel) = static_cast<std::uint8_t>(1 + 254 * WettingOrder(surface.point.head<2>()));
   }
@@ -141,10 +141,14 @@ void StillView::UpdateVisibility(size_t lamp) {
   }
 }
 
-Rgb StillView::AlbedoAt(cv::Point pixel) const {
-  const Rgb dry(dry_albedos_(pixel).val);
-  const int order = wetting_order_(pixel);
-  return order == 0 ? dry : weather_.PavingAlbedo(dry, static_cast<float>(order - 1) / 255);
+void StillView::UpdateAlbedos() {
+  albedos_.create(eye_.size);
+  ForEachPixel(cv::Rect({}, eye_.size), [&](cv::Point pixel) {
+    const Rgb dry(dry_albedos_(pixel).val);
+    const int order = wetting_order_(pixel);
+    RgbAt(albedos_, pixel) =
+        order == 0 ? dry : weather_.PavingAlbedo(dry, static_cast<float>(order - 1) / 255);
+  });
 }
 
 Rgb StillView::Shade(cv::Point pixel, const AmbientLight& ambient) const {
@@ -163,12 +167,15 @@ Rgb StillView::Shade(cv::Point pixel, const AmbientLight& ambient) const {
 }
 
 void StillView::Light(const Weather& weather, const AmbientLight& ambient) {
+  const bool same_ground = !albedos_.empty() && weather.ground_factor == weather_.ground_factor &&
+                           weather.wet_level == weather_.wet_level;
   weather_ = weather;
+  if (!same_ground) UpdateAlbedos();
   for (size_t lamp = 0; lamp < kLampCount; ++lamp) UpdateVisibility(lamp);
   ForEachPixel(cv::Rect({}, eye_.size),
-               [&](cv::Point pixel) { RadianceAt(sight_.radiance, pixel) = Shade(pixel, ambient); });
+               [&](cv::Point pixel) { RgbAt(sight_.radiance, pixel) = Shade(pixel, ambient); });
   for (const Edge& edge : edges_) {
-    auto radiance = RadianceAt(sight_.radiance, edge.pixel);
+    auto radiance = RgbAt(sight_.radiance, edge.pixel);
     radiance += edge.share * (Shade(edge.neighbour, ambient) - radiance);
   }
   if (weather.Shines(kSun)) {

@@ -35,7 +35,7 @@ struct Sight {
   cv::Mat1b moving_shadow;  ///< 255 where walkers hide more than half of the sun from the still scene.
 };
 
-inline Eigen::Map<Rgb> RadianceAt(cv::Mat3f& picture, cv::Point pixel) {
+inline Eigen::Map<Rgb> RgbAt(cv::Mat3f& picture, cv::Point pixel) {
   return Eigen::Map<Rgb>(picture(pixel).val);
 }
 
@@ -71,6 +71,7 @@ class StillView {
   const Eye& eye() const { return eye_; }
   std::span<const Tile> tiles() const { return tiles_; }
 
+  int FaceAt(cv::Point pixel) const { return faces_(pixel); }
   Surface SurfaceAt(cv::Point pixel) const {
     const float depth = sight_.depth(pixel);
     const Vec3 step = corner_step_ + static_cast<float>(pixel.x) * step_per_column_ +
@@ -81,7 +82,7 @@ class StillView {
   // These follow the weather that Light was last given.
 
   const Sight& sight() const { return sight_; }
-  Rgb AlbedoAt(cv::Point pixel) const;
+  Rgb AlbedoAt(cv::Point pixel) const { return Rgb(albedos_(pixel).val); }
   float Visibility(size_t lamp, cv::Point pixel) const {
     return static_cast<float>(visibility_[lamp](pixel)) / 255;
   }
@@ -99,6 +100,7 @@ class StillView {
   void CastTile(const cv::Rect& pixels, std::span<const int> boxes);
   void PaintPixel(cv::Point pixel);
   void FindEdges();
+  void UpdateAlbedos();
   void UpdateVisibility(size_t lamp);
   Rgb Shade(cv::Point pixel, const AmbientLight& ambient) const;
   float MeasureGroundAlbedo() const;
@@ -116,6 +118,7 @@ class StillView {
   std::vector<Edge> edges_;
 
   Weather weather_;
+  cv::Mat3f albedos_;
   std::array<cv::Mat1b, kLampCount> visibility_;
   std::array<std::optional<Vec3>, kLampCount> visibility_made_for_;
   Sight sight_;

@@ -163,7 +163,7 @@ WalkerLight::WalkerLight(const Walker& walker, const Street& street, const Ambie
       }
       change += share * walker.albedos[part] * irradiance;
     }
-    changes_[node] = change;
+    changes_[node] = Padded(change);
   }
 }
 
@@ -177,16 +177,10 @@ Rgb WalkerLight::Irradiance(const Vec3& normal_in_world) const {
   return IrradianceInOwnFrame(walker_.DirectionFromWorld(normal_in_world));
 }
 
-Rgb WalkerLight::ChangeOnGround(const Vec3& point) const {
+Packet WalkerLight::ChangeOnGround(const Vec3& point) const {
   const Vec2 own = walker_.DirectionFromWorld(point - walker_.feet).head<2>() / walker_.scale;
-  if (own.cwiseAbs().maxCoeff() >= 0.999F * kReachM) return Rgb::Zero();
-  const Vec2 at(NodeAt(own.x()), NodeAt(own.y()));
-  const Eigen::Vector2i node = at.cast<int>();
-  const Vec2 share = at - node.cast<float>();
-  const Rgb* near = changes_.data() + node.y() * kGridSide + node.x();
-  const Rgb* far = near + kGridSide;
-  return (1 - share.y()) * (near[0] + share.x() * (near[1] - near[0])) +
-         share.y() * (far[0] + share.x() * (far[1] - far[0]));
+  if (own.squaredNorm() >= 0.999F * kReachM * kReachM) return Packet::Zero();
+  return Interpolate(changes_.data(), kGridSide, {NodeAt(own.x()), NodeAt(own.y())});
 }
 
 }  // namespace gnomon::demo

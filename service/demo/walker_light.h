@@ -9,7 +9,7 @@ namespace gnomon::demo {
 /// walls, and reflects light itself.
 class WalkerLight {
  public:
-  /// Beyond this the change is below a thousandth of the sky's light.
+  /// Beyond this the change is a few thousandths of the sky's light.
   static constexpr float kReachM = 5;
   static constexpr int kGridSide = 21;
 
@@ -20,14 +20,14 @@ class WalkerLight {
   Rgb Irradiance(const Vec3& normal_in_world) const;
 
   /// To be added to the irradiance of the ground at a point.
-  Rgb ChangeOnGround(const Vec3& point) const;
+  Packet ChangeOnGround(const Vec3& point) const;
 
  private:
   Rgb IrradianceInOwnFrame(const Vec3& normal) const;
 
   const Walker& walker_;
   std::array<Rgb, 6> on_axes_;  ///< Irradiance on surfaces that face the walker's -x, +x, -y, +y, -z, +z.
-  std::array<Rgb, kGridSide * kGridSide> changes_;
+  std::array<Packet, size_t{kGridSide} * kGridSide> changes_;
 };
 
 }  // namespace gnomon::demo
