@@ -1,5 +1,5 @@
-find_package(Protobuf REQUIRED)
-find_package(gRPC CONFIG REQUIRED)
+find_package(Protobuf REQUIRED GLOBAL)
+find_package(gRPC CONFIG REQUIRED GLOBAL)
 
 # Compiles the .proto files at PATHS under ROOT into a library. Its headers count as a system's, since
 # generated code is not held to our warnings.
@@ -18,7 +18,7 @@ function(gnomon_proto_library name)
   list(TRANSFORM ARG_PATHS REPLACE "(.+)" "${out}/\\1${suffix}.cc" OUTPUT_VARIABLE sources)
   list(TRANSFORM ARG_PATHS REPLACE "(.+)" "${out}/\\1${suffix}.h" OUTPUT_VARIABLE headers)
   add_custom_command(OUTPUT ${sources} ${headers}
-    COMMAND protobuf::protoc -I ${ARG_ROOT} ${generator} ${inputs}
+    COMMAND protobuf::protoc -I ${ARG_ROOT} -I ${PROJECT_SOURCE_DIR}/proto ${generator} ${inputs}
     DEPENDS ${inputs})
   add_custom_target(${name}_sources DEPENDS ${sources} ${headers})
   add_dependencies(gnomon_generated ${name}_sources)

@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED GLOBAL)
+
+# What the commands here and in the subfolders share with each other and with the other two programs.
+gnomon_library(gnomon_cli_support
+  SOURCES input.cpp program.cpp progress.cpp
+  PUBLIC CLI11::CLI11 gnomon_client gnomon_daylight gnomon_sources
+  PRIVATE gnomon_camera gnomon_messages gnomon_pipeline gRPC::gpr spdlog::spdlog)
+target_compile_definitions(gnomon_cli_support PRIVATE GNOMON_VERSION="${PROJECT_VERSION}")
+
+gnomon_library(gnomon_commands
+  SOURCES daemon_commands.cpp estimate_command.cpp estimate_text.cpp sun_command.cpp
+  PUBLIC gnomon_cli_support gnomon_files
+  PRIVATE gnomon_messages gnomon_pictures gnomon_pipeline spdlog::spdlog)
+
+gnomon_program(gnomon
+  SOURCES main.cpp
+  PRIVATE
+    gnomon_commands)
+target_compile_options(gnomon PRIVATE -O0)  # Only flags are parsed here, and CLI11 is slow to optimise.

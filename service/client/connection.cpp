@@ -15,6 +15,7 @@ constexpr std::chrono::seconds kCallTimeout{5};
 // gRPC's own back-off grows to two minutes, which would leave a client dark long after a restart.
 constexpr int kFirstReconnectMs = 100;
 constexpr int kSlowestReconnectMs = 500;
+constexpr std::chrono::milliseconds kReconnectPatience{3 * kSlowestReconnectMs};
 
 // Notices a daemon that has vanished without closing its socket.
 constexpr int kKeepaliveMs = 10'000;
@@ -45,11 +46,21 @@ template <class Stub, class Request, class Reply>
 Reply Call(const std::string& name, const std::shared_ptr<grpc::Channel>& channel,
            grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
            const Request& request = {}) {
-  grpc::ClientContext context;
-  context.set_deadline(std::chrono::system_clock::now() + kCallTimeout);
   Stub stub(channel);
   Reply reply;
-  const grpc::Status status = (stub.*method)(&context, request, &reply);
+  const auto deadline = std::chrono::system_clock::now() + kCallTimeout;
+  const auto attempt = [&] {
+    grpc::ClientContext context;
+    context.set_deadline(deadline);
+    return (stub.*method)(&context, request, &reply);
+  };
+  const bool was_used = channel->GetState(false) != GRPC_CHANNEL_IDLE;
+  grpc::Status status = attempt();
+  // A channel that nobody waits on notices neither that the daemon has gone nor that it is back.
+  if (was_used && status.error_code() == grpc::UNAVAILABLE &&
+      channel->WaitForConnected(std::chrono::system_clock::now() + kReconnectPatience)) {
+    status = attempt();
+  }
   if (status.ok()) return reply;
   const bool out_of_reach = status.error_code() == grpc::UNAVAILABLE;
   throw ServiceError((out_of_reach ? "cannot reach " : "") + name + ": " + status.error_message());

@@ -39,7 +39,7 @@ class Connection {
   v1::Estimate GetEstimate() const;
   v1::DaemonStatus GetStatus() const;
 
-  /// The stages of the next frame's estimate.
+  /// The stages of the latest frame's estimate.
   v1::Inspection Inspect() const;
 
   /// Freezes the light for every client, until Release() fades back to the measured one.

@@ -104,10 +104,18 @@ class Subscriber<Message>::Stream {
       if (!ended_) problem_ = Describe(status);
       changed_.notify_all();
       // Only a hosted service aborts, and it never comes back. Any other refusal may be lifted.
-      if (status.error_code() == grpc::ABORTED) return;
-      changed_.wait_for(lock, refused_ ? 10 * kRetryPause : kRetryPause, [this] { return closing_; });
-      if (ended_) return;
+      if (ended_ || closing_ || status.error_code() == grpc::ABORTED) return;
+      const auto retry_time = std::chrono::steady_clock::now() + (refused_ ? 10 * kRetryPause : kRetryPause);
+      lock.unlock();
+      // A channel reconnects only while some thread waits on it.
+      channel()->WaitForConnected(std::chrono::system_clock::now() + kRetryPause);
+      lock.lock();
+      changed_.wait_until(lock, retry_time, [this] { return closing_; });
     }
+  }
+
+  const std::shared_ptr<grpc::Channel>& channel() const {
+    return kOfFrames ? connection_.frame_channel() : connection_.light_channel();
   }
 
   std::string Describe(const grpc::Status& status) const {
@@ -119,7 +127,7 @@ class Subscriber<Message>::Stream {
   grpc::Status Receive(grpc::ClientContext& call) {
     const v1::Subscription request = RequestFor(options_);
     if constexpr (kOfFrames) {
-      const auto stream = v1::FrameService::Stub(connection_.frame_channel()).SubscribeFrames(&call);
+      const auto stream = v1::FrameService::Stub(channel()).SubscribeFrames(&call);
       int open_requests = 0;
       do {
         for (const int wanted = WaitForRoom(); open_requests < wanted; ++open_requests)
@@ -128,8 +136,7 @@ class Subscriber<Message>::Stream {
       } while (ReadOne(*stream));
       return stream->Finish();
     } else {
-      const auto stream =
-          v1::LightService::Stub(connection_.light_channel()).SubscribeEstimates(&call, request);
+      const auto stream = v1::LightService::Stub(channel()).SubscribeEstimates(&call, request);
       while (ReadOne(*stream)) {
       }
       return stream->Finish();

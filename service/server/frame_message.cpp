@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "service/server/estimate_message.h"
+#include "service/server/frame_wire.h"
 
 namespace gnomon {
 namespace {
@@ -54,11 +55,16 @@ std::array<VoteHistogram, 3> HistogramsOf(
 
 }  // namespace
 
-v1::Image ImageToMessage(const cv::Mat& image) {
+v1::Image ImageLayoutOf(const cv::Mat& image) {
   v1::Image message;
   message.set_width(image.cols);
   message.set_height(image.rows);
   message.set_format(FormatOf(image.type()));
+  return message;
+}
+
+v1::Image ImageToMessage(const cv::Mat& image) {
+  v1::Image message = ImageLayoutOf(image);
   const std::size_t row_bytes = static_cast<std::size_t>(image.cols) * image.elemSize();
   std::string& data = *message.mutable_data();
   data.reserve(row_bytes * static_cast<std::size_t>(image.rows));
@@ -152,15 +158,10 @@ Rig FromMessage(const v1::Rig& message) {
 }
 
 v1::Frame ToMessage(const Rig& rig, const Frame& frame, const SceneMaps& maps) {
+  std::string bytes;
+  for (const WirePiece& piece : FrameOnWire(rig, frame, maps)) bytes += piece.bytes;
   v1::Frame message;
-  *message.mutable_rig() = ToMessage(rig);
-  *message.mutable_picture() = ImageToMessage(frame.left);
-  if (!frame.disparity.empty()) *message.mutable_disparity() = ImageToMessage(frame.disparity);
-  if (!maps.still_disparity.empty())
-    *message.mutable_still_disparity() = ImageToMessage(maps.still_disparity);
-  if (!maps.sunlit.empty()) *message.mutable_sunlit() = ImageToMessage(maps.sunlit);
-  if (!maps.movers.empty()) *message.mutable_movers() = ImageToMessage(maps.movers);
-  *message.mutable_ground_normal_in_world() = DirectionToMessage(maps.ground_normal_in_world);
+  if (!message.ParseFromString(bytes)) throw std::logic_error("a frame message does not parse");
   return message;
 }
 

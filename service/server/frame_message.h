@@ -10,6 +10,9 @@ namespace gnomon {
 /// The format follows from the picture's type: BGR8, UINT8, UINT16 or FLOAT3.
 v1::Image ImageToMessage(const cv::Mat& image);
 
+/// The same without the pixels.
+v1::Image ImageLayoutOf(const cv::Mat& image);
+
 /// A copy of the pixels, of OpenCV's `type`, with RGB8 turned to BGR. An absent image gives an empty one.
 /// `name` stands for it in errors.
 cv::Mat ImageFromMessage(const v1::Image& message, int type, const cv::Size& size, const std::string& name);

@@ -1,0 +1,77 @@
+#include "service/cli/estimate_command.h"
+
+#include <unistd.h>
+
+#include <future>
+
+#include "camera/files/fail.h"
+#include "camera/files/picture_file.h"
+#include "service/cli/estimate_text.h"
+#include "service/cli/program.h"
+#include "service/cli/progress.h"
+#include "service/server/estimate_log.h"
+#include "service/server/estimate_message.h"
+#include "service/server/pipeline.h"
+
+namespace gnomon {
+namespace {
+
+/// Encodes and writes each mask while the next frame is processed.
+class MaskWriter {
+ public:
+  explicit MaskWriter(std::filesystem::path folder) : folder_(std::move(folder)) {
+    std::error_code error;
+    std::filesystem::create_directories(folder_, error);
+    if (error) Fail("cannot make the folder {}: {}", folder_.string(), error.message());
+  }
+
+  void Write(std::int64_t index, const cv::Mat1b& mask) {
+    Finish();
+    writing_ = std::async(std::launch::async, WritePicture, folder_ / fmt::format("{:06}.png", index), mask);
+  }
+
+  void Finish() {
+    if (writing_.valid()) writing_.get();
+  }
+
+ private:
+  std::filesystem::path folder_;
+  std::future<void> writing_;
+};
+
+}  // namespace
+
+void RunEstimate(const EstimateCommand& command) {
+  const std::unique_ptr<FrameSource> source = OpenNamedSource(command.name);
+  std::optional<MaskWriter> masks;
+  if (!command.masks_folder.empty()) masks.emplace(command.masks_folder);
+  Pipeline pipeline(source->rig());
+  EstimateLog log;
+  const std::optional<std::int64_t> length = source->FrameCount();
+  ProgressBar progress("frames",
+                       command.count ? std::min(*command.count, length.value_or(*command.count)) : length);
+  const bool shares_terminal = isatty(STDOUT_FILENO) != 0;
+  const bool swatches = OutputTakesColour();
+
+  const std::stop_token stop = StopSignal();
+  for (std::int64_t done = 0; done != command.count && !stop.stop_requested();) {
+    Reading reading = source->Read(stop);
+    if (std::holds_alternative<EndOfSource>(reading)) break;
+    Frame* const frame = std::get_if<Frame>(&reading);
+    const Estimate estimate =
+        frame != nullptr ? pipeline.Process(*frame) : pipeline.ProcessOutage(std::get<Outage>(reading));
+    if (frame != nullptr && masks) masks->Write(frame->index, pipeline.estimator().ShadowMask());
+    if (frame != nullptr) ++done;
+
+    if (shares_terminal) progress.Erase();
+    log.Note(estimate);
+    const v1::Estimate message = ToMessage(estimate);
+    PrintLine(command.json ? ToJson(message)
+                           : fmt::format("{:6} {}", estimate.frame, EstimateLine(message, swatches)));
+    progress.Show(done);
+  }
+  if (masks) masks->Finish();
+  if (stop.stop_requested() && length) Fail("stopped before the end of the recording");
+}
+
+}  // namespace gnomon

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "service/server/sources.h"
+
+namespace gnomon {
+
+struct EstimateCommand {
+  SourceName name;
+  bool json = false;
+  std::string masks_folder;           ///< Empty: no masks.
+  std::optional<std::int64_t> count;  ///< Stop after so many frames.
+};
+
+/// Prints an estimate for every frame, as fast as it can, until the source ends or a signal comes.
+void RunEstimate(const EstimateCommand& command);
+
+}  // namespace gnomon

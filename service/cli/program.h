@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+// What the three programs share: logs on standard error, results on standard output, and a clean stop.
+
+namespace gnomon {
+
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitWrongUsage = 2;
+
+/// Sends the log, gRPC's included, to standard error.
+void SetUpLogging(const std::string& program);
+
+/// Writes "PROGRAM: MESSAGE" to standard error, without the password of any URL in it.
+void ReportError(const std::string& program, const std::string& message);
+
+/// Writes a line to standard output at once. Throws if it cannot, as on a full disk.
+void PrintLine(std::string_view line);
+
+/// From the first call on, SIGINT and SIGTERM request this stop. A second signal ends the process.
+std::stop_token StopSignal();
+
+const char* Version();
+
+}  // namespace gnomon

@@ -1,0 +1,96 @@
+#include "service/server/daemon/config.h"
+
+#include <limits>
+
+#include "camera/files/fail.h"
+#include "camera/files/settings.h"
+#include "camera/files/text.h"
+#include "service/server/rpc/listen_address.h"
+#include "service/server/rpc/rpc_server.h"
+
+namespace gnomon {
+namespace {
+
+constexpr int kConfigFormat = 1;
+
+std::string AddressIn(const Settings& section, std::string_view key, const std::string& fallback) {
+  const std::optional<std::string> text = section.Text(key);
+  if (!text) return fallback;
+  try {
+    ListenAddress{*text};
+  } catch (const std::runtime_error& error) {
+    section.Refuse(key, error.what());
+  }
+  return *text;
+}
+
+SourceName SourceIn(const Settings& file) {
+  SourceName name{.source = file.Text("source").value_or(kDemoSourceName), .rig_file = file.Path("rig")};
+  if (IsPath(name.source)) name.source = file.Path("source").value_or("").string();
+  return name;
+}
+
+RpcOptions RpcOptionsIn(const Settings& file) {
+  const Settings tls = file.Section("tls", {"authority", "certificate", "key"});
+  const Settings clients = file.Section("clients", {"frames", "control", "push"});
+  return {.address = AddressIn(file, "listen", kDefaultAddress),
+          .tls = {tls.Path("authority").value_or(""), tls.Path("certificate").value_or(""),
+                  tls.Path("key").value_or("")},
+          .rights = {clients.Texts("frames"), clients.Texts("control"), clients.Texts("push")}};
+}
+
+/// A browser sends SCHEME://HOST[:PORT], and anything else would silently never match.
+void CheckOrigin(const std::string& origin) {
+  const std::size_t scheme_end = origin.find("://");
+  if (origin == "*" ||
+      (scheme_end != std::string::npos && origin.find('/', scheme_end + 3) == std::string::npos)) {
+    return;
+  }
+  Fail("the allowed origin {} is not * or SCHEME://HOST[:PORT] with no path, such as https://example.org",
+       Quoted(origin));
+}
+
+}  // namespace
+
+DaemonConfig ReadDaemonConfig(const std::filesystem::path& path) {
+  const Settings file = Settings::Load(path, {"format", "source", "rig", "loop", "listen", "tls", "clients",
+                                              "limits", "http", "metrics", "state", "verbose"});
+  if (file.Integer("format", 1, std::numeric_limits<int>::max()) > kConfigFormat) {
+    file.Refuse("format", fmt::format("is newer than this release, which reads format {}", kConfigFormat));
+  }
+  DaemonConfig config;
+  config.name = SourceIn(file);
+  config.loop = file.Flag("loop").value_or(config.loop);
+  config.rpc = RpcOptionsIn(file);
+  config.verbose = file.Flag("verbose").value_or(config.verbose);
+
+  const Settings limits =
+      file.Section("limits", {"estimate_subscribers", "frame_subscribers", "http_streams"});
+  const auto read_limit = [&](std::string_view key, int most, int& limit) {
+    limit = limits.Integer(key, 0, most).value_or(limit);
+  };
+  read_limit("estimate_subscribers", 100'000, config.limits.estimate_subscribers);
+  read_limit("frame_subscribers", 1000, config.limits.frame_subscribers);
+  read_limit("http_streams", 800, config.http.max_streams);
+
+  const Settings http = file.Section("http", {"listen", "allow_origins"});
+  config.http.address = AddressIn(http, "listen", "");
+  config.http.allowed_origins = http.Texts("allow_origins");
+  config.metrics_address = AddressIn(file.Section("metrics", {"listen"}), "listen", "");
+
+  const Settings state = file.Section("state", {"save", "folder"});
+  config.saves_state = state.Flag("save").value_or(config.saves_state);
+  config.state_folder = state.Path("folder").value_or("").string();
+  return config;
+}
+
+void CheckDaemonConfig(const DaemonConfig& config) {
+  CheckRpcOptions(config.rpc);
+  if (!config.http.address.empty()) ListenAddress{config.http.address};
+  for (const std::string& origin : config.http.allowed_origins) CheckOrigin(origin);
+  if (!config.metrics_address.empty() && !ListenAddress(config.metrics_address).IsLoopback()) {
+    Fail("the metrics are served on loopback only, and {} is not: use 127.0.0.1", config.metrics_address);
+  }
+}
+
+}  // namespace gnomon

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "service/server/rpc/rpc_options.h"
+#include "service/server/sources.h"
+#include "service/server/subscriber_limits.h"
+
+namespace gnomon {
+
+struct HttpOptions {
+  std::string address{};                       ///< HOST:PORT. Empty: off.
+  std::vector<std::string> allowed_origins{};  ///< Of the web pages that may read it; "*" is any.
+  int max_streams = 100;                       ///< Each takes a thread.
+};
+
+/// All that gnomond can be told, by its file and its flags.
+struct DaemonConfig {
+  SourceName name{};
+  bool loop = false;
+  RpcOptions rpc{.address = kDefaultAddress};
+  SubscriberLimits limits{};
+  HttpOptions http{};
+  std::string metrics_address{};  ///< HOST:PORT on loopback. Empty: off.
+  bool saves_state = true;        ///< Of a live source.
+  std::string state_folder{};     ///< Empty: systemd's for the unit, else the user's.
+  bool verbose = false;
+};
+
+/// Throws with the line and the cause of an unknown key or a bad value.
+DaemonConfig ReadDaemonConfig(const std::filesystem::path& file);
+
+/// Throws if the settings contradict each other, or the TLS files are unfit.
+void CheckDaemonConfig(const DaemonConfig& config);
+
+}  // namespace gnomon

@@ -1,0 +1,153 @@
+#include "service/server/daemon/daemon.h"
+
+#include <spdlog/spdlog.h>
+#include <sys/resource.h>
+#include <systemd/sd-daemon.h>
+
+#include <cstdlib>
+#include <future>
+
+#include "camera/files/fail.h"
+#include "camera/open_source.h"
+#include "camera/optics.h"
+#include "service/server/daemon/http_endpoint.h"
+#include "service/server/daemon/metrics.h"
+#include "service/server/push_source.h"
+#include "service/server/rpc/rpc_server.h"
+#include "service/server/station.h"
+
+namespace gnomon {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kHousekeepingInterval = 500ms;
+
+// A live source reports even an outage twice a second. Past this, it or the pipeline hangs.
+constexpr auto kLongestHealthySilence = 10s;
+
+// For the last messages to reach the clients.
+constexpr auto kGraceAtEnd = 2s;
+constexpr auto kGraceAtStop = 100ms;
+
+constexpr auto kExitDeadline = 850ms;
+
+Rig RigForPush(const SourceName& name) {
+  const RigFile file = name.rig_file ? ReadRigFile(*name.rig_file) : RigFile();
+  if (file.rig.size.empty()) Fail("the source push needs camera.width and camera.height in {}", file.Name());
+  return FitRig(file, file.rig.size, file.rig.baseline_m ? DepthInput::kDisparity : DepthInput::kNone);
+}
+
+std::unique_ptr<FrameSource> OpenDaemonSource(const DaemonConfig& config) {
+  const SourceName& name = config.name;
+  if (name.source == kPushSourceName) return std::make_unique<PushSource>(RigForPush(name));
+  std::unique_ptr<FrameSource> source = OpenNamedSource(name);
+  if (source->IsLive()) return source;
+  if (config.loop) source = Looped(std::move(source), [name] { return OpenNamedSource(name); });
+  return Paced(std::move(source));
+}
+
+std::filesystem::path DefaultStateFolder() {
+  if (const char* systemd = std::getenv("STATE_DIRECTORY")) return systemd;
+  if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && *state == '/') {
+    return std::filesystem::path(state) / "gnomon";
+  }
+  const char* home = std::getenv("HOME");
+  return home == nullptr ? std::filesystem::path() : std::filesystem::path(home) / ".local/state/gnomon";
+}
+
+std::optional<std::filesystem::path> SceneFileFor(const DaemonConfig& config) {
+  if (!config.saves_state) return std::nullopt;
+  const std::filesystem::path folder =
+      config.state_folder.empty() ? DefaultStateFolder() : std::filesystem::path(config.state_folder);
+  if (folder.empty()) {
+    spdlog::warn("the scene is not saved, since there is no home folder: give --state-folder");
+    return std::nullopt;
+  }
+  const std::optional<std::filesystem::path>& rig = config.name.rig_file;
+  return folder / SceneFileName(PrintableSource(config.name.source) + "\n" +
+                                (rig ? std::filesystem::weakly_canonical(*rig).string() : ""));
+}
+
+/// Each client takes a file descriptor, and the usual soft limit is 1,024.
+void AllowManyClients() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+/// Whatever still runs by then, such as a read from a dead stream, has nothing to lose.
+void ExitAtDeadline() {
+  std::thread([] {
+    std::this_thread::sleep_for(kExitDeadline);
+    std::_Exit(EXIT_SUCCESS);
+  }).detach();
+}
+
+/// Saves the scene and feeds systemd's watchdog, for as long as the station runs.
+void KeepHouse(Station& station, bool is_live, const std::future<void>& running) {
+  while (running.wait_for(kHousekeepingInterval) != std::future_status::ready) {
+    if (!is_live || station.statistics().Silence() < kLongestHealthySilence) sd_notify(0, "WATCHDOG=1");
+    station.SaveSceneIfDue();
+  }
+}
+
+}  // namespace
+
+void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
+  const std::stop_callback deadline(stop, ExitAtDeadline);
+  if (config.verbose) spdlog::set_level(spdlog::level::debug);
+  CheckDaemonConfig(config);
+  AllowManyClients();
+
+  std::unique_ptr<FrameSource> source = OpenDaemonSource(config);
+  const bool is_live = source->IsLive();
+  auto* const push = dynamic_cast<PushSource*>(source.get());
+  const std::string name = PrintableSource(config.name.source);
+  Station station(std::move(source), {.source_name = name,
+                                      .scene_file = is_live ? SceneFileFor(config) : std::nullopt,
+                                      .limits = config.limits});
+  RpcServer rpc(station, push, config.rpc);
+  std::unique_ptr<WebServer> metrics;
+  std::unique_ptr<WebServer> http;
+  if (!config.metrics_address.empty()) {
+    metrics = ServeMetrics(station, config.metrics_address);
+    spdlog::info("metrics at http://{}/metrics", metrics->address());
+  }
+  if (!config.http.address.empty()) {
+    http = ServeEstimatesOverHttp(station.estimates(), config.http);
+    spdlog::info("estimates at http://{}/v1/estimate", http->address());
+  }
+  spdlog::info("serving {}; listening on {}{}", name, rpc.address(),
+               config.rpc.tls.empty() ? "" : " with TLS");
+  sd_notify(0, "READY=1");
+
+  std::future<void> running = std::async(std::launch::async, [&] { station.Run(stop); });
+  KeepHouse(station, is_live, running);
+  sd_notify(0, "STOPPING=1");
+  try {
+    running.get();
+  } catch (const std::exception&) {
+    station.End({Ending::Kind::kStopped, "its source has failed"});
+    rpc.Stop(kGraceAtStop);
+    throw;
+  }
+  const bool stopped = stop.stop_requested();
+  spdlog::info(stopped ? "stopping" : "the source has ended");
+  station.End(stopped ? Ending{Ending::Kind::kStopped, "it is stopping"} : Ending{Ending::Kind::kFinished});
+  station.SaveScene();
+  rpc.Stop(stopped ? kGraceAtStop : kGraceAtEnd);
+}
+
+void RehearseDaemon(const DaemonConfig& config) {
+  CheckDaemonConfig(config);
+  const SourceName& name = config.name;
+  if (name.source == kDemoSourceName || name.source == kPushSourceName || IsPath(name.source)) {
+    OpenDaemonSource(config);
+  } else if (name.rig_file) {
+    ReadRigFile(*name.rig_file);
+  }
+}
+
+}  // namespace gnomon

@@ -1,0 +1,51 @@
+#include "service/server/hosted_service.h"
+
+#include <thread>
+
+#include "camera/open_source.h"
+#include "service/server/rpc/rpc_server.h"
+#include "service/server/station.h"
+
+namespace gnomon {
+
+struct HostedService::Parts {
+  Parts(std::unique_ptr<FrameSource> source, const std::string& name)
+      : is_live(source->IsLive()),
+        frame_count(source->FrameCount()),
+        station(std::move(source), {.source_name = name, .lockstep = !is_live}),
+        server(station, nullptr, {}),
+        connection(server.InProcessChannel(), name),
+        thread([this](const std::stop_token& stop) { Run(stop); }) {}
+
+  void Run(const std::stop_token& stop) {
+    try {
+      station.Run(stop);
+      station.End({Ending::Kind::kFinished});
+    } catch (const std::exception& error) {
+      station.End({Ending::Kind::kFailed, error.what()});
+    }
+  }
+
+  bool is_live;
+  std::optional<std::int64_t> frame_count;
+  Station station;
+  RpcServer server;
+  Connection connection;
+  std::jthread thread;
+};
+
+HostedService::HostedService(const SourceName& name)
+    : HostedService(OpenNamedSource(name), PrintableSource(name.source)) {}
+
+HostedService::HostedService(std::unique_ptr<FrameSource> source, const std::string& name)
+    : parts_(std::make_unique<Parts>(std::move(source), name)) {}
+
+HostedService::~HostedService() = default;
+
+const Connection& HostedService::connection() const { return parts_->connection; }
+
+bool HostedService::is_live() const { return parts_->is_live; }
+
+std::optional<std::int64_t> HostedService::frame_count() const { return parts_->frame_count; }
+
+}  // namespace gnomon

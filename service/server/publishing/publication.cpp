@@ -1,0 +1,34 @@
+#include "service/server/publishing/publication.h"
+
+#include "service/server/estimate_message.h"
+
+namespace gnomon {
+
+const v1::Estimate& Publication::message() const {
+  std::call_once(encoded_, [this] {
+    message_ = ToMessage(estimate_);
+    if (estimate_.frame < 0) {  // Before the first frame.
+      message_.clear_frame();
+      message_.clear_elapsed();
+    }
+    if (held_) {
+      v1::Warning& warning = *message_.add_warnings();
+      warning.set_kind(v1::Warning::LIGHT_HELD);
+      warning.set_sentence("An operator holds the light, or it is fading back after a release.");
+    }
+    wire_ = message_.SerializeAsString();
+  });
+  return message_;
+}
+
+const std::string& Publication::wire() const {
+  message();
+  return wire_;
+}
+
+const std::string& Publication::json() const {
+  std::call_once(printed_, [this] { json_ = ToJson(message()); });
+  return json_;
+}
+
+}  // namespace gnomon

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+namespace gnomon {
+
+/// HOST:PORT to listen on, with an IPv6 host in brackets. Errors are std::runtime_error with the cause.
+class ListenAddress {
+ public:
+  explicit ListenAddress(const std::string& text);
+
+  const std::string& host() const { return host_; }
+  int port() const { return port_; }
+
+  /// Whether only this machine can reach it.
+  bool IsLoopback() const;
+
+  /// Throws if it is in use or not ours. The servers' libraries would fail without saying why.
+  void CheckAvailable() const;
+
+  /// The address once the system has chosen the port.
+  std::string WithPort(int port) const;
+
+ private:
+  std::string host_;
+  int port_ = 0;
+};
+
+}  // namespace gnomon

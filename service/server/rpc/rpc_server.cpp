@@ -1,0 +1,134 @@
+#include "service/server/rpc/rpc_server.h"
+
+#include <grpcpp/channel.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
+#include <grpcpp/impl/service_type.h>
+#include <grpcpp/resource_quota.h>
+#include <grpcpp/security/server_credentials.h>
+#include <grpcpp/server.h>
+#include <grpcpp/server_builder.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+#include "camera/files/fail.h"
+#include "grpc/health/v1/health.pb.h"
+#include "service/client/tls.h"
+#include "service/server/push_source.h"
+#include "service/server/rpc/listen_address.h"
+#include "service/server/rpc/services.h"
+
+namespace gnomon {
+namespace {
+
+// Only the single calls and the one pushing client take a thread.
+constexpr int kMaxCallThreads = 64;
+
+// Frees the place of a client that has vanished without closing its socket.
+constexpr int kProbeClientsMs = 20'000;
+constexpr int kFastestClientPingMs = 5'000;
+
+// Every request but a pushed frame is a few bytes.
+constexpr int kMaxRequestBytes = 64 << 10;
+
+// Colour and depth.
+constexpr std::int64_t kPushedBytesPerPixel = 5;
+
+int ReceiveLimit(const PushSource* push) {
+  if (push == nullptr) return kMaxRequestBytes;
+  // Room for twice the width and height, so that a wrongly sized frame still gets an error that says so.
+  const std::int64_t bytes = 4 * kPushedBytesPerPixel * push->rig().size.area() + kMaxRequestBytes;
+  return static_cast<int>(std::min<std::int64_t>(bytes, kMaxMessageBytes));
+}
+
+/// gRPC would only report that it cannot listen.
+void CheckKeyPair(const TlsFiles& files) {
+  const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> context(SSL_CTX_new(TLS_server_method()), &SSL_CTX_free);
+  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return 0; });
+  const auto require = [](int result, const char* complaint, const std::filesystem::path& file) {
+    ERR_clear_error();
+    if (result != 1) Fail("{}: {}", file.string(), complaint);
+  };
+  require(SSL_CTX_load_verify_file(context.get(), files.authority.c_str()), "not a usable TLS authority",
+          files.authority);
+  require(SSL_CTX_use_certificate_chain_file(context.get(), files.certificate.c_str()),
+          "not a usable TLS certificate", files.certificate);
+  const char* const unfit_key = "not the key of the TLS certificate, or locked by a passphrase";
+  require(SSL_CTX_use_PrivateKey_file(context.get(), files.key.c_str(), SSL_FILETYPE_PEM), unfit_key,
+          files.key);
+  require(SSL_CTX_check_private_key(context.get()), unfit_key, files.key);
+}
+
+std::shared_ptr<grpc::ServerCredentials> ServerCredentialsFor(const TlsFiles& files) {
+  if (files.empty()) return grpc::InsecureServerCredentials();
+  const TlsTexts texts = ReadTlsFiles(files);
+  grpc::SslServerCredentialsOptions options(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  options.pem_root_certs = texts.authority;
+  options.pem_key_cert_pairs.push_back({texts.key, texts.certificate});
+  return grpc::SslServerCredentials(options);
+}
+
+void EnableStandardServices() {
+  grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
+  grpc::health::v1::HealthCheckRequest::descriptor();  // Links it in, for reflection to describe.
+}
+
+}  // namespace
+
+void CheckRpcOptions(const RpcOptions& options) {
+  const bool is_loopback = ListenAddress(options.address).IsLoopback();
+  if (!options.tls.empty()) {
+    ReadTlsFiles(options.tls);
+    CheckKeyPair(options.tls);
+    return;
+  }
+  if (!is_loopback) {
+    Fail(
+        "{} is open to the network, and the frames show people: listen on 127.0.0.1, or set tls.authority, "
+        "tls.certificate and tls.key",
+        options.address);
+  }
+  const ClientRights& rights = options.rights;
+  if (!rights.frames.empty() || !rights.control.empty() || !rights.push.empty()) {
+    Fail("clients are known by their certificates, so the rights under `clients` need `tls`");
+  }
+}
+
+RpcServer::RpcServer(Station& station, PushSource* push, const RpcOptions& options)
+    : services_(MakeServices(station, push, options)) {
+  const bool listens = !options.address.empty();
+  if (listens) {
+    CheckRpcOptions(options);
+    ListenAddress(options.address).CheckAvailable();
+    EnableStandardServices();
+  }
+  grpc::ServerBuilder builder;
+  int port = 0;
+  if (listens) builder.AddListeningPort(options.address, ServerCredentialsFor(options.tls), &port);
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kProbeClientsMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kProbeClientsMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, kFastestClientPingMs);
+  builder.SetMaxReceiveMessageSize(ReceiveLimit(push));
+  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxCallThreads));
+  for (const auto& service : services_) builder.RegisterService(service.get());
+  server_ = builder.BuildAndStart();
+  if (!server_) Fail("cannot serve gRPC on {}", options.address);
+  if (listens) address_ = ListenAddress(options.address).WithPort(port);
+}
+
+RpcServer::~RpcServer() { Stop({}); }
+
+std::shared_ptr<grpc::Channel> RpcServer::InProcessChannel() const {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  return server_->InProcessChannel(arguments);
+}
+
+void RpcServer::Stop(std::chrono::milliseconds grace) {
+  server_->Shutdown(std::chrono::system_clock::now() + grace);
+}
+
+}  // namespace gnomon

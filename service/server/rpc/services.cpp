@@ -1,0 +1,166 @@
+#include "service/server/rpc/services.h"
+
+#include <grpc/grpc_security_constants.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "gnomon/v1/service.grpc.pb.h"
+#include "service/server/estimate_message.h"
+#include "service/server/push_source.h"
+#include "service/server/rpc/streams.h"
+#include "service/server/station.h"
+
+namespace gnomon {
+namespace {
+
+using google::protobuf::Empty;
+
+constexpr std::chrono::seconds kLongestFade{600};
+
+/// Who may use one service. Without TLS the daemon listens on loopback, and all may.
+class Guard {
+ public:
+  Guard(const RpcOptions& options, std::vector<std::string> names, std::string setting)
+      : open_to_all_(options.tls.empty()), names_(std::move(names)), setting_(std::move(setting)) {}
+
+  grpc::Status Check(const grpc::ServerContextBase& context) const {
+    if (open_to_all_) return grpc::Status::OK;
+    const auto found = context.auth_context()->FindPropertyValues(GRPC_X509_CN_PROPERTY_NAME);
+    const std::string name = found.empty() ? "" : std::string(found[0].data(), found[0].size());
+    const auto matches = [&](const std::string& listed) {
+      return listed == "*" || (listed == name && !name.empty());
+    };
+    if (std::ranges::any_of(names_, matches)) return grpc::Status::OK;
+    return {grpc::PERMISSION_DENIED, "the client \"" + name + "\" is not listed in the daemon's " + setting_};
+  }
+
+ private:
+  bool open_to_all_;
+  std::vector<std::string> names_;
+  std::string setting_;
+};
+
+class LightCalls final
+    : public v1::LightService::WithRawCallbackMethod_SubscribeEstimates<v1::LightService::Service> {
+ public:
+  explicit LightCalls(Station& station) : station_(station) {}
+
+  grpc::Status GetEstimate(grpc::ServerContext* /*context*/, const Empty* /*request*/,
+                           v1::Estimate* reply) override {
+    *reply = station_.estimates().Latest()->message();
+    return grpc::Status::OK;
+  }
+
+  RawWriteReactor* SubscribeEstimates(grpc::CallbackServerContext* /*context*/,
+                                      const grpc::ByteBuffer* request) override {
+    return StartEstimateStream(station_.estimates(), *request);
+  }
+
+  grpc::Status GetStatus(grpc::ServerContext* /*context*/, const Empty* /*request*/,
+                         v1::DaemonStatus* reply) override {
+    *reply = station_.Status();
+    return grpc::Status::OK;
+  }
+
+ private:
+  Station& station_;
+};
+
+class FrameCalls final
+    : public v1::FrameService::WithRawCallbackMethod_SubscribeFrames<v1::FrameService::Service> {
+ public:
+  FrameCalls(Station& station, Guard guard) : station_(station), guard_(std::move(guard)) {}
+
+  RawBidiReactor* SubscribeFrames(grpc::CallbackServerContext* context) override {
+    return StartFrameStream(station_.frames(), guard_.Check(*context));
+  }
+
+  grpc::Status Inspect(grpc::ServerContext* context, const Empty* /*request*/,
+                       v1::Inspection* reply) override {
+    if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
+    std::optional<v1::Inspection> inspection = station_.Inspect();
+    if (!inspection) return {grpc::FAILED_PRECONDITION, "there is no frame yet"};
+    *reply = std::move(*inspection);
+    return grpc::Status::OK;
+  }
+
+ private:
+  Station& station_;
+  Guard guard_;
+};
+
+class ControlCalls final : public v1::ControlService::Service {
+ public:
+  ControlCalls(Station& station, Guard guard) : station_(station), guard_(std::move(guard)) {}
+
+  grpc::Status Hold(grpc::ServerContext* context, const Empty* /*request*/, Empty* /*reply*/) override {
+    if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
+    if (!station_.Hold()) return {grpc::FAILED_PRECONDITION, "there is no light to hold yet"};
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Release(grpc::ServerContext* context, const v1::ReleaseRequest* request,
+                       Empty* /*reply*/) override {
+    if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
+    const google::protobuf::Duration& fade = request->fade();
+    if (fade.seconds() < 0 || fade.nanos() < 0 || fade.seconds() > kLongestFade.count()) {
+      return {grpc::INVALID_ARGUMENT,
+              "the fade is outside 0.." + std::to_string(kLongestFade.count()) + " s"};
+    }
+    station_.Release(FromMessage(fade));
+    return grpc::Status::OK;
+  }
+
+  grpc::Status Reset(grpc::ServerContext* context, const Empty* /*request*/, Empty* /*reply*/) override {
+    if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
+    station_.Reset();
+    return grpc::Status::OK;
+  }
+
+ private:
+  Station& station_;
+  Guard guard_;
+};
+
+class PushCalls final : public v1::PushService::Service {
+ public:
+  PushCalls(PushSource* source, Guard guard) : source_(source), guard_(std::move(guard)) {}
+
+  grpc::Status PushFrames(grpc::ServerContext* context, grpc::ServerReader<v1::PushedFrame>* reader,
+                          Empty* /*reply*/) override {
+    if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
+    if (source_ == nullptr)
+      return {grpc::FAILED_PRECONDITION, "the daemon was not started with the source push"};
+    if (in_use_.exchange(true)) return {grpc::ALREADY_EXISTS, "another client is pushing frames"};
+    grpc::Status status;
+    try {
+      for (v1::PushedFrame frame; reader->Read(&frame);) source_->Push(frame);
+    } catch (const std::invalid_argument& error) {
+      status = {grpc::INVALID_ARGUMENT, error.what()};
+    }
+    in_use_ = false;
+    return status;
+  }
+
+ private:
+  PushSource* source_;
+  Guard guard_;
+  std::atomic<bool> in_use_ = false;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<grpc::Service>> MakeServices(Station& station, PushSource* push,
+                                                         const RpcOptions& options) {
+  const ClientRights& rights = options.rights;
+  std::vector<std::unique_ptr<grpc::Service>> services;
+  services.push_back(std::make_unique<LightCalls>(station));
+  services.push_back(std::make_unique<FrameCalls>(station, Guard(options, rights.frames, "clients.frames")));
+  services.push_back(
+      std::make_unique<ControlCalls>(station, Guard(options, rights.control, "clients.control")));
+  services.push_back(std::make_unique<PushCalls>(push, Guard(options, rights.push, "clients.push")));
+  return services;
+}
+
+}  // namespace gnomon

@@ -1,0 +1,122 @@
+#include "service/server/scene_store.h"
+
+#include <fcntl.h>
+#include <google/protobuf/util/message_differencer.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "camera/files/fail.h"
+#include "camera/files/file.h"
+#include "saved_scene.pb.h"
+#include "service/server/estimate_message.h"
+#include "service/server/frame_message.h"
+
+namespace gnomon {
+namespace {
+
+constexpr std::uint32_t kSceneFormat = 1;
+
+// Six bytes a pixel of the largest picture.
+constexpr std::size_t kMaxSceneBytes = 256 * kMebibyte;
+
+std::uint32_t Checksum(const std::string& bytes) {
+  return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+}
+
+std::filesystem::path WithSuffix(std::filesystem::path file, const char* suffix) { return file += suffix; }
+
+std::string EncodeScene(const Rig& rig, const LearnedScene& scene) {
+  state::Scene message;
+  *message.mutable_rig() = ToMessage(rig);
+  *message.mutable_pose() = ToMessage(scene.pose);
+  *message.mutable_picture() = ImageToMessage(scene.picture);
+  if (!scene.disparity.empty()) *message.mutable_disparity() = ImageToMessage(scene.disparity);
+  message.set_sun_azimuth(scene.sun_direction.azimuth_deg);
+  message.set_sun_elevation(scene.sun_direction.elevation_deg);
+  *message.mutable_sun_irradiance() = ToMessage(scene.light.sun);
+  *message.mutable_sky_irradiance() = ToMessage(scene.light.sky);
+  *message.mutable_sky_shape() = ToMessage(scene.sky_shape);
+
+  state::SceneFile file;
+  file.set_format(kSceneFormat);
+  file.set_scene(message.SerializeAsString());
+  file.set_crc32(Checksum(file.scene()));
+  return file.SerializeAsString();
+}
+
+LearnedScene DecodeScene(const Rig& rig, const std::string& bytes) {
+  state::SceneFile file;
+  state::Scene message;
+  if (!file.ParseFromString(bytes) || file.crc32() != Checksum(file.scene())) Fail("it is damaged");
+  if (file.format() > kSceneFormat) Fail("it has format {}, which is newer than this release", file.format());
+  if (!message.ParseFromString(file.scene()) || !message.has_picture()) Fail("it is damaged");
+  if (!google::protobuf::util::MessageDifferencer::Equals(ToMessage(FromMessage(message.rig())),
+                                                          ToMessage(rig))) {
+    Fail("it was learned with another rig");
+  }
+  LearnedScene scene;
+  scene.pose = FromMessage(message.pose());
+  scene.picture = ImageFromMessage(message.picture(), CV_8UC3, rig.size, "picture");
+  scene.disparity = ImageFromMessage(message.disparity(), CV_16UC1, rig.size, "disparity");
+  scene.sun_direction = {message.sun_azimuth(), message.sun_elevation()};
+  scene.light = {FromMessage(message.sun_irradiance()), FromMessage(message.sky_irradiance())};
+  scene.sky_shape = FromMessage(message.sky_shape());
+  return scene;
+}
+
+/// For its owner alone, since it holds a picture of the site. It is on the disk when this returns.
+void WritePrivateFile(const std::filesystem::path& path, const std::string& bytes) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"),
+                                                   &fclose);
+  if (!file || fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || fflush(file.get()) != 0 ||
+      fsync(descriptor) != 0) {
+    Fail("{}", ErrnoText());
+  }
+}
+
+}  // namespace
+
+std::optional<LearnedScene> SceneStore::Load() const {
+  try {
+    if (!std::filesystem::exists(file_)) return std::nullopt;
+    return DecodeScene(rig_, ReadFile(file_, kMaxSceneBytes));
+  } catch (const std::exception& error) {
+    SetAside(error.what());
+    return std::nullopt;
+  }
+}
+
+void SceneStore::Save(const LearnedScene& scene) const {
+  const std::filesystem::path draft = WithSuffix(file_, ".new");
+  try {
+    std::filesystem::create_directories(std::filesystem::absolute(file_).parent_path());
+    WritePrivateFile(draft, EncodeScene(rig_, scene));
+    std::filesystem::rename(draft, file_);
+  } catch (const std::exception& error) {
+    spdlog::warn("cannot save the scene to {}: {}", file_.string(), error.what());
+    std::error_code ignored;
+    std::filesystem::remove(draft, ignored);
+  }
+}
+
+void SceneStore::SetAside(const std::string& reason) const {
+  const std::filesystem::path aside = WithSuffix(file_, ".set-aside");
+  std::error_code error;
+  std::filesystem::rename(file_, aside, error);
+  spdlog::warn("the saved scene is set aside as {}, and learned anew: {}{}", aside.string(), reason,
+               error ? " (but renaming it failed: " + error.message() + ")" : "");
+}
+
+void SceneStore::Remove() const {
+  std::error_code error;
+  std::filesystem::remove(file_, error);
+  if (error) spdlog::warn("cannot remove {}: {}", file_.string(), error.message());
+}
+
+std::string SceneFileName(const std::string& camera_identity) {
+  return fmt::format("{:08x}.scene", Checksum(camera_identity));
+}
+
+}  // namespace gnomon

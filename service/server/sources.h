@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "camera/source.h"
+
+namespace gnomon {
+
+inline constexpr const char* kDemoSourceName = "demo";
+inline constexpr const char* kPushSourceName = "push";
+
+/// A SOURCE as the user typed it.
+struct SourceName {
+  std::string source = kDemoSourceName;
+  std::optional<std::filesystem::path> rig_file{};  ///< Gives or overrides its rig.
+};
+
+/// Whether a SOURCE names a file or a folder.
+bool IsPath(const std::string& source);
+
+/// Opens `demo`, or anything that OpenSource() opens.
+std::unique_ptr<FrameSource> OpenNamedSource(const SourceName& name);
+
+/// Delivers each frame of a source that is not live at the pace of its capture.
+std::unique_ptr<FrameSource> Paced(std::unique_ptr<FrameSource> source);
+
+/// Opens a source anew at each end. Index and elapsed time run on, while the calendar repeats.
+std::unique_ptr<FrameSource> Looped(std::unique_ptr<FrameSource> first_pass,
+                                    std::function<std::unique_ptr<FrameSource>()> open_again);
+
+}  // namespace gnomon

@@ -1,0 +1,155 @@
+#include "service/server/station.h"
+
+#include <spdlog/spdlog.h>
+
+#include "service/server/frame_message.h"
+
+namespace gnomon {
+namespace {
+
+// A camera's first frames may be black while its exposure settles, and must not cost the saved scene.
+constexpr std::chrono::seconds kResumePatience{2};
+
+// A young scene is saved often and a settled one seldom, which spares a small computer's flash memory.
+constexpr std::chrono::seconds kFirstSaveInterval{5};
+constexpr std::chrono::seconds kLongestSaveInterval{600};
+
+}  // namespace
+
+Station::Station(std::unique_ptr<FrameSource> source, StationOptions options)
+    : options_(std::move(options)),
+      source_(std::move(source)),
+      rig_(source_->rig()),
+      estimates_(options_.limits.estimate_subscribers),
+      frames_(rig_, options_.limits.frame_subscribers),
+      pipeline_(rig_) {
+  if (options_.scene_file) saved_scene_ = store_.emplace(*options_.scene_file, rig_).Load();
+}
+
+void Station::Run(const std::stop_token& stop) {
+  while (!stop.stop_requested() && (!options_.lockstep || frames_.WaitForRequest(stop))) {
+    Reading reading = source_->Read(stop);
+    if (Frame* frame = std::get_if<Frame>(&reading)) {
+      Take(*frame);
+    } else if (const Outage* outage = std::get_if<Outage>(&reading)) {
+      Take(*outage);
+    } else {
+      return;
+    }
+  }
+}
+
+void Station::Take(Frame& frame) {
+  const std::lock_guard lock(pipeline_mutex_);
+  if (StillResuming(frame)) return;
+  Estimate estimate = pipeline_.Process(frame);
+  statistics_.CountFrame(frame, pipeline_, source_->DroppedFrames());
+  const SharedPublication publication = Publish(std::move(estimate));
+  frame.right.release();
+  frames_.Offer(frame, publication, [this] { return pipeline_.estimator().Maps(); });
+  latest_frame_ = frame;
+}
+
+void Station::Take(const Outage& outage) {
+  const std::lock_guard lock(pipeline_mutex_);
+  statistics_.CountOutage(source_->DroppedFrames());
+  Publish(pipeline_.ProcessOutage(outage));
+}
+
+bool Station::StillResuming(Frame& frame) {
+  if (!saved_scene_) return false;
+  if (!resuming_since_) resuming_since_ = frame.captured.elapsed;
+  if (pipeline_.Resume(*saved_scene_, frame)) {
+    spdlog::info("resumed the saved scene");
+  } else if (frame.captured.elapsed - *resuming_since_ < kResumePatience) {
+    return true;
+  } else {
+    store_->SetAside("the camera shows another view");
+  }
+  saved_scene_.reset();
+  return false;
+}
+
+SharedPublication Station::Publish(Estimate estimate) {
+  const bool held = hold_.Apply(estimate);
+  auto publication = std::make_shared<const Publication>(std::move(estimate), held);
+  estimates_.Publish(publication);
+  log_.Note(publication->estimate());
+  return publication;
+}
+
+void Station::End(const Ending& ending) {
+  estimates_.End(ending);
+  frames_.End(ending);
+}
+
+v1::DaemonStatus Station::Status() const {
+  v1::DaemonStatus status;
+  status.set_version(GNOMON_VERSION);
+  status.set_source(options_.source_name);
+  status.set_width(rig_.size.width);
+  status.set_height(rig_.size.height);
+  statistics_.Describe(status);
+  status.set_estimate_subscribers(estimates_.size());
+  status.set_frame_subscribers(frames_.size());
+  *status.mutable_estimate() = estimates_.Latest()->message();
+  return status;
+}
+
+std::optional<v1::Inspection> Station::Inspect() const {
+  std::unique_lock lock(pipeline_mutex_);
+  if (!latest_frame_) return std::nullopt;
+  const SharedPublication publication = estimates_.Latest();
+  const Snapshot snapshot = {rig_, *latest_frame_, publication->estimate(), pipeline_.estimator().Maps(),
+                             pipeline_.estimator().Inspect()};
+  lock.unlock();
+  v1::Inspection message = ToMessage(snapshot);
+  *message.mutable_frame()->mutable_estimate() = publication->message();
+  return message;
+}
+
+bool Station::Hold() {
+  const std::lock_guard lock(pipeline_mutex_);
+  if (!hold_.Hold()) return false;
+  spdlog::info("an operator holds the light");
+  return true;
+}
+
+void Station::Release(std::chrono::nanoseconds fade) {
+  const std::lock_guard lock(pipeline_mutex_);
+  hold_.Release(fade);
+  spdlog::info("an operator releases the light over {:g} s", std::chrono::duration<double>(fade).count());
+}
+
+void Station::Reset() {
+  const std::lock_guard store_lock(store_mutex_);
+  const std::lock_guard lock(pipeline_mutex_);
+  pipeline_.Reset();
+  latest_frame_.reset();
+  saved_scene_.reset();
+  if (store_) store_->Remove();
+  save_due_ = {};
+  save_interval_ = {};
+  spdlog::info("an operator has reset the scene: learning it anew");
+}
+
+void Station::SaveScene() {
+  if (!store_) return;
+  const std::lock_guard store_lock(store_mutex_);
+  std::unique_lock lock(pipeline_mutex_);
+  const std::optional<LearnedScene> scene = pipeline_.estimator().Learned();
+  lock.unlock();
+  if (!scene) return;
+  store_->Save(*scene);
+  save_interval_ = std::clamp(2 * save_interval_, kFirstSaveInterval, kLongestSaveInterval);
+  save_due_ = std::chrono::steady_clock::now() + save_interval_;
+}
+
+void Station::SaveSceneIfDue() {
+  std::unique_lock lock(store_mutex_);
+  const bool is_due = std::chrono::steady_clock::now() >= save_due_;
+  lock.unlock();
+  if (is_due) SaveScene();
+}
+
+}  // namespace gnomon

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+
+#include "gnomon/v1/service.pb.h"
+#include "service/server/estimate_log.h"
+#include "service/server/pipeline.h"
+#include "service/server/publishing/estimate_hub.h"
+#include "service/server/publishing/frame_hub.h"
+#include "service/server/scene_store.h"
+#include "service/server/statistics.h"
+#include "service/server/subscriber_limits.h"
+
+namespace gnomon {
+
+struct StationOptions {
+  std::string source_name{};  ///< For the status; without a password.
+  bool lockstep = false;      ///< Read a frame only when a subscriber has asked for one.
+  std::optional<std::filesystem::path> scene_file{};  ///< Keeps the learned scene over a restart.
+  SubscriberLimits limits{};
+};
+
+/// One camera at work: its frames go through the pipeline and out to the subscribers. One thread calls Run(),
+/// and any thread the rest.
+class Station {
+ public:
+  Station(std::unique_ptr<FrameSource> source, StationOptions options);
+
+  /// Until the source ends or `stop` is requested. Throws if the source fails.
+  void Run(const std::stop_token& stop);
+
+  /// Closes all streams.
+  void End(const Ending& ending);
+
+  EstimateHub& estimates() { return estimates_; }
+  FrameHub& frames() { return frames_; }
+  const Statistics& statistics() const { return statistics_; }
+
+  v1::DaemonStatus Status() const;
+
+  /// The stages of the latest frame. Nothing before the first.
+  std::optional<v1::Inspection> Inspect() const;
+
+  /// False if there is no light to hold.
+  bool Hold();
+  void Release(std::chrono::nanoseconds fade);
+
+  /// Forgets the learned scene, and removes its file.
+  void Reset();
+
+  /// These do nothing if there is no file, or nothing has been learned yet. They wait for the disk, so call
+  /// them from another thread than Run().
+  void SaveScene();
+  void SaveSceneIfDue();
+
+ private:
+  void Take(Frame& frame);
+  void Take(const Outage& outage);
+  bool StillResuming(Frame& frame);
+  SharedPublication Publish(Estimate estimate);
+
+  const StationOptions options_;
+  const std::unique_ptr<FrameSource> source_;
+  const Rig rig_;
+  Statistics statistics_;
+  EstimateHub estimates_;
+  FrameHub frames_;
+
+  std::mutex store_mutex_;  // Taken before the pipeline's, so that a reset cannot overtake a save.
+  std::optional<SceneStore> store_;
+  std::chrono::steady_clock::time_point save_due_;
+  std::chrono::seconds save_interval_{};
+
+  mutable std::mutex pipeline_mutex_;
+  Pipeline pipeline_;
+  LightHold hold_;
+  EstimateLog log_;
+  std::optional<Frame> latest_frame_;
+  std::optional<LearnedScene> saved_scene_;
+  std::optional<std::chrono::nanoseconds> resuming_since_;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,63 @@
+#include "service/server/statistics.h"
+
+#include <algorithm>
+#include <opencv2/core.hpp>
+
+#include "gnomon/v1/service.pb.h"
+#include "service/server/estimate_message.h"
+
+namespace gnomon {
+namespace {
+
+constexpr std::chrono::seconds kRateWindow{5};
+
+}  // namespace
+
+void Statistics::CountFrame(const Frame& frame, const Pipeline& pipeline, std::int64_t dropped_frames) {
+  const std::lock_guard lock(mutex_);
+  last_reading_ = Clock::now();
+  recent_frames_.push_back(last_reading_);
+  while (last_reading_ - recent_frames_.front() > kRateWindow) recent_frames_.pop_front();
+  ++frames_;
+  dropped_frames_ = dropped_frames;
+  disparity_ = frame.disparity;
+  row_misalignment_px_ = pipeline.stereo_health().value_or(StereoHealth()).row_misalignment_px;
+  total_times_.matching += pipeline.latest_times().matching;
+  total_times_.estimation += pipeline.latest_times().estimation;
+}
+
+void Statistics::CountOutage(std::int64_t dropped_frames) {
+  const std::lock_guard lock(mutex_);
+  last_reading_ = Clock::now();
+  dropped_frames_ = dropped_frames;
+}
+
+void Statistics::Describe(v1::DaemonStatus& status) const {
+  std::unique_lock lock(mutex_);
+  const Clock::time_point now = Clock::now();
+  *status.mutable_uptime() = ToMessage(now - started_);
+  status.set_frames(frames_);
+  status.set_dropped_frames(dropped_frames_);
+  const Clock::time_point since = std::max(now - kRateWindow, started_);
+  const auto recent =
+      std::ranges::count_if(recent_frames_, [&](Clock::time_point time) { return time >= since; });
+  status.set_frame_rate(static_cast<float>(recent) / std::chrono::duration<float>(now - since).count());
+  if (row_misalignment_px_) status.set_row_misalignment(*row_misalignment_px_);
+  const DisparityMap disparity = disparity_;
+  lock.unlock();
+  if (disparity.empty()) return;
+  status.set_valid_depth(static_cast<float>(cv::countNonZero(disparity)) /
+                         static_cast<float>(disparity.total()));
+}
+
+StageTimes Statistics::total_times() const {
+  const std::lock_guard lock(mutex_);
+  return total_times_;
+}
+
+std::chrono::nanoseconds Statistics::Silence() const {
+  const std::lock_guard lock(mutex_);
+  return Clock::now() - last_reading_;
+}
+
+}  // namespace gnomon
