@@ -19,10 +19,24 @@ gnomon_library(gnomon_pictures
   PUBLIC gnomon_files
   PRIVATE opencv_imgproc PkgConfig::PICTURE_CODECS)
 
+add_subdirectory(video)
+
+gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC opencv_core PRIVATE fmt::fmt hwy::hwy)
+
+# Rig files, calibrations, and what they do to pictures.
+gnomon_library(gnomon_optics
+  SOURCES geometry.cpp log.cpp optics.cpp rig_file.cpp
+          calibration/calibration.cpp calibration/rectification.cpp calibration/table.cpp
+  PUBLIC gnomon_camera_types gnomon_pictures gnomon_remap
+  PRIVATE opencv_calib3d opencv_imgproc spdlog::spdlog yaml-cpp)
+
+# Every source of frames.
 gnomon_library(gnomon_camera
-  SOURCES open_source.cpp optics.cpp rig_file.cpp
+  SOURCES open_source.cpp
+          live/live_source.cpp
           recording/picture_folder.cpp recording/recording_source.cpp recording/timeline.cpp
-  PUBLIC gnomon_camera_types gnomon_pictures
-  PRIVATE opencv_imgproc Threads::Threads)
+          video/video_source.cpp
+  PUBLIC gnomon_optics
+  PRIVATE gnomon_video Threads::Threads)
 
 add_subdirectory(stereo)

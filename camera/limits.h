@@ -14,6 +14,14 @@ inline constexpr std::int64_t kMaxPicturePixels = 40'000'000;
 inline constexpr double kMinFps = 1e-5;
 inline constexpr double kMaxFps = 1000;
 
+/// In pixels. Less is most likely in millimetres.
+inline constexpr double kMinFocalLength = 20;
+inline constexpr double kMaxFocalLength = 1e6;
+
+/// In metres. More is most likely in centimetres or millimetres.
+inline constexpr double kMinBaseline = 0.005;
+inline constexpr double kMaxBaseline = 4;
+
 /// Throws if a picture of this size is empty or past the limits. Call it before allocating one.
 void CheckPictureSize(std::int64_t width, std::int64_t height);
 

@@ -1,14 +1,39 @@
 #pragma once
 
-#include "camera/rig.h"
-#include "camera/rig_file.h"
+#include <optional>
+
+#include "camera/frame.h"
+#include "camera/geometry.h"
+#include "camera/raw_picture.h"
+#include "camera/remap.h"
 
 namespace gnomon {
 
-/// What a source has besides its left picture.
-enum class DepthInput { kNone, kRightPicture, kDisparity };
+/// Turns a source's pictures into those of a frame: decoded, split into eyes and rectified. The frame's index
+/// and time are left to the caller. Several threads may use one at once.
+class Optics {
+ public:
+  explicit Optics(Geometry geometry);
 
-/// The rig of a source whose pictures have `size`. Throws if the file does not fit them.
+  const Rig& rig() const { return geometry_.rig; }
+
+  /// One picture, of one eye or both. Throws if it is damaged or has another size.
+  Frame Develop(const RawPicture& picture) const;
+
+  Frame DevelopPair(const cv::Mat3b& first, const cv::Mat3b& second) const;
+  Frame DevelopWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const;
+
+ private:
+  cv::Mat3b DevelopEye(const std::optional<Remapper>& remapper, const RawPicture& picture,
+                       int first_column) const;
+
+  Geometry geometry_;
+  std::optional<Remapper> left_;  // Absent for an eye that comes rectified.
+  std::optional<Remapper> right_;
+};
+
+/// The rig of a source whose pictures have `size` and need no rectifying. Throws if the file does not fit
+/// them.
 Rig FitRig(const RigFile& file, cv::Size size, DepthInput depth);
 
 }  // namespace gnomon

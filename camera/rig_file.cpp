@@ -75,18 +75,83 @@ void ReadGeometry(const Settings& camera, Rig& rig) {
     const cv::Size bounds = rig.size.empty() ? cv::Size(kMaxPictureSide, kMaxPictureSide) : rig.size;
     constexpr std::string_view kFocalHint = "in pixels, not millimetres";
     constexpr std::string_view kCentreHint = "the principal point lies inside the picture";
-    rig.intrinsics = Intrinsics{.fx = *camera.Number("fx", 20, 1e6, kFocalHint),
-                                .fy = *camera.Number("fy", 20, 1e6, kFocalHint),
+    rig.intrinsics = Intrinsics{.fx = *camera.Number("fx", kMinFocalLength, kMaxFocalLength, kFocalHint),
+                                .fy = *camera.Number("fy", kMinFocalLength, kMaxFocalLength, kFocalHint),
                                 .cx = *camera.Number("cx", 0, bounds.width, kCentreHint),
                                 .cy = *camera.Number("cy", 0, bounds.height, kCentreHint)};
   }
-  rig.baseline_m = camera.Number("baseline", 0.001, 10, "metres between the two lenses");
+  rig.baseline_m = camera.Number("baseline", kMinBaseline, kMaxBaseline, "metres between the two lenses");
+}
+
+void ReadCalibrationKeys(const Settings& camera, RigFile& result) {
+  if (!camera.Has("calibration")) {
+    for (const std::string_view key : {"calibration_unit", "calibration_size"}) {
+      if (camera.Has(key)) camera.Refuse(key, "means nothing without camera.calibration");
+    }
+    return;
+  }
+  if (camera.Has("fx")) camera.Refuse("fx", "and camera.calibration both describe the lens; keep one");
+  if (camera.Has("baseline") && camera.Has("calibration_unit")) {
+    camera.Refuse("calibration_unit", "and camera.baseline both fix the scale; keep one");
+  }
+  const std::vector<std::filesystem::path> files = camera.Paths("calibration");
+  result.calibration = ReadValueOf(camera, "calibration", [&] { return ReadCalibration(files); });
+  result.metres_per_calibration_unit =
+      camera.Number("calibration_unit", 1e-4, 1, "metres: 0.025 for squares of 25 mm");
+  if (camera.Has("calibration_size")) {
+    const std::vector<double> size = camera.Numbers("calibration_size", 1, kMaxPictureSide);
+    if (size.size() != 2) camera.Refuse("calibration_size", "must be [width, height]");
+    result.calibration_size = cv::Size(cvRound(size[0]), cvRound(size[1]));
+  }
+}
+
+CaptureSettings ReadCaptureSettings(const Settings& camera) {
+  CaptureSettings capture;
+  if (const std::optional<int> format = camera.Choice("pixel_format", {"yuyv", "mjpeg"})) {
+    capture.pixel_format = static_cast<PixelFormat>(*format);
+  }
+  capture.full_range_yuv = camera.Choice("yuv_range", {"limited", "full"}) == 1;
+  capture.exposure_ms = camera.Number("exposure", 0.1, 10'000, "milliseconds");
+  capture.gain = camera.Integer("gain", 0, 65535);
+  capture.automatic_white_balance = Lowercased(camera.Text("white_balance").value_or("")) == "auto";
+  if (!capture.automatic_white_balance)
+    capture.white_balance_kelvin = camera.Integer("white_balance", 1000, 20'000);
+  return capture;
 }
 
 void ReadCamera(const Settings& file, RigFile& result) {
-  const Settings camera = file.Section(
-      "camera", {"width", "height", "fx", "fy", "cx", "cy", "baseline", "response", "fps", "start_time"});
+  const Settings camera = file.Section("camera", {"width",
+                                                  "height",
+                                                  "fx",
+                                                  "fy",
+                                                  "cx",
+                                                  "cy",
+                                                  "baseline",
+                                                  "response",
+                                                  "fps",
+                                                  "start_time",
+                                                  "calibration",
+                                                  "calibration_unit",
+                                                  "calibration_size",
+                                                  "rectified",
+                                                  "layout",
+                                                  "swap_eyes",
+                                                  "pixel_format",
+                                                  "yuv_range",
+                                                  "exposure",
+                                                  "gain",
+                                                  "white_balance"});
   ReadGeometry(camera, result.rig);
+  ReadCalibrationKeys(camera, result);
+  result.rectified = camera.Flag("rectified");
+  if (result.rectified == false && !result.calibration) {
+    camera.Refuse("rectified", "is false, so camera.calibration must say how to rectify");
+  }
+  if (const std::optional<int> layout = camera.Choice("layout", {"single", "side_by_side"})) {
+    result.layout = static_cast<EyeLayout>(*layout);
+  }
+  result.swap_eyes = camera.Flag("swap_eyes");
+  result.capture = ReadCaptureSettings(camera);
   result.rig.response = ReadResponse(camera);
   result.rig.fps = camera.Number("fps", kMinFps, kMaxFps);
   if (const std::optional<std::string> start = camera.Text("start_time")) {

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
+#include "camera/calibration/calibration.h"
 #include "camera/frame.h"
 #include "camera/rig.h"
 
@@ -13,18 +13,40 @@ namespace gnomon {
 /// The version of rig files and recordings that this release writes, and the newest that it reads.
 inline constexpr int kRecordingFormat = 1;
 
+enum class EyeLayout { kSingle, kSideBySide };
+enum class PixelFormat { kYuyv, kMjpeg };
+
+/// How to drive a camera. Exposure and gain stay as the camera has them unless they are given.
+struct CaptureSettings {
+  std::optional<PixelFormat> pixel_format;
+  bool full_range_yuv = false;
+  std::optional<double> exposure_ms;
+  std::optional<int> gain;  ///< In the camera's own units.
+
+  bool automatic_white_balance = false;
+  std::optional<int> white_balance_kelvin;  ///< Daylight if absent.
+};
+
 /// A rig file as it is written. Some of it can be settled only once the pictures' size is known.
 struct RigFile {
   std::filesystem::path path;  ///< Empty if there is no file.
   Rig rig;                     ///< Its size is empty unless the file states one.
 
+  std::optional<Calibration> calibration;
+  std::optional<double> metres_per_calibration_unit;
+  std::optional<cv::Size> calibration_size;
+  std::optional<bool> rectified;  ///< Whether the pictures come rectified by that calibration.
+
+  std::optional<EyeLayout> layout;
+  std::optional<bool> swap_eyes;
+  CaptureSettings capture;
   std::optional<UtcTime> start_time;  ///< Of the first frame, for a source without timestamps.
 
   /// What to call the file in an error.
   std::string Name() const { return path.empty() ? "the rig (--rig FILE)" : path.string(); }
 };
 
-/// Throws with the line and the cause of any bad value.
+/// Reads the calibration and the mask that it names as well. Throws with the line and cause of any bad value.
 RigFile ReadRigFile(const std::filesystem::path& path);
 
 }  // namespace gnomon

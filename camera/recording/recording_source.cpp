@@ -19,7 +19,8 @@ namespace {
 // Decoding a PNG takes several times as long as estimating from it, so one thread would not keep up.
 size_t FramesToDecodeAhead() { return std::clamp<size_t>(std::thread::hardware_concurrency(), 2, 4); }
 
-DepthInput FindDepthInput(const std::filesystem::path& folder) {
+DepthInput FindDepthInput(const std::filesystem::path& folder, const RigFile& rig_file) {
+  if (rig_file.layout == EyeLayout::kSingle) return DepthInput::kNone;
   if (std::filesystem::exists(folder / recording_layout::kDisparity)) return DepthInput::kDisparity;
   if (std::filesystem::exists(folder / recording_layout::kRight)) return DepthInput::kRightPicture;
   return DepthInput::kNone;
@@ -28,7 +29,7 @@ DepthInput FindDepthInput(const std::filesystem::path& folder) {
 class RecordingSource final : public FrameSource {
  public:
   RecordingSource(const std::filesystem::path& folder, const RigFile& rig_file)
-      : depth_(FindDepthInput(folder)), left_(folder / recording_layout::kLeft) {
+      : depth_(FindDepthInput(folder, rig_file)), left_(folder / recording_layout::kLeft) {
     const bool unfinished = std::filesystem::exists(folder / recording_layout::kUnfinished);
     if (depth_ != DepthInput::kNone) {
       PictureFolder& second =
@@ -39,10 +40,11 @@ class RecordingSource final : public FrameSource {
     }
     moments_ = ReadTimeline(folder, left_, rig_file, unfinished);
     picture_size_ = ReadPicture(left_.File(0)).size();
-    rig_ = At(left_.File(0).string(), [&] { return FitRig(rig_file, picture_size_, depth_); });
+    optics_ = std::make_unique<Optics>(
+        At(left_.File(0).string(), [&] { return FitGeometry(rig_file, picture_size_, depth_); }));
   }
 
-  const Rig& rig() const override { return rig_; }
+  const Rig& rig() const override { return optics_->rig(); }
   std::optional<std::int64_t> FrameCount() const override { return moments_.size(); }
 
   Reading Read(const std::stop_token& stop) override {
@@ -73,12 +75,17 @@ class RecordingSource final : public FrameSource {
   }
 
   Frame Decode(size_t index) const {
+    const cv::Mat3b left = ReadSized(ReadPicture, left_.File(index));
     Frame frame;
+    if (!second_) {
+      frame = optics_->Develop({left});
+    } else if (depth_ == DepthInput::kRightPicture) {
+      frame = optics_->DevelopPair(left, ReadSized(ReadPicture, second_->File(index)));
+    } else {
+      frame = optics_->DevelopWithDisparity(left, ReadSized(ReadDisparity, second_->File(index)));
+    }
     frame.index = static_cast<std::int64_t>(index);
     frame.captured = moments_[index];
-    frame.left = ReadSized(ReadPicture, left_.File(index));
-    if (depth_ == DepthInput::kRightPicture) frame.right = ReadSized(ReadPicture, second_->File(index));
-    if (depth_ == DepthInput::kDisparity) frame.disparity = ReadSized(ReadDisparity, second_->File(index));
     return frame;
   }
 
@@ -88,7 +95,7 @@ class RecordingSource final : public FrameSource {
   std::optional<PictureFolder> second_;
   std::vector<Moment> moments_;
   cv::Size picture_size_;
-  Rig rig_;
+  std::unique_ptr<const Optics> optics_;
   size_t next_to_decode_ = 0;
   std::deque<std::future<Frame>> decoding_;  // Last, so that its threads end before the rest goes.
 };

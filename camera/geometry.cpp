@@ -1,0 +1,229 @@
+#include "camera/geometry.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/core.hpp>
+
+#include "camera/files/fail.h"
+#include "camera/limits.h"
+
+namespace gnomon {
+namespace {
+
+bool HasSameShape(cv::Size a, cv::Size b) { return std::abs(a.aspectRatio() / b.aspectRatio() - 1) < 0.01; }
+
+bool IsStereo(const RigFile& file) {
+  return file.calibration ? file.calibration->views.front().right.has_value()
+                          : file.rig.baseline_m.has_value();
+}
+
+// The calibration's views that may describe the pictures, at the size that the rig gives them.
+std::vector<CalibratedView> CandidateViews(const RigFile& file, const Calibration& calibration,
+                                           DepthInput depth) {
+  std::vector<CalibratedView> views = calibration.views;
+  const std::optional<bool> rectified = depth == DepthInput::kDisparity ? true : file.rectified;
+  if (rectified)
+    std::erase_if(views, [&](const CalibratedView& view) { return view.rectified != *rectified; });
+  if (views.empty() && rectified == true) {
+    Fail(
+        "it describes raw pictures only; for rectified ones give camera.fx, fy, cx, cy and baseline instead");
+  }
+  if (views.empty()) Fail("it describes rectified pictures only, but camera.rectified is false");
+  if (!file.calibration_size) return views;
+
+  if (views.front().size == views.back().size) {
+    for (CalibratedView& view : views) view.size = file.calibration_size;
+  }
+  std::erase_if(views, [&](const CalibratedView& view) { return view.size != file.calibration_size; });
+  if (views.empty()) Fail("it has nothing for camera.calibration_size {}", SizeText(*file.calibration_size));
+  return views;
+}
+
+// Of a stereo rig whose file states no layout.
+bool LooksSideBySide(const RigFile& file, cv::Size picture) {
+  const cv::Size half(picture.width / 2, picture.height);
+  if (!file.rig.size.empty()) return file.rig.size == half;
+  if (file.calibration_size) return HasSameShape(*file.calibration_size, half);
+  if (file.calibration && file.calibration->views.front().size) {
+    return std::ranges::any_of(file.calibration->views, [&](const CalibratedView& view) {
+      return HasSameShape(view.size.value_or(picture), half);
+    });
+  }
+  const std::optional<Intrinsics> pinhole =
+      file.calibration ? file.calibration->views.front().left.pinhole : file.rig.intrinsics;
+  return pinhole && std::abs(pinhole->cx - picture.width / 4.0) < std::abs(pinhole->cx - picture.width / 2.0);
+}
+
+// A file without a size is taken to be made for these pictures if its principal point is near their centre.
+void CheckCentred(const CalibratedView& view, cv::Size size) {
+  constexpr double kFarthestShareOfSide = 0.07;
+  const Intrinsics& left = view.left.pinhole;
+  const Intrinsics right = view.right.value_or(view.left).pinhole;
+  const cv::Point2d principal((left.cx + right.cx) / 2, (left.cy + right.cy) / 2);
+  if (std::max(std::abs(principal.x / size.width - 0.5), std::abs(principal.y / size.height - 0.5)) >
+      kFarthestShareOfSide) {
+    Fail(
+        "it states no picture size, and its principal point ({:.0f}, {:.0f}) is far from the centre of {}; "
+        "give "
+        "the size at which it was made as camera.calibration_size: [WIDTH, HEIGHT]",
+        principal.x, principal.y, SizeText(size));
+  }
+}
+
+CalibratedView ChooseView(std::vector<CalibratedView> views, cv::Size size) {
+  std::vector<std::string> sizes;
+  for (const CalibratedView& view : views) {
+    if (!view.size) CheckCentred(view, size);
+    if (view.size.value_or(size) == size) return view;
+    sizes.push_back(SizeText(view.size.value_or(size)));
+  }
+  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  std::erase_if(views,
+                [&](const CalibratedView& view) { return !HasSameShape(view.size.value_or(size), size); });
+  if (views.empty()) {
+    Fail(
+        "it is for pictures of {}, and these are {}, another shape; use that resolution (camera.width, "
+        "camera.height), or see camera.layout",
+        fmt::join(sizes, ", "), SizeText(size));
+  }
+  if (views.front().size != views.back().size) {
+    Fail(
+        "it is for pictures of {}; say which of them were scaled to {} by camera.calibration_size: [WIDTH, "
+        "HEIGHT]",
+        fmt::join(sizes, ", "), SizeText(size));
+  }
+  return views.front();
+}
+
+void Rescale(Lens& lens, cv::Size from, cv::Size to) {
+  Intrinsics& k = lens.pinhole;
+  if (k.cx < 0 || k.cx > from.width || k.cy < 0 || k.cy > from.height) {
+    Fail(
+        "its principal point ({:.0f}, {:.0f}) lies outside its pictures of {}; if it was made at another "
+        "size, "
+        "give that as camera.calibration_size: [WIDTH, HEIGHT]",
+        k.cx, k.cy, SizeText(from));
+  }
+  if (from == to) return;
+  const double across = static_cast<double>(to.width) / from.width;
+  const double down = static_cast<double>(to.height) / from.height;
+  k = {k.fx * across, k.fy * down, (k.cx + 0.5) * across - 0.5, (k.cy + 0.5) * down - 0.5};
+}
+
+// Makes sure that the second camera stands to the right of the first.
+void SettleArrangement(const RigFile& file, CalibratedView& view) {
+  cv::Vec3d& shift = view.left_in_right;
+  if (cv::norm(shift) == 0) {
+    if (!file.rig.baseline_m) {
+      Fail(
+          "the baseline is zero, so this is no stereo calibration; make one with `gnomon calibrate`, give "
+          "camera.baseline if the cameras are parallel, or use one of them with camera.layout: single");
+    }
+    shift[0] = -1;
+  }
+  if (std::abs(shift[0]) < std::max(std::abs(shift[1]), std::abs(shift[2]))) {
+    Fail(
+        "this is a vertical rig, or one camera stands behind the other (T is {:.3g}, {:.3g}, {:.3g}), and "
+        "depth "
+        "needs them side by side; to use the first camera alone, set camera.layout: single",
+        shift[0], shift[1], shift[2]);
+  }
+  if (shift[0] < 0 || !view.right) return;
+  if (!file.swap_eyes) {
+    Fail(
+        "its first camera is the right one; set camera.swap_eyes to true if the source's first picture is "
+        "the "
+        "right eye's too, or to false if it is the left eye's");
+  }
+  std::swap(view.left, *view.right);
+  view.right_from_left = view.right_from_left.t();
+  shift = -(view.right_from_left * shift);
+}
+
+double SettleBaseline(const RigFile& file, const Calibration& calibration, const CalibratedView& view) {
+  if (file.rig.baseline_m) return *file.rig.baseline_m;
+  constexpr std::string_view kWayOut =
+      "give the distance between the lenses as camera.baseline, or the length of the file's unit (a "
+      "checkerboard "
+      "square, say) as camera.calibration_unit, in metres";
+  if (!calibration.doubt.empty() && !file.metres_per_calibration_unit)
+    Fail("{}: {}", calibration.doubt, kWayOut);
+  const double baseline = cv::norm(view.left_in_right) * file.metres_per_calibration_unit.value_or(1);
+  if (!(baseline >= kMinBaseline && baseline <= kMaxBaseline)) {
+    Fail("the baseline comes out as {:.4g} m, outside {}..{}: {}", baseline, kMinBaseline, kMaxBaseline,
+         kWayOut);
+  }
+  return baseline;
+}
+
+void ApplyCalibration(const RigFile& file, const Calibration& calibration, DepthInput depth, bool stereo,
+                      Geometry& geometry) {
+  const cv::Size size = geometry.rig.size;
+  CalibratedView view = ChooseView(CandidateViews(file, calibration, depth), size);
+  if (stereo && view.right) {
+    SettleArrangement(file, view);
+    geometry.rig.baseline_m = SettleBaseline(file, calibration, view);
+  } else {
+    if (depth == DepthInput::kRightPicture)
+      Fail("it describes one camera only; list both files, or set camera.layout: single");
+    view.right.reset();
+  }
+  const cv::Size calibrated_size = view.size.value_or(size);
+  geometry.rescaled = calibrated_size != size;
+  Rescale(view.left, calibrated_size, size);
+  if (view.right) Rescale(*view.right, calibrated_size, size);
+  geometry.rig.intrinsics = geometry.rectification.emplace(Rectify(view, size)).pinhole;
+}
+
+void CheckInsidePicture(const RigFile& file, const Rig& rig) {
+  const cv::Rect picture({}, rig.size);
+  if (const auto& k = file.rig.intrinsics; k && (k->cx > rig.size.width || k->cy > rig.size.height)) {
+    Fail("{}: camera.cx and camera.cy lie outside the pictures of {}", file.Name(), SizeText(rig.size));
+  }
+  if (rig.reference_patch && (rig.reference_patch->region & picture) != rig.reference_patch->region) {
+    Fail("{}: scene.grey_card reaches outside the pictures of {}", file.Name(), SizeText(rig.size));
+  }
+  if (!rig.ignore.empty() && rig.ignore.size() != rig.size) {
+    Fail("{}: the size of scene.ignore is {}, but that of the pictures is {}", file.Name(),
+         SizeText(rig.ignore.size()), SizeText(rig.size));
+  }
+}
+
+}  // namespace
+
+Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput depth) {
+  Geometry geometry;
+  geometry.picture_size = picture_size;
+  geometry.swap_eyes = file.swap_eyes.value_or(false);
+  geometry.side_by_side =
+      depth == DepthInput::kNone && (file.layout ? file.layout == EyeLayout::kSideBySide
+                                                 : IsStereo(file) && LooksSideBySide(file, picture_size));
+  if (geometry.side_by_side && picture_size.width % 2 != 0) {
+    Fail("pictures of {} cannot hold two eyes side by side, since their width is odd",
+         SizeText(picture_size));
+  }
+  Rig& rig = geometry.rig = file.rig;
+  rig.size = {picture_size.width / (geometry.side_by_side ? 2 : 1), picture_size.height};
+  if (!file.rig.size.empty() && file.rig.size != rig.size) {
+    Fail("{}: camera.width and camera.height give a size of {}, but {} {}", file.Name(),
+         SizeText(file.rig.size), geometry.side_by_side ? "each eye is" : "the pictures are",
+         SizeText(rig.size));
+  }
+
+  const bool stereo = depth != DepthInput::kNone || (geometry.side_by_side && IsStereo(file));
+  if (!stereo) rig.baseline_m.reset();
+  if (const std::optional<Calibration>& calibration = file.calibration) {
+    At(calibration->name, [&] { ApplyCalibration(file, *calibration, depth, stereo, geometry); });
+  }
+  if (stereo && !(rig.intrinsics && rig.baseline_m)) {
+    Fail(
+        "{}: depth needs {}, or camera.calibration; to use the left picture alone, set camera.layout: single",
+        file.Name(), rig.intrinsics ? "camera.baseline" : "camera.fx, fy, cx, cy and baseline");
+  }
+  CheckInsidePicture(file, rig);
+  return geometry;
+}
+
+}  // namespace gnomon

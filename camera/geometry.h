@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "camera/calibration/rectification.h"
+#include "camera/rig.h"
+#include "camera/rig_file.h"
+
+namespace gnomon {
+
+/// What a source has besides its first picture. With kNone, that picture may hold both eyes side by side.
+enum class DepthInput { kNone, kRightPicture, kDisparity };
+
+/// A rig file, settled for the pictures of one source.
+struct Geometry {
+  Rig rig;
+  cv::Size picture_size;
+  bool side_by_side = false;
+  bool swap_eyes = false;
+  bool rescaled = false;  ///< The calibration was made at another resolution.
+  std::optional<Rectification> rectification;
+};
+
+/// Throws, naming the setting that settles it, if the file does not fit such pictures or is ambiguous.
+Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput depth);
+
+}  // namespace gnomon

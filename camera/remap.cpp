@@ -1,0 +1,217 @@
+#include "camera/remap.h"
+
+#include <algorithm>
+
+#include "camera/files/fail.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "camera/remap.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gnomon::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+using IntTag = hn::CappedTag<std::int32_t, 16>;
+using FloatTag = hn::Rebind<float, IntTag>;
+using ByteTag = hn::Rebind<std::uint8_t, IntTag>;
+using Ints = hn::Vec<IntTag>;
+
+// Two bytes ride in each lane, 16 bits apart, so that one multiplication weighs both.
+HWY_INLINE Ints EvenBytes(Ints words) { return hn::And(words, hn::Set(IntTag(), 0x00FF00FF)); }
+HWY_INLINE Ints OddBytes(Ints words) { return EvenBytes(hn::ShiftRight<8>(words)); }
+HWY_INLINE Ints LowByte(Ints words) { return hn::And(words, hn::Set(IntTag(), 0xFF)); }
+
+// 16 times the value that lies `sixteenths` of the way from `a` to `b`. Unsigned, as it may fill the lane.
+HWY_INLINE Ints Blend(Ints a, Ints b, Ints sixteenths) {
+  const hn::RebindToUnsigned<IntTag> du;
+  const auto from = hn::BitCast(du, a);
+  const auto step = hn::Mul(hn::Sub(hn::BitCast(du, b), from), hn::BitCast(du, sixteenths));
+  return hn::BitCast(IntTag(), hn::Add(hn::ShiftLeft<4>(from), step));
+}
+
+HWY_INLINE Ints Words(const std::uint8_t* base, Ints byte_offsets) {
+  return hn::GatherOffset(IntTag(), reinterpret_cast<const std::int32_t*>(base), byte_offsets);
+}
+
+HWY_INLINE void StoreColor(Ints blue, Ints green, Ints red, std::uint8_t* out) {
+  const ByteTag db;
+  hn::StoreInterleaved3(hn::DemoteTo(db, blue), hn::DemoteTo(db, green), hn::DemoteTo(db, red), db, out);
+}
+
+// The top left of the four pixels that an output pixel blends, and the sixteenths towards the others.
+struct Taps {
+  Ints column;
+  Ints row_offset;
+  Ints across;
+  Ints down;
+};
+
+struct ColorSampler {
+  HWY_INLINE void operator()(const Taps& taps, std::uint8_t* out) const {
+    const Ints offset = hn::Add(taps.row_offset, hn::Add(taps.column, hn::ShiftLeft<1>(taps.column)));
+    // The right neighbour is read a byte early, so that no word reaches past the picture's end.
+    const Ints top_left = Words(pixels, offset);
+    const Ints top_right = hn::ShiftRight<8>(Words(pixels + 2, offset));
+    const Ints bottom_left = Words(pixels + stride, offset);
+    const Ints bottom_right = hn::ShiftRight<8>(Words(pixels + stride + 2, offset));
+
+    const Ints blue_red =
+        Blend(Blend(EvenBytes(top_left), EvenBytes(top_right), taps.across),
+              Blend(EvenBytes(bottom_left), EvenBytes(bottom_right), taps.across), taps.down);
+    const Ints green = Blend(Blend(OddBytes(top_left), OddBytes(top_right), taps.across),
+                             Blend(OddBytes(bottom_left), OddBytes(bottom_right), taps.across), taps.down);
+    const hn::RebindToUnsigned<IntTag> du;
+    const auto half = hn::Set(du, 0x00800080);
+    const Ints rounded_blue_red = hn::BitCast(IntTag(), hn::Add(hn::BitCast(du, blue_red), half));
+    const Ints rounded_green = hn::BitCast(IntTag(), hn::Add(hn::BitCast(du, green), half));
+    StoreColor(LowByte(hn::ShiftRight<8>(rounded_blue_red)), LowByte(hn::ShiftRight<8>(rounded_green)),
+               LowByte(hn::ShiftRight<24>(rounded_blue_red)), out);
+  }
+
+  const std::uint8_t* pixels;
+  int stride;
+};
+
+struct YuyvSampler {
+  explicit YuyvSampler(const RawPicture& source)
+      : pixels(source.pixels.data),
+        stride(static_cast<int>(source.pixels.step)),
+        black(source.yuv.full_range ? 0 : 16),
+        luma_gain(source.yuv.full_range ? 1 : 255.0F / 219) {
+    const float red_share = source.yuv.bt709 ? 0.2126F : 0.299F;
+    const float blue_share = source.yuv.bt709 ? 0.0722F : 0.114F;
+    const float green_share = 1 - red_share - blue_share;
+    const float chroma_gain = source.yuv.full_range ? 1 : 255.0F / 224;
+    blue_per_u = 2 * (1 - blue_share) * chroma_gain;
+    red_per_v = 2 * (1 - red_share) * chroma_gain;
+    green_per_u = -blue_per_u * blue_share / green_share;
+    green_per_v = -red_per_v * red_share / green_share;
+  }
+
+  HWY_INLINE void operator()(const Taps& taps, std::uint8_t* out) const {
+    const IntTag di;
+    const FloatTag df;
+    // A word that starts at any pixel holds its luma and its right neighbour's.
+    const Ints offset = hn::Add(taps.row_offset, hn::ShiftLeft<1>(taps.column));
+    const Ints lumas =
+        Blend(EvenBytes(Words(pixels, offset)), EvenBytes(Words(pixels + stride, offset)), taps.down);
+    const Ints luma = Blend(hn::And(lumas, hn::Set(di, 0xFFFF)), hn::ShiftRight<16>(lumas), taps.across);
+
+    // Chroma has half the resolution to begin with, and is taken from the nearest pair of pixels.
+    const Ints half = hn::Set(di, 8);
+    const Ints column = hn::Add(taps.column, hn::ShiftRight<4>(hn::Add(taps.across, half)));
+    const Ints row =
+        hn::Add(taps.row_offset, hn::IfThenElseZero(hn::Gt(taps.down, half), hn::Set(di, stride)));
+    const Ints pair = Words(pixels, hn::Add(row, hn::ShiftLeft<2>(hn::ShiftRight<1>(column))));
+    const auto u = hn::ConvertTo(df, hn::Sub(LowByte(hn::ShiftRight<8>(pair)), hn::Set(di, 128)));
+    const auto v = hn::ConvertTo(df, hn::Sub(LowByte(hn::ShiftRight<24>(pair)), hn::Set(di, 128)));
+
+    // The half makes the truncation below round.
+    const auto y = hn::MulAdd(hn::ConvertTo(df, luma), hn::Set(df, luma_gain / 256),
+                              hn::Set(df, 0.5F - black * luma_gain));
+    const auto green = hn::MulAdd(u, hn::Set(df, green_per_u), hn::MulAdd(v, hn::Set(df, green_per_v), y));
+    StoreColor(hn::ConvertTo(di, hn::MulAdd(u, hn::Set(df, blue_per_u), y)), hn::ConvertTo(di, green),
+               hn::ConvertTo(di, hn::MulAdd(v, hn::Set(df, red_per_v), y)), out);
+  }
+
+  const std::uint8_t* pixels;
+  int stride;
+  float black;
+  float luma_gain;
+  float blue_per_u;
+  float red_per_v;
+  float green_per_u;
+  float green_per_v;
+};
+
+template <typename Sampler>
+HWY_INLINE void RemapRows(const Sampler sampler, const cv::Mat_<std::int32_t>& shifts, int first_column,
+                          cv::Mat3b& output) {
+  const IntTag di;
+  const int lanes = static_cast<int>(hn::Lanes(di));
+  const int width = output.cols;
+  const Ints last_column = hn::Set(di, first_column + width - 2);
+  const Ints last_row = hn::Set(di, output.rows - 2);
+  const Ints lane_columns = hn::ShiftLeft<4>(hn::Iota(di, first_column));
+  for (int row = 0; row < output.rows; ++row) {
+    const std::int32_t* row_shifts = shifts[std::min(row, shifts.rows - 1)];  // One row may serve all.
+    std::uint8_t* out = output.ptr(row);
+    for (int next = 0; next < width; next += lanes) {
+      const int start = std::min(next, width - lanes);  // The last vector overlaps the one before.
+      const Ints shift = hn::LoadU(di, row_shifts + start);
+      const Ints x = hn::Add(hn::ShiftRight<16>(hn::ShiftLeft<16>(shift)),
+                             hn::Add(lane_columns, hn::Set(di, 16 * start)));
+      const Ints y = hn::Add(hn::ShiftRight<16>(shift), hn::Set(di, 16 * row));
+      const Ints left = hn::Min(hn::ShiftRight<4>(x), last_column);
+      const Ints top = hn::Min(hn::ShiftRight<4>(y), last_row);
+      sampler({left, hn::Mul(top, hn::Set(di, sampler.stride)), hn::Sub(x, hn::ShiftLeft<4>(left)),
+               hn::Sub(y, hn::ShiftLeft<4>(top))},
+              out + 3 * start);
+    }
+  }
+}
+
+void RemapEye(const RawPicture& source, const cv::Mat_<std::int32_t>& shifts, int first_column,
+              cv::Mat3b& output) {
+  if (source.pixels.channels() == 2) {
+    RemapRows(YuyvSampler(source), shifts, first_column, output);
+  } else {
+    RemapRows(ColorSampler{source.pixels.data, static_cast<int>(source.pixels.step)}, shifts, first_column,
+              output);
+  }
+}
+
+}  // namespace gnomon::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gnomon {
+
+HWY_EXPORT(RemapEye);
+
+namespace {
+
+cv::Mat3b Resample(const RawPicture& source, const cv::Mat_<std::int32_t>& shifts, int first_column) {
+  constexpr int kWidestVector = 16;
+  const cv::Mat& pixels = source.pixels;
+  if (shifts.cols < kWidestVector || pixels.rows < 2) {
+    Fail("a picture of {}x{} pixels is too small to work with", shifts.cols, pixels.rows);
+  }
+  CV_Assert(pixels.type() == CV_8UC3 || (pixels.type() == CV_8UC2 && pixels.cols % 2 == 0));
+  CV_Assert(first_column >= 0 && first_column + shifts.cols <= pixels.cols);
+  cv::Mat3b output(pixels.rows, shifts.cols);
+  HWY_DYNAMIC_DISPATCH(RemapEye)(source, shifts, first_column, output);
+  return output;
+}
+
+}  // namespace
+
+Remapper::Remapper(const cv::Mat2f& positions) : shifts_(positions.size()) {
+  const auto shift = [](float position, int from, int size) {
+    const float inside = position > 0 ? std::min(position, static_cast<float>(size - 1)) : 0;
+    const int sixteenths = cvRound(16 * inside) - 16 * from;
+    if (std::abs(sixteenths) > INT16_MAX) Fail("rectifying would move pixels by more than the limit of 2047");
+    return sixteenths;
+  };
+  for (int row = 0; row < positions.rows; ++row) {
+    for (int column = 0; column < positions.cols; ++column) {
+      const cv::Vec2f position = positions(row, column);
+      shifts_(row, column) = shift(position[1], row, positions.rows) * 0x10000 +
+                             (shift(position[0], column, positions.cols) & 0xFFFF);
+    }
+  }
+}
+
+cv::Mat3b Remapper::Apply(const RawPicture& source, int first_column) const {
+  CV_Assert(source.pixels.rows == shifts_.rows);
+  return Resample(source, shifts_, first_column);
+}
+
+cv::Mat3b ColorOfYuyv(const RawPicture& source, int first_column, int width) {
+  return Resample(source, cv::Mat_<std::int32_t>(1, width, 0), first_column);
+}
+
+}  // namespace gnomon
+#endif

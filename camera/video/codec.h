@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "camera/raw_picture.h"
+
+// FFmpeg loads over a hundred libraries, which would slow the start of every command. It is therefore linked
+// into a module alone, behind these interfaces, and that is loaded when a video is first opened.
+// Errors are std::runtime_error, and never repeat the address, which may hold a password.
+
+namespace gnomon {
+
+/// Asked while waiting for input; true ends the wait with an error.
+using Interruption = std::function<bool()>;
+
+struct VideoFrame {
+  RawPicture picture;
+  std::optional<std::chrono::nanoseconds> time;  ///< On the video's own clock.
+  bool damaged = false;                          ///< Then there is no picture.
+};
+
+struct VideoFacts {
+  std::optional<double> fps;
+  std::optional<std::int64_t> frame_count;
+  bool has_duration = false;
+};
+
+class VideoDecoder {
+ public:
+  virtual ~VideoDecoder() = default;
+  virtual VideoFacts facts() const = 0;
+
+  /// Nothing at the video's end. Throws if it is cut short or cannot be read.
+  virtual std::optional<VideoFrame> Next(const Interruption& interrupted) = 0;
+};
+
+class VideoEncoder {
+ public:
+  virtual ~VideoEncoder() = default;
+  virtual void Write(const cv::Mat3b& picture) = 0;
+  virtual void Finish() = 0;
+};
+
+struct VideoModule {
+  /// A file's address starts with "file:".
+  std::unique_ptr<VideoDecoder> (*open_decoder)(const std::string& address, const Interruption& interrupted);
+  std::unique_ptr<VideoEncoder> (*open_encoder)(const std::string& address, cv::Size size, double fps);
+};
+
+/// Finds the module in lib/gnomon, beside the folder of the running program.
+const VideoModule& LoadVideoModule();
+
+}  // namespace gnomon

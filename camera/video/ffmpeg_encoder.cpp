@@ -1,0 +1,119 @@
+#include <opencv2/core.hpp>
+
+#include "camera/files/fail.h"
+#include "camera/limits.h"
+#include "camera/video/ffmpeg.h"
+
+namespace gnomon {
+namespace {
+
+constexpr std::string_view kCannotWrite = "cannot write it";
+
+const AVCodec* ChooseEncoder(const AVOutputFormat& container) {
+  const bool takes_h264 = avformat_query_codec(&container, AV_CODEC_ID_H264, FF_COMPLIANCE_NORMAL) == 1;
+  const AVCodec* encoder = avcodec_find_encoder(takes_h264 ? AV_CODEC_ID_H264 : container.video_codec);
+  if (encoder == nullptr || encoder->pix_fmts == nullptr)
+    Fail("no encoder for such a file; try .mp4 or .mkv");
+  return encoder;
+}
+
+class FfmpegEncoder final : public VideoEncoder {
+ public:
+  FfmpegEncoder(const std::string& address, cv::Size size, double fps) {
+    AVFormatContext* output = nullptr;
+    avformat_alloc_output_context2(&output, nullptr, nullptr, address.c_str());
+    output_.reset(output);
+    if (!output_ || (output->oformat->flags & AVFMT_NOFILE) != 0)
+      Fail("not the name of a video file; try .mp4 or .mkv");
+    OpenCodec(size, fps);
+
+    stream_ = avformat_new_stream(output, nullptr);
+    CheckFfmpeg(avcodec_parameters_from_context(stream_->codecpar, codec_.get()), kCannotWrite);
+    stream_->time_base = codec_->time_base;
+    stream_->avg_frame_rate = codec_->framerate;
+    CheckFfmpeg(avio_open(&output->pb, address.c_str(), AVIO_FLAG_WRITE), kCannotWrite);
+    CheckFfmpeg(avformat_write_header(output, nullptr), kCannotWrite);
+
+    frame_->format = codec_->pix_fmt;
+    frame_->width = size.width;
+    frame_->height = size.height;
+    frame_->pts = 0;
+    CheckFfmpeg(av_frame_get_buffer(frame_.get(), 0), kCannotWrite);
+    scaler_.reset(sws_getContext(size.width, size.height, AV_PIX_FMT_BGR24, size.width, size.height,
+                                 codec_->pix_fmt, kScalerFlags, nullptr, nullptr, nullptr));
+    if (!scaler_) Fail("no conversion for such a file; try .mp4 or .mkv");
+    const int* matrix = sws_getCoefficients(SWS_CS_ITU709);
+    sws_setColorspaceDetails(scaler_.get(), matrix, 1, matrix, 0, 0, 1 << 16, 1 << 16);
+  }
+
+  void Write(const cv::Mat3b& picture) override {
+    const cv::Size size(frame_->width, frame_->height);
+    if (picture.size() != size)
+      Fail("the picture's size changed from {} to {}", SizeText(size), SizeText(picture.size()));
+    CheckFfmpeg(av_frame_make_writable(frame_.get()), kCannotWrite);
+    const std::uint8_t* const planes[4] = {picture.data};
+    const int strides[4] = {static_cast<int>(picture.step)};
+    CheckFfmpeg(sws_scale(scaler_.get(), planes, strides, 0, size.height, frame_->data, frame_->linesize),
+                kCannotWrite);
+    Encode(frame_.get());
+    ++frame_->pts;
+  }
+
+  void Finish() override {
+    Encode(nullptr);
+    CheckFfmpeg(av_write_trailer(output_.get()), kCannotWrite);
+    CheckFfmpeg(avio_closep(&output_->pb), kCannotWrite);
+  }
+
+ private:
+  void OpenCodec(cv::Size size, double fps) {
+    const AVCodec* encoder = ChooseEncoder(*output_->oformat);
+    codec_.reset(avcodec_alloc_context3(encoder));
+    codec_->width = size.width;
+    codec_->height = size.height;
+    codec_->framerate = av_d2q(fps, 65535);
+    codec_->time_base = av_inv_q(codec_->framerate);
+    // Every player takes 4:2:0, but it cannot hold an odd size.
+    const AVPixelFormat wanted =
+        size.width % 2 == 0 && size.height % 2 == 0 ? AV_PIX_FMT_YUV420P : AV_PIX_FMT_YUV444P;
+    codec_->pix_fmt = avcodec_find_best_pix_fmt_of_list(encoder->pix_fmts, wanted, 0, nullptr);
+    codec_->colorspace = AVCOL_SPC_BT709;
+    codec_->color_range = AVCOL_RANGE_MPEG;
+    codec_->bit_rate = 0;
+    codec_->thread_count = 0;
+    if ((output_->oformat->flags & AVFMT_GLOBALHEADER) != 0) codec_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    AVDictionary* options = nullptr;
+    av_dict_set(&options, "crf", "16", 0);  // Losses that the eye does not see.
+    if (encoder->id == AV_CODEC_ID_H264) av_dict_set(&options, "preset", "veryfast", 0);
+    const int result = avcodec_open2(codec_.get(), encoder, &options);
+    av_dict_free(&options);
+    CheckFfmpeg(result, "cannot start its encoder");
+  }
+
+  void Encode(const AVFrame* frame) {
+    CheckFfmpeg(avcodec_send_frame(codec_.get(), frame), kCannotWrite);
+    for (;;) {
+      const int result = avcodec_receive_packet(codec_.get(), packet_.get());
+      if (result == AVERROR(EAGAIN) || result == AVERROR_EOF) return;
+      CheckFfmpeg(result, kCannotWrite);
+      packet_->duration = 1;
+      av_packet_rescale_ts(packet_.get(), codec_->time_base, stream_->time_base);
+      CheckFfmpeg(av_interleaved_write_frame(output_.get(), packet_.get()), kCannotWrite);
+    }
+  }
+
+  FfmpegPointer<AVFormatContext> output_;
+  AVStream* stream_ = nullptr;
+  FfmpegPointer<AVCodecContext> codec_;
+  FfmpegPointer<AVPacket> packet_{av_packet_alloc()};
+  FfmpegPointer<AVFrame> frame_{av_frame_alloc()};
+  FfmpegPointer<SwsContext> scaler_;
+};
+
+}  // namespace
+
+std::unique_ptr<VideoEncoder> OpenFfmpegEncoder(const std::string& address, cv::Size size, double fps) {
+  return std::make_unique<FfmpegEncoder>(address, size, fps);
+}
+
+}  // namespace gnomon

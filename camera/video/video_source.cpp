@@ -1,0 +1,165 @@
+#include "camera/video/video_source.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+
+#include "camera/files/fail.h"
+#include "camera/live/live_source.h"
+#include "camera/optics.h"
+#include "camera/video/codec.h"
+
+namespace gnomon {
+namespace {
+
+// Of a server, for its first frame or, if it serves a file, for any.
+constexpr std::chrono::seconds kServerPatience(15);
+
+std::chrono::nanoseconds FramesLater(std::int64_t frames, double fps) {
+  return std::chrono::round<std::chrono::nanoseconds>(
+      std::chrono::duration<double>(static_cast<double>(frames) / fps));
+}
+
+Interruption AfterServerPatience() {
+  return [deadline = std::chrono::steady_clock::now() + kServerPatience] {
+    return std::chrono::steady_clock::now() > deadline;
+  };
+}
+
+class VideoFileSource final : public FrameSource {
+ public:
+  VideoFileSource(std::string name, std::unique_ptr<VideoDecoder> decoder, VideoFrame first,
+                  Geometry geometry, const RigFile& rig_file, bool is_remote)
+      : name_(std::move(name)),
+        decoder_(std::move(decoder)),
+        frame_count_(decoder_->facts().frame_count),
+        optics_(std::move(geometry)),
+        uses_own_times_(!rig_file.rig.fps),
+        is_remote_(is_remote),
+        start_time_(rig_file.start_time),
+        next_(std::async(std::launch::async,
+                         [this, first = std::move(first)] { return Reading(Develop(first)); })) {}
+
+  ~VideoFileSource() override { closing_ = true; }
+
+  const Rig& rig() const override { return optics_.rig(); }
+  std::optional<std::int64_t> FrameCount() const override { return frame_count_; }
+
+  Reading Read(const std::stop_token& stop) override {
+    const std::stop_callback on_stop(stop, [this] { closing_ = true; });
+    if (next_.valid()) next_.wait();
+    if (!next_.valid() || closing_) return EndOfSource{};
+    Reading reading = At(name_, [&] { return next_.get(); });
+    if (std::holds_alternative<Frame>(reading))
+      next_ = std::async(std::launch::async, [this] { return Decode(); });
+    return reading;
+  }
+
+ private:
+  Reading Decode() {
+    const std::optional<VideoFrame> decoded =
+        decoder_->Next([this, late = AfterServerPatience()] { return closing_ || (is_remote_ && late()); });
+    if (!decoded) return EndOfSource{};
+    if (decoded->damaged) Fail("it is damaged or cut short after {} frames", next_index_);
+    return Develop(*decoded);
+  }
+
+  Frame Develop(const VideoFrame& decoded) {
+    Frame frame = optics_.Develop(decoded.picture);
+    frame.index = next_index_++;
+    const double fps = rig().fps.value_or(1);
+    if (!uses_own_times_) {
+      elapsed_ = FramesLater(frame.index, fps);
+    } else if (decoded.time && last_time_ && *decoded.time > *last_time_) {
+      elapsed_ += *decoded.time - *last_time_;
+    } else if (frame.index > 0) {
+      elapsed_ += FramesLater(1, fps);
+    }
+    last_time_ = decoded.time;
+    frame.captured.elapsed = elapsed_;
+    if (start_time_) frame.captured.utc = *start_time_ + elapsed_;
+    return frame;
+  }
+
+  const std::string name_;
+  const std::unique_ptr<VideoDecoder> decoder_;
+  const std::optional<std::int64_t> frame_count_;
+  const Optics optics_;
+  const bool uses_own_times_;
+  const bool is_remote_;
+  const std::optional<UtcTime> start_time_;
+  std::int64_t next_index_ = 0;
+  std::chrono::nanoseconds elapsed_{};
+  std::optional<std::chrono::nanoseconds> last_time_;
+  std::atomic<bool> closing_ = false;
+  std::future<Reading> next_;  // Last, so that its thread ends before the rest goes.
+};
+
+class StreamConnection final : public CameraConnection {
+ public:
+  explicit StreamConnection(std::unique_ptr<VideoDecoder> decoder) : decoder_(std::move(decoder)) {}
+
+  void Poll(CaptureSink& sink) override {
+    std::optional<VideoFrame> frame = decoder_->Next([&sink] { return sink.ShouldGiveUp(); });
+    if (!frame) Fail("the stream has ended");
+    if (frame->damaged) {
+      sink.Drop(1);
+    } else {
+      sink.Deliver(std::move(frame->picture), CaptureTime(frame->time));
+    }
+  }
+
+ private:
+  // Frames arrive in bursts, so they are timed by the stream's own clock, set by the frame that came soonest.
+  SteadyTime CaptureTime(std::optional<std::chrono::nanoseconds> stream_time) {
+    constexpr std::chrono::seconds kLongestDelay(1);  // More means that the stream's clock drifted or jumped.
+    const SteadyTime now = std::chrono::steady_clock::now();
+    if (!stream_time) return now;
+    const SteadyTime origin = now - *stream_time;
+    if (!origin_ || origin < *origin_) origin_ = origin;
+    origin_ = std::max(*origin_, origin - kLongestDelay);
+    return *origin_ + *stream_time;
+  }
+
+  std::unique_ptr<VideoDecoder> decoder_;
+  std::optional<SteadyTime> origin_;
+};
+
+std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const std::string& name,
+                                              const RigFile& rig_file) {
+  const VideoModule& module = LoadVideoModule();
+  const bool is_remote = !address.starts_with("file:");
+  const SteadyTime start = std::chrono::steady_clock::now();
+  const Interruption late = is_remote ? AfterServerPatience() : nullptr;
+  std::unique_ptr<VideoDecoder> decoder = module.open_decoder(address, late);
+  std::optional<VideoFrame> first = decoder->Next(late);
+  if (!first) Fail("it has no frame that can be decoded");
+
+  const VideoFacts facts = decoder->facts();
+  Geometry geometry = FitGeometry(rig_file, first->picture.pixels.size(), DepthInput::kNone);
+  if (!geometry.rig.fps) geometry.rig.fps = facts.fps;
+  if (!is_remote || facts.has_duration) {
+    if (!geometry.rig.fps && !first->time)
+      Fail("it has no frame times, so {} must give camera.fps", rig_file.Name());
+    return std::make_unique<VideoFileSource>(name, std::move(decoder), std::move(*first), std::move(geometry),
+                                             rig_file, is_remote);
+  }
+  return MakeLiveSource({.name = name,
+                         .geometry = std::move(geometry),
+                         .connection = std::make_unique<StreamConnection>(std::move(decoder)),
+                         .reconnect =
+                             [&module, address](const CaptureSink& sink) {
+                               return std::make_unique<StreamConnection>(
+                                   module.open_decoder(address, [&sink] { return sink.ShouldGiveUp(); }));
+                             },
+                         .opening_time = std::chrono::steady_clock::now() - start});
+}
+
+}  // namespace
+
+std::unique_ptr<FrameSource> OpenVideo(const std::string& address, const std::string& name,
+                                       const RigFile& rig_file) {
+  return At(name, [&] { return OpenVideoUnnamed(address, name, rig_file); });
+}
+
+}  // namespace gnomon
