@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "estimation/daylight/harmonics.h"
+
 namespace gnomon {
 namespace {
 
@@ -51,6 +53,12 @@ void DescribeLight(const Estimate& estimate, const SunAndSky& light, v1::Estimat
   if (!estimate.sun_direction) return;
 
   const Eigen::Vector3f sun_in_world = DirectionInWorld(*estimate.sun_direction);
+  if (estimate.ground_radiance) {
+    for (const Rgb& coefficient : AmbientHarmonics(light.sky, estimate.sky_shape.value_or(SkyShape()),
+                                                   sun_in_world, *estimate.ground_radiance)) {
+      *message.add_harmonics() = ToMessage(coefficient);
+    }
+  }
   const float unit = LuminanceOf(light.OnLevelGround(sun_in_world.z()));
   if (unit < kDarkestIrradiance) return;
   v1::RelativeLight& relative = *message.mutable_relative();
