@@ -1,0 +1,107 @@
+#pragma once
+
+#include "estimation/light/anchor.h"
+#include "estimation/light/ground_mean.h"
+#include "estimation/light/tracker.h"
+#include "estimation/light/votes.h"
+#include "estimation/light/wall_witness.h"
+#include "estimation/shadows/tint.h"
+
+namespace gnomon {
+
+/// The time from one frame to the next.
+struct TimeStep {
+  float elapsed_s;   ///< Paces what depends on movers and noise.
+  float calendar_s;  ///< Paces what depends on the weather. It differs in a time lapse.
+};
+
+/// What the casters' shadows showed in one frame.
+enum class ShadowEvidence { kNone, kPresent, kAbsent };
+
+/// All that the light meter reads in one frame, beyond the picture.
+struct LightScene {
+  const Labels& labels;
+  const cv::Mat1b& busy_cells;
+  const std::optional<View>& view;
+  const Casters& casters;
+  std::optional<Eigen::Vector3f> sun_in_ground;
+  float sun_elevation_deg;
+  bool night;
+  ShadowEvidence evidence;
+};
+
+/// Turns shadows and the still scene into the light on the ground.
+class LightMeter {
+ public:
+  LightMeter(const Rig& rig, const Grid& grid, const Surfaces& surfaces);
+
+  /// Follows the light into a new frame, before its shadows are judged. `gain` is linear.
+  void Track(const Difference& difference, const cv::Mat1b& busy_cells, const Rgb& gain,
+             const TimeStep& step);
+
+  /// Learns from the frame's shadows, or from their absence.
+  void Measure(const Difference& difference, const LightScene& scene, const TimeStep& step);
+
+  /// Takes up a saved light, which lit the still scene's picture.
+  void Recall(const Difference& difference, const LightScene& scene, const GroundLight& light,
+              const SkyShape& shape);
+
+  bool HasLight() const { return has_light_; }
+  bool IsOvercast() const { return overcast_; }
+  /// In the frame's camera units. The sky's share is 1 without a sun.
+  GroundLight Light() const;
+  const SkyShape& shape() const { return votes_.shape(); }
+  Rgb GroundRadiance() const { return ground_reflectance_ * tracker_.light().irradiance; }
+  float clipped_share() const { return clipped_share_; }
+  ShadowTint Tint() const;
+  /// Seconds since shadows last voted.
+  std::optional<double> age_s() const { return age_s_; }
+  /// The relative error to expect.
+  float Doubt() const;
+
+  const AlbedoMap& albedos() const { return albedos_; }
+  const LightVotes& votes() const { return votes_; }
+  /// The tracker's irradiance, by which the albedo map's radiances are divided.
+  const Rgb& TrackedIrradiance() const { return tracker_.light().irradiance; }
+
+ private:
+  Rgb SkyShare() const;
+  void Vote(const Difference& difference, const LightScene& scene, const TimeStep& step);
+  void NoteShadowLook(std::span<const ShadowSample> samples, float step_s);
+  void JudgeWeather(const LightScene& scene, const TimeStep& step);
+  void ReviewAlbedos(const Difference& difference, const LightScene& scene, float share);
+  void KeepScale(const Difference& difference, const LightScene& scene, float step_s);
+  std::optional<Rgb> ReferenceIrradiance(const Background& background) const;
+
+  float ground_albedo_;
+  std::optional<ReferencePatch> reference_patch_;
+  Grid grid_;
+  const Surfaces& surfaces_;
+  Dome dome_;
+  StillAmbience still_ambience_;
+  ShadowSampler sampler_;
+  LightVotes votes_;
+  AlbedoMap albedos_;
+  LightTracker tracker_;
+  GroundMean ground_mean_;
+  WallWitness walls_;
+  Anchor anchor_;
+
+  bool has_light_ = false;
+  bool overcast_ = false;
+  float known_for_s_ = 0;  ///< Of daylight since the first evidence.
+  std::optional<double> age_s_;
+  float shadowless_s_ = 0;  ///< Casters have had no shadow for this long.
+  float voteless_s_ = 0;    ///< Their shadows have given no votes for this long.
+  double calendar_s_ = 0;
+  float since_scale_s_ = 0;
+  Eigen::Vector3f sun_when_shade_showed_ = Eigen::Vector3f::Zero();
+
+  std::optional<Rgb> dimming_log_;  ///< How much darker a mover's shadow is than the sky's share.
+  std::optional<Rgb> typical_lit_;
+  Rgb ground_reflectance_;
+  float clipped_share_ = 0;
+  std::vector<float> values_;
+};
+
+}  // namespace gnomon

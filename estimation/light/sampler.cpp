@@ -1,0 +1,102 @@
+#include "estimation/light/sampler.h"
+
+namespace gnomon {
+namespace {
+
+constexpr size_t kFewestUmbraPixels = 6;
+/// With this many pixels two deep in a shadow, those nearer its edge are not needed.
+constexpr size_t kPlentyOfDeepPixels = 60;
+constexpr float kBlackLevel = 2.5F;
+
+/// A pixel is explained if the sun's ray passes this near a caster.
+constexpr float kMostClearanceM = 0.1F;
+constexpr float kFarthestBesideM = 0.6F;
+
+/// What a walker takes from the middle of their shadow, for a caster that cannot be measured.
+const Ambience kTypicalShadow{SkyParts(0.94F, 0.85F, 0.94F, 0.6F), Rgb::Constant(0.004F)};
+
+}  // namespace
+
+void ShadowSampler::ListUmbra(const Difference& difference, const SamplingScene& scene) {
+  umbra_.clear();
+  for (const cv::Point pixel : difference.background.recoloured()) {
+    if (scene.labels.Has(pixel, kShadow) && scene.labels.CountAround<1>(pixel, kShadow) == 9 &&
+        (!scene.view || scene.surfaces(difference.grid.CellOf(pixel)).kind == SurfaceKind::kGround)) {
+      umbra_.push_back(pixel);
+    }
+  }
+  const auto shallow = std::partition(umbra_.begin(), umbra_.end(), [&](cv::Point pixel) {
+    return scene.labels.CountAround<2>(pixel, kShadow) == 25;
+  });
+  if (static_cast<size_t>(shallow - umbra_.begin()) >= kPlentyOfDeepPixels)
+    umbra_.erase(shallow, umbra_.end());
+}
+
+std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference, const SamplingScene& scene,
+                                                   cv::Point pixel, bool in_umbra) {
+  // Shadows on the ground are foreshortened, so their edges are nearest above and below.
+  const cv::Rect patch =
+      in_umbra ? cv::Rect(pixel.x - 1, pixel.y, 3, 1) : cv::Rect(pixel.x - 2, pixel.y - 1, 5, 3);
+  const cv::Point cell = difference.grid.CellOf(pixel);
+  if ((patch & cv::Rect({}, difference.picture.size())) != patch) return std::nullopt;
+
+  ShadowSample sample{};
+  sample.in_umbra = in_umbra;
+  sample.pixel = pixel;
+  sample.after = kTypicalShadow;
+  if (scene.view && difference.background.has_depth()) {
+    const std::optional<Ambience> still =
+        still_.At(cell, *scene.view, difference.background, scene.light.irradiance);
+    if (!still) return std::nullopt;
+    sample.before = *still;
+    sample.after = {still->sky_visibility.cwiseProduct(kTypicalShadow.sky_visibility),
+                    still->bounce + kTypicalShadow.bounce};
+  }
+  if (scene.view && !scene.casters.casters.empty()) {
+    const Eigen::Vector3f point = scene.view->PointAt(pixel, scene.view->GroundDisparity(pixel));
+    const CasterAmbience::Effect effect = casters_.At(point, sample.before);
+    if (in_umbra ? effect.sun_clearance_m > kMostClearanceM : effect.sun_clearance_m < 0) return std::nullopt;
+    sample.after = effect.ambience;
+  }
+
+  const Rgb now = difference.tone.Mean(difference.picture, patch);
+  const Background::Patch lit = difference.background.Look(patch);
+  sample.lit_radiance = lit.mean;
+  sample.shadow_over_lit = now / sample.lit_radiance.max(1e-6F);
+  const Eigen::Array<bool, 3, 1> usable = !lit.clipped && now > difference.tone.Linear(kBlackLevel);
+  sample.weight = usable.cast<float>();
+  return usable.any() ? std::optional(sample) : std::nullopt;
+}
+
+const std::vector<ShadowSample>& ShadowSampler::Draw(const Difference& difference, const SamplingScene& scene,
+                                                     int count) {
+  samples_.clear();
+  ListUmbra(difference, scene);
+  if (umbra_.size() < kFewestUmbraPixels) return samples_;
+  const bool has_casters = scene.view && !scene.casters.casters.empty();
+  if (has_casters) casters_.Load(scene.casters, *scene.view, scene.light, scene.ground_radiance);
+
+  for (size_t i = 0; i < std::min(umbra_.size(), static_cast<size_t>(count)); ++i) {
+    const cv::Point pixel = umbra_[random_.next() % umbra_.size()];
+    const std::optional<ShadowSample> sample = Measure(difference, scene, pixel, true);
+    if (!sample) continue;
+    samples_.push_back(*sample);
+    if (!has_casters) continue;
+
+    Eigen::Vector3f beside = scene.view->PointAt(pixel, scene.view->GroundDisparity(pixel));
+    beside +=
+        kFarthestBesideM * Eigen::Vector3f(random_.uniform(-1.0F, 1.0F), random_.uniform(-1.0F, 1.0F), 0);
+    const Eigen::Vector3f projected = scene.view->Homogeneous(beside - scene.view->eye());
+    const cv::Point other(cv::Point2f(projected.x(), projected.y()) / std::max(projected.z(), 0.1F));
+    if (!cv::Rect({}, difference.picture.size()).contains(other) ||
+        scene.labels.CountAround<3>(other, kChanged) > 2 ||
+        scene.surfaces(difference.grid.CellOf(other)).kind != SurfaceKind::kGround) {
+      continue;
+    }
+    if (const std::optional<ShadowSample> lit = Measure(difference, scene, other, false))
+      samples_.push_back(*lit);
+  }
+  return samples_;
+}
+
+}  // namespace gnomon

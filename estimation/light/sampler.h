@@ -1,0 +1,50 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "estimation/light/ambience.h"
+
+namespace gnomon {
+
+/// Darkening of one point of the ground by a mover, and the geometry that explains it.
+struct ShadowSample {
+  Rgb shadow_over_lit;  ///< Linear, exposure-matched; C in Madsen and Lal, eq. 10.
+  Rgb weight;           ///< By noise and doubt; 0 in a channel that is clipped or black.
+  bool in_umbra;        ///< Otherwise it lies beside the shadow, where the mover hides only sky.
+  Ambience before;
+  Ambience after;
+  Rgb lit_radiance;
+  cv::Point pixel;
+};
+
+/// What the sampler reads besides the picture.
+struct SamplingScene {
+  const Labels& labels;
+  const Surfaces& surfaces;
+  const std::optional<View>& view;
+  const Casters& casters;  ///< Empty unless the sun's direction is known.
+  GroundLight light;
+  Rgb ground_radiance;
+};
+
+/// Picks the pixels that vote.
+class ShadowSampler {
+ public:
+  ShadowSampler(StillAmbience& still, Dome& dome) : still_(still), casters_(dome) {}
+
+  /// Draws up to `count` samples from the umbra, and as many from beside it.
+  const std::vector<ShadowSample>& Draw(const Difference& difference, const SamplingScene& scene, int count);
+
+ private:
+  void ListUmbra(const Difference& difference, const SamplingScene& scene);
+  std::optional<ShadowSample> Measure(const Difference& difference, const SamplingScene& scene,
+                                      cv::Point pixel, bool in_umbra);
+
+  StillAmbience& still_;
+  CasterAmbience casters_;
+  cv::RNG random_;
+  std::vector<cv::Point> umbra_;
+  std::vector<ShadowSample> samples_;
+};
+
+}  // namespace gnomon

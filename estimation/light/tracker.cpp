@@ -1,0 +1,139 @@
+#include "estimation/light/tracker.h"
+
+namespace gnomon {
+namespace {
+
+constexpr int kCellsBetweenLitReadings = 4;
+constexpr size_t kFewestLitCells = 12;
+constexpr float kLitReach = 0.08F;
+
+constexpr size_t kMostShadeCells = 300;
+constexpr size_t kFewestShadeCells = 5;
+constexpr float kShadeReach = 0.2F;
+constexpr float kMostShadeStep = 1.5F;
+constexpr float kAnyFactor = 1e4F;
+
+/// While the sky's share holds still within its noise, it is averaged over this time.
+constexpr float kQuietTimeConstantS = 1.5F;
+
+constexpr float kLeastIrradiance = 1e-4F;
+constexpr float kMostIrradiance = 1e3F;
+
+}  // namespace
+
+void LightTracker::ReadLit(const Difference& difference, const cv::Mat1b& busy) {
+  cells_.clear();
+  other_cells_.clear();
+  for (int row = 0; row < grid_.cells().height; row += kCellsBetweenLitReadings / 2) {
+    for (cv::Point cell(row % 8, row); cell.x < grid_.cells().width; cell.x += 2 * kCellsBetweenLitReadings) {
+      const GroundPatch& patch = albedos_(cell);
+      if (busy(cell) != 0 || !patch.KnowsLit() || patch.clipped) continue;
+      (patch.lighting == Lighting::kLit ? cells_ : other_cells_).push_back(cell);
+    }
+  }
+  // When almost all the ground has turned wet or fallen into shade, that is the new normal.
+  constexpr size_t kOverwhelming = 12;
+  if (other_cells_.size() > kOverwhelming * cells_.size()) cells_.swap(other_cells_);
+
+  readings_.clear();
+  const float brightest = difference.tone.Linear(kClippedLevel) / 1.3F;
+  for (const cv::Point cell : cells_) {
+    const Rgb expected = albedos_(cell).lit * light_.irradiance;
+    if (expected.maxCoeff() > brightest) continue;
+    readings_.push_back({difference.tone.Mean(difference.picture, grid_.PatchOf(cell)) / expected, 1});
+  }
+}
+
+void LightTracker::ReadShade(const Difference& difference, const cv::Mat1b& busy) {
+  cells_.clear();
+  other_cells_.clear();
+  for (cv::Point cell; cell.y < grid_.cells().height; ++cell.y) {
+    for (cell.x = 0; cell.x < grid_.cells().width; ++cell.x) {
+      if (albedos_.open_cells()(cell) != 0 || busy(cell) != 0 || surfaces_(cell).kind != SurfaceKind::kGround)
+        continue;
+      if (albedos_(cell).KnowsShade()) (surfaces_(cell).sun_hidden ? cells_ : other_cells_).push_back(cell);
+    }
+  }
+  // Shade whose cause is in view cannot be mere dark paint.
+  if (cells_.size() < 3 * kFewestShadeCells)
+    cells_.insert(cells_.end(), other_cells_.begin(), other_cells_.end());
+
+  readings_.clear();
+  for (size_t i = 0; i < cells_.size(); i += cells_.size() / kMostShadeCells + 1) {
+    const GroundPatch& patch = albedos_(cells_[i]);
+    const Rgb seen = difference.tone.Mean(difference.picture, grid_.PatchOf(cells_[i]));
+    const Rgb share = seen / (patch.shade * light_.irradiance) - patch.bounce;
+    const float from_sky = light_.sky_share[1] / (light_.sky_share[1] + patch.bounce[1]);
+    readings_.push_back({share / light_.sky_share, Square(Square(from_sky))});
+  }
+}
+
+std::optional<float> LightTracker::MedianWithin(float factor, size_t fewest) {
+  values_.clear();
+  for (const Reading& reading : readings_) {
+    const float value = reading.ratio.mean();
+    if (value < factor && value * factor > 1) values_.push_back(value);
+  }
+  return values_.size() >= fewest ? std::optional(Median(values_)) : std::nullopt;
+}
+
+std::optional<LightTracker::Consensus> LightTracker::Agree(std::optional<float> middle,
+                                                           float tolerance) const {
+  if (!middle) return std::nullopt;
+  const float centre = *middle;
+  Rgb sum = Rgb::Zero();
+  Rgb squares = Rgb::Zero();
+  float weights = 0;
+  float count = 0;
+  for (const Reading& reading : readings_) {
+    if (!(std::abs(reading.ratio.mean() - centre) <= tolerance * centre)) continue;
+    sum += reading.weight * reading.ratio;
+    squares += reading.weight * reading.ratio.square();
+    weights += reading.weight;
+    count += 1;
+  }
+  if (weights <= 0 || (sum <= 0).any()) return std::nullopt;
+  const Rgb mean = sum / weights;
+  return Consensus{mean, std::sqrt(std::max(1e-8F, (squares / weights / mean.square() - 1).mean()) / count),
+                   count};
+}
+
+void LightTracker::Follow(const Difference& difference, const cv::Mat1b& busy, const Rgb& gain,
+                          float step_s) {
+  light_.irradiance *= gain;
+  ReadLit(difference, busy);
+  // Ground that agrees with the last frame keeps the say, as long as there is much of it.
+  std::optional<float> middle = MedianWithin(1 + kLitReach, std::max(kFewestLitCells, readings_.size() / 3));
+  if (!middle) middle = MedianWithin(kAnyFactor, kFewestLitCells);
+  if (const std::optional<Consensus> lit = Agree(middle, kLitReach)) light_.irradiance *= lit->ratio;
+  light_.irradiance = light_.irradiance.max(kLeastIrradiance).min(kMostIrradiance);
+
+  ReadShade(difference, busy);
+  // Light changes everywhere at once. Shade that goes cell by cell is that of a car which is driving off.
+  const bool all_agreed = agreeing_shade_cells_ > 0.6F * ToFloat(readings_.size());
+  middle = MedianWithin(kMostShadeStep, kFewestShadeCells);
+  if (!middle && all_agreed) middle = MedianWithin(kAnyFactor, 2 * kFewestShadeCells);
+  const std::optional<Consensus> shade = Agree(middle, kShadeReach);
+  agreeing_shade_cells_ = shade ? shade->count : 0;
+  if (!shade) return;
+  // Shade is dark and noisy, so it is averaged until it shows a change that noise cannot explain.
+  const Rgb change = shade->ratio.log();
+  trend_ += (change.mean() - trend_) / 2;
+  const float surprise = std::abs(trend_) / (shade->noise + 0.002F);
+  const float blend = std::max(BlendFactor(step_s, kQuietTimeConstantS), Ramp(surprise, 1.2F, 4));
+  light_.sky_share = (light_.sky_share * (blend * change).exp()).max(1e-3F).min(30);
+}
+
+void LightTracker::LockOnto(std::span<const ShadowSample> samples) {
+  constexpr float kLeastMismatch = 1.25F;
+  values_.clear();
+  for (const ShadowSample& sample : samples) {
+    const GroundPatch& patch = albedos_(grid_.CellOf(sample.pixel));
+    if (patch.KnowsLit() && !patch.clipped)
+      values_.push_back(sample.lit_radiance[1] / (patch.lit[1] * light_.irradiance[1]));
+  }
+  if (values_.size() >= kFewestLitCells && Quantile(values_, 0.25F) > kLeastMismatch)
+    light_.irradiance *= Median(values_);
+}
+
+}  // namespace gnomon

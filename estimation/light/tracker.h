@@ -1,0 +1,62 @@
+#pragma once
+
+#include "estimation/light/albedo_map.h"
+#include "estimation/light/sampler.h"
+
+namespace gnomon {
+
+/// Follows the light from frame to frame with no mover: sunlit ground of known albedo gives the irradiance,
+/// and shaded ground the sky's share of it. Neither drifts, since albedos stay as they were learned.
+///
+/// Its irradiance is in a unit of its own, which the anchor fixes, and its share is off by a steady factor,
+/// which the votes find.
+class LightTracker {
+ public:
+  LightTracker(const Grid& grid, const AlbedoMap& albedos, const Surfaces& surfaces)
+      : grid_(grid), albedos_(albedos), surfaces_(surfaces) {}
+
+  /// `gain` is the frame's change of exposure, in linear light. Cells in `busy` are passed over.
+  void Follow(const Difference& difference, const cv::Mat1b& busy, const Rgb& gain, float step_s);
+
+  /// Ground that a shadow has just crossed is in the sun. If it is brighter than its albedo allows, the
+  /// tracker has been taking shade for sunlit ground.
+  void LockOnto(std::span<const ShadowSample> samples);
+
+  void Start(const GroundLight& light) { light_ = light; }
+  const GroundLight& light() const { return light_; }
+
+  /// Whether there is shade to follow the sky by.
+  bool SeesShade() const { return agreeing_shade_cells_ > 0; }
+
+ private:
+  /// What one cell says, over what was expected.
+  struct Reading {
+    Rgb ratio;
+    float weight;
+  };
+
+  void ReadLit(const Difference& difference, const cv::Mat1b& busy);
+  void ReadShade(const Difference& difference, const cv::Mat1b& busy);
+
+  struct Consensus {
+    Rgb ratio;
+    float noise;  ///< Relative.
+    float count;
+  };
+  /// Of the readings within a factor of 1, if there are enough.
+  std::optional<float> MedianWithin(float factor, size_t fewest);
+  std::optional<Consensus> Agree(std::optional<float> middle, float tolerance) const;
+
+  Grid grid_;
+  const AlbedoMap& albedos_;
+  const Surfaces& surfaces_;
+  GroundLight light_;
+  float agreeing_shade_cells_ = 0;
+  float trend_ = 0;
+  std::vector<cv::Point> cells_;
+  std::vector<cv::Point> other_cells_;
+  std::vector<Reading> readings_;
+  std::vector<float> values_;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,73 @@
+#include "estimation/light/wall_witness.h"
+
+namespace gnomon {
+namespace {
+
+constexpr int kCellsBetweenWalls = 3;
+constexpr size_t kFewestWalls = 15;
+/// Under a more grazing sun an error of the normal matters too much.
+constexpr float kLeastSunCosine = 0.35F;
+constexpr float kAgreementLog = 0.15F;
+
+/// The walls' own model errs by up to the first as the sun travels; beyond the second they are believed
+/// fully.
+constexpr float kIgnoredChangeLog = 0.12F;
+constexpr float kBelievedChangeLog = 0.22F;
+/// While the ground is as learned, those errors are learned away in this time.
+constexpr float kRelearningS = 2 * 3600;
+
+}  // namespace
+
+WallWitness::WallWitness(const Grid& grid) : grid_(grid) {
+  for (int row = 1; row < grid.cells().height; row += kCellsBetweenWalls) {
+    for (int column = 1; column < grid.cells().width; column += kCellsBetweenWalls)
+      walls_.push_back({{column, row}});
+  }
+}
+
+void WallWitness::Forget() {
+  for (Wall& wall : walls_) wall = {wall.cell};
+  correction_.setOnes();
+}
+
+void WallWitness::Observe(const Background& background, const Surfaces& surfaces, const SunAndSky& light,
+                          const Eigen::Vector3f& sun_in_ground, const Rgb& ground_radiance, float step_s) {
+  testimonies_.clear();
+  for (Wall& wall : walls_) {
+    const Surface& surface = surfaces(wall.cell);
+    const float sun_cosine = surface.normal.dot(sun_in_ground);
+    if (surface.kind != SurfaceKind::kStanding || surface.sun_hidden || sun_cosine < kLeastSunCosine ||
+        std::abs(surface.normal.z()) > 0.5F)
+      continue;
+    const Background::Patch seen = background.Look(grid_.PatchOf(wall.cell));
+    if (seen.clipped.any()) continue;
+    const float upward = (1 + surface.normal.z()) / 2;
+    testimonies_.push_back({&wall, seen.mean.max(1e-5F), light.sun * sun_cosine + light.sky * upward,
+                            kPi * ground_radiance * (1 - upward)});
+  }
+
+  Rgb factor = correction_;
+  for (int channel = 0; channel < 3; ++channel) {
+    values_.clear();
+    for (const Testimony& testimony : testimonies_) {
+      if (testimony.wall->agreed) values_.push_back(testimony.Factor()[channel]);
+    }
+    if (values_.size() >= kFewestWalls) factor[channel] = std::clamp(Median(values_), 0.1F, 10.0F);
+  }
+  const float belief = Ramp(std::abs(factor.log().mean()), kIgnoredChangeLog, kBelievedChangeLog);
+  correction_ = belief > 0 ? Rgb(factor.pow(belief)) : Rgb::Ones();
+
+  const float relearning = belief > 0 ? 0 : BlendFactor(step_s, kRelearningS);
+  for (const Testimony& testimony : testimonies_) {
+    Wall& wall = *testimony.wall;
+    const Rgb reflectance = testimony.radiance / (correction_ * testimony.from_above + testimony.from_ground);
+    const float excess =
+        wall.reflectance[1] > 0 ? std::log(std::max(1e-6F, testimony.Factor()[1] / factor[1])) : 1;
+    // A wall that is brighter than it can be was learned in shade.
+    if (excess > 2 * kAgreementLog) wall.reflectance = reflectance;
+    wall.agreed = std::abs(excess) < kAgreementLog;
+    if (wall.agreed) wall.reflectance += relearning * (reflectance - wall.reflectance);
+  }
+}
+
+}  // namespace gnomon

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <vector>
+
+#include "camera/frame.h"
+#include "estimation/grid.h"
+#include "estimation/kernels.h"
+#include "estimation/picture/labels.h"
+#include "estimation/picture/tone.h"
+
+namespace gnomon {
+
+/// How a frame compares with the remembered picture as a whole.
+struct Exposure {
+  Rgb gain = Rgb::Ones();  ///< Applies to (level + offset); see Tone.
+  float noise_levels = 2;  ///< Standard deviation of one pixel about its prediction.
+};
+
+/// The still scene without movers and their shadows: its colour under the present light, and its disparity.
+class Background {
+ public:
+  Background(const Tone& tone, const Grid& grid, const cv::Mat3b& picture, const DisparityMap& disparity);
+
+  /// Finds what changed, and learns from the rest: quickly, but for the cells in `held`.
+  void Compare(const cv::Mat3b& picture, const DisparityMap& disparity, const Exposure& exposure,
+               const cv::Mat1b& held, float step_s);
+
+  /// Takes in the changes that have come to stay, sooner or later by their labels.
+  void Absorb(const cv::Mat3b& picture, const DisparityMap& disparity, const Labels& labels);
+
+  /// Takes in a pixel at once.
+  void Adopt(cv::Point pixel, const cv::Mat3b& picture, const DisparityMap& disparity);
+
+  bool has_depth() const { return !disparity_px_.empty(); }
+  /// `Change` bits for each pixel of the latest frame.
+  const cv::Mat1b& changes() const { return changes_; }
+  const std::vector<cv::Point>& recoloured() const { return recoloured_; }
+  /// Empty without depth; 0 where unknown.
+  const cv::Mat1f& disparity_px() const { return disparity_px_; }
+  const cv::Mat1f& plane(size_t channel) const { return planes_[channel]; }
+
+  Rgb Levels(cv::Point pixel) const { return {planes_[0](pixel), planes_[1](pixel), planes_[2](pixel)}; }
+  struct Patch {
+    Rgb mean;  ///< Linear.
+    Eigen::Array<bool, 3, 1> clipped;
+  };
+  Patch Look(cv::Rect region) const;
+  /// How long a recoloured pixel has kept its new colour.
+  float SteadyFor(cv::Point pixel) const;
+  cv::Mat3b Picture() const;
+
+ private:
+  /// Times in ticks of the background's own clock, which wraps after more than a year.
+  struct History {
+    std::uint32_t adopted = 0;
+    std::uint32_t steady_since = 0;
+    std::uint32_t last_recoloured = 0;
+  };
+
+  History& HistoryOf(cv::Point pixel) { return history_[Index(pixel)]; }
+  size_t Index(cv::Point pixel) const { return static_cast<size_t>(pixel.y * changes_.cols + pixel.x); }
+  void ListRecoloured(int y);
+  void NoteSteadiness(const cv::Mat3b& picture, const Exposure& exposure, std::uint32_t previous_tick);
+  float PatienceFor(cv::Point pixel, const Labels& labels) const;
+
+  const Tone& tone_;
+  Grid grid_;
+  std::array<cv::Mat1f, 3> planes_;  ///< Levels of red, green and blue.
+  cv::Mat1f disparity_px_;
+  cv::Mat1b depth_support_;
+  cv::Mat1b changes_;
+  cv::Mat3b previous_picture_;
+  std::vector<History> history_;
+  std::vector<cv::Point> recoloured_;
+  std::vector<float> rates_;
+  std::uint32_t tick_ = 0;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <vector>
+
+#include "camera/frame.h"
+#include "estimation/grid.h"
+
+namespace gnomon {
+
+/// Where a frame lies against a reference picture.
+struct Alignment {
+  cv::Point2f shift_px;  ///< What the reference shows at p, the frame shows at p + shift.
+  bool same_view = true;
+};
+
+/// Follows a swaying camera by small, contrasty patches of a reference picture. Each is compared by its
+/// pattern alone, so that exposure, clouds and movers do not pull on the result.
+class Steadier {
+ public:
+  /// `reference` holds green levels. It is shared, and may go on changing slowly.
+  explicit Steadier(const cv::Mat1f& reference);
+
+  Alignment Align(const cv::Mat3b& picture);
+
+ private:
+  static constexpr size_t kPatchPoints = 9;
+  using Pattern = std::array<float, kPatchPoints>;
+
+  struct Landmark {
+    cv::Point pixel;
+    float contrast = 0;  ///< Root mean square about the mean, in levels.
+    Pattern pattern{};   ///< Of zero mean and unit length; the slopes are in the same unit.
+    Pattern slope_x{};
+    Pattern slope_y{};
+  };
+
+  struct Fit {
+    float agreement = 0;  ///< Share of the usable landmarks that the frame shows.
+    cv::Point2f step_px;
+  };
+
+  void ChooseLandmark(size_t block);
+  cv::Point PatchPoint(cv::Point centre, size_t point) const;
+  Fit FitAt(const cv::Mat3b& picture, cv::Point2f shift_px, size_t stride) const;
+  Fit Refine(const cv::Mat3b& picture, cv::Point2f& shift_px) const;
+  cv::Point2f Search(const cv::Mat3b& picture) const;
+
+  cv::Mat1f reference_;
+  int spacing_px_;
+  int reach_px_;
+  std::vector<Landmark> landmarks_;
+  size_t next_block_ = 0;
+  cv::Point2f shift_px_;
+};
+
+/// Sets `shifted` at p to `picture` at p + shift. The edges are repeated.
+void ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px, cv::Mat3b& shifted);
+
+/// The same for a map whose values must not be mixed, by whole pixels. The edges become 0.
+void ShiftMap(const cv::Mat& map, cv::Point2f shift_px, cv::Mat& shifted);
+
+}  // namespace gnomon

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <opencv2/core/types.hpp>
+#include <optional>
+
+#include "camera/rig.h"
+#include "estimation/daylight/directions.h"
+
+namespace gnomon {
+
+/// The ground as the camera sees it.
+struct GroundPlane {
+  Eigen::Vector3f normal_in_camera;  ///< Of unit length, pointing up.
+  float distance_m = 0;              ///< From the camera, along the normal.
+};
+
+/// The camera's pitch, roll and height if this ground is level. The heading is 0.
+Pose PoseOver(const GroundPlane& ground);
+GroundPlane LevelGroundUnder(const Pose& pose);
+
+/// The camera over its ground. The estimator's geometry is all in the ground's frame: z along its normal,
+/// y the way the camera faces, and the origin at the camera's foot. It needs no heading, and a slope only
+/// changes where the sun stands.
+class View {
+ public:
+  View(const Intrinsics& intrinsics, std::optional<double> baseline_m, const GroundPlane& ground);
+
+  const GroundPlane& ground() const { return ground_; }
+  const Eigen::Matrix3f& ground_from_camera() const { return ground_from_camera_; }
+  Eigen::Vector3f eye() const { return {0, 0, ground_.distance_m}; }
+  float focal_px() const { return focal_px_; }
+  /// Depth times disparity. A single camera gets that of a nominal baseline, so that both work in disparity.
+  float depth_disparity() const { return depth_disparity_; }
+
+  /// From the eye through a pixel, one metre deep.
+  Eigen::Vector3f Ray(cv::Point2f pixel) const {
+    return ray_from_pixel_ * Eigen::Vector3f(pixel.x, pixel.y, 1);
+  }
+  Eigen::Vector3f PointAt(cv::Point2f pixel, float disparity_px) const {
+    return eye() + Ray(pixel) * (depth_disparity_ / disparity_px);
+  }
+  /// Of the ground plane at a pixel; negative above its horizon.
+  float GroundDisparity(cv::Point2f pixel) const {
+    return -Ray(pixel).z() * depth_disparity_ / ground_.distance_m;
+  }
+
+  /// For an offset from the eye: the pixel times the depth, and the depth.
+  Eigen::Vector3f Homogeneous(const Eigen::Vector3f& from_eye) const { return pixel_from_ray_ * from_eye; }
+
+  /// The normal of a surface whose disparity has this value and these slopes per pixel.
+  Eigen::Vector3f NormalAt(cv::Point2f pixel, float disparity_px, cv::Point2f slope) const;
+
+ private:
+  GroundPlane ground_;
+  float focal_px_;
+  float depth_disparity_;
+  Eigen::Matrix3f ground_from_camera_;
+  Eigen::Matrix3f ray_from_pixel_;
+  Eigen::Matrix3f pixel_from_ray_;
+};
+
+}  // namespace gnomon

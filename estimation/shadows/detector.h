@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+
+#include "estimation/shadows/difference.h"
+#include "estimation/shadows/tint.h"
+
+namespace gnomon {
+
+/// Sorts the pixels that changed into movers, shadows and the rest.
+class ShadowDetector {
+ public:
+  ShadowDetector(const Grid& grid, const cv::Mat1b& ignore);
+
+  /// Labels movers and candidates: by disparity if there is any, else by texture and colour.
+  void FindCandidates(const Difference& difference, const ShadowTint& tint);
+
+  /// Accepts the tinted candidates that lie where `reach` says a caster's shadow can fall, and elsewhere
+  /// those whose colour leaves no doubt.
+  void AcceptShadows(const Difference& difference, const ShadowTint& tint,
+                     const std::function<bool(cv::Point cell)>& reach);
+
+  const Labels& labels() const { return labels_; }
+  /// 255 in the cells that hold part of a mover or shadow candidate.
+  const cv::Mat1b& busy_cells() const { return busy_cells_; }
+
+ private:
+  void LabelColours(const Difference& difference, const ShadowTint& tint);
+  void LabelMoversByDepth(const Difference& difference);
+  void LabelMoversByTexture(const Difference& difference, const ShadowTint& tint);
+  bool BelowMover(cv::Point cell) const;
+
+  Grid grid_;
+  cv::Mat1b ignore_;
+  Labels labels_;
+  cv::Mat1b mover_cells_;
+  cv::Mat1b busy_cells_;
+  cv::Mat1b reach_of_cells_;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <Eigen/Geometry>
+
+#include "estimation/shadows/casters.h"
+
+namespace gnomon {
+
+/// How well the casters' shadows, for one direction of the sun, cover what has darkened.
+struct Coverage {
+  float dark = 0;  ///< Area of predicted shadow on candidates, in arbitrary units.
+  float lit = 0;   ///< On sunlit ground that stayed as it was.
+  int points = 0;  ///< How many points fell on either.
+
+  float Score() const { return dark - lit; }
+  float DarkShare() const { return points > 0 ? dark / (dark + lit) : 0; }
+  Coverage& operator+=(const Coverage& other);
+};
+
+/// A direction of the sun in the ground's frame, as one frame's shadows show it.
+struct SunSighting {
+  SkyAngles angles;
+  Coverage coverage;
+};
+
+/// Projects casters onto the ground and compares that with the picture.
+class ShadowFit {
+ public:
+  /// `lit_cells` marks the ground on which a shadow would show.
+  ShadowFit(const Grid& grid, const Labels& labels, const cv::Mat1b& lit_cells)
+      : grid_(grid), labels_(labels), lit_cells_(lit_cells) {}
+
+  /// Begins a frame.
+  void Load(const View& view, const Casters& casters);
+
+  /// Moves each caster along its line of sight to where it covers its shadow best, which is more precise than
+  /// its disparity. Returns the coverage there.
+  Coverage Align(const Eigen::Vector3f& sun_in_ground, Casters& casters) const;
+
+  /// The best direction of all.
+  SunSighting Search() const;
+
+  /// The best azimuth near `start`, at its elevation.
+  SunSighting RefineAzimuth(const SkyAngles& start) const;
+
+ private:
+  struct Point {
+    Eigen::Vector3f place;
+    float area;
+  };
+  struct Body {
+    size_t first_point;
+    size_t point_count;
+    Eigen::Vector3f shift_step;
+  };
+
+  Coverage Cover(const Body& body, const Eigen::Vector3f& sun, int shift, size_t stride) const;
+  std::pair<Coverage, int> CoverAtBestShift(const Body& body, const Eigen::Vector3f& sun,
+                                            size_t stride) const;
+  Coverage CoverAll(const SkyAngles& angles) const;
+
+  Grid grid_;
+  const Labels& labels_;
+  const cv::Mat1b& lit_cells_;
+  Eigen::Matrix3f pixel_from_ground_ = Eigen::Matrix3f::Identity();
+  std::vector<Point> points_;
+  std::vector<Body> bodies_;
+};
+
+/// Where the casters' shadows can fall, generously, on any surface.
+class ShadowReach {
+ public:
+  void Load(const Casters& casters, const Eigen::Vector3f& sun_in_ground);
+  bool Includes(const Eigen::Vector3f& point_in_ground) const;
+
+ private:
+  Eigen::Matrix3f sunward_from_ground_ = Eigen::Matrix3f::Identity();  ///< Its z points at the sun.
+  std::vector<Eigen::AlignedBox3f> boxes_;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,213 @@
+#include "estimation/view_estimator.h"
+
+#include <opencv2/imgproc.hpp>
+
+namespace gnomon {
+namespace {
+
+/// The still scene changes quickly while its first movers uncover it.
+constexpr float kYoungS = 1.2F;
+constexpr float kYoungSweepS = 0.25F;
+constexpr float kSurveySweepS = 2;
+constexpr float kSunSweepS = 4;
+constexpr float kGroundFitIntervalS = 1;
+/// A greater turn of the sun is a new heading or a time lapse, and all shade is traced at once.
+constexpr float kSunJumpCosine = 0.9986F;
+
+constexpr float kUnsettledSightingIntervalS = 0.09F;
+constexpr float kSightingIntervalS = 0.9F;
+constexpr int kFewestEvidencePoints = 12;
+constexpr float kPresentDarkShare = 0.5F;
+constexpr float kAbsentDarkShare = 0.2F;
+
+/// A mover dims the ground no farther than this from itself and its shadow.
+constexpr float kDimmingReachCells = 16;
+constexpr float kNearnessMemoryS = 8;
+
+}  // namespace
+
+ViewEstimator::ViewEstimator(const Rig& rig, const Tone& tone, const cv::Mat3b& picture,
+                             const DisparityMap& disparity)
+    : rig_(rig),
+      tone_(tone),
+      grid_(picture.size()),
+      background_(tone, grid_, picture, disparity),
+      steadier_(background_.plane(1)),
+      exposure_meter_(tone, grid_),
+      placement_(rig),
+      surfaces_(grid_, rig.ignore),
+      detector_(grid_, rig.ignore),
+      caster_builder_(grid_),
+      meter_(rig, grid_, surfaces_),
+      fit_(grid_, detector_.labels(), meter_.albedos().open_cells()),
+      compass_(rig.site, rig.pose.heading_deg),
+      picture_(picture),
+      disparity_(disparity),
+      held_cells_(grid_.cells(), 0),
+      best_mover_distance_(grid_.cells(), 0) {}
+
+void ViewEstimator::Process(const Frame& frame, const TimeStep& step) {
+  compass_.Advance(frame.captured);
+  Steady(frame);
+  const Exposure exposure = CompareWithStillScene(step);
+  SurveyStillScene(step);
+  const Difference difference{tone_, grid_, picture_, disparity_, background_, exposure.noise_levels};
+  detector_.FindCandidates(difference, meter_.Tint());
+  meter_.Track(difference, detector_.busy_cells(), exposure.gain.pow(tone_.exponent()), step);
+  const ShadowEvidence evidence = FitCasters(difference, step);
+  AcceptShadows(difference, evidence);
+  meter_.Measure(difference, SceneFor(evidence), step);
+  background_.Absorb(picture_, disparity_, detector_.labels());
+  HoldGroundNearMovers(step);
+  seen_s_ = std::min(kYoungS, seen_s_ + step.elapsed_s);
+}
+
+bool ViewEstimator::Recognise(const cv::Mat3b& picture) {
+  const Alignment alignment = steadier_.Align(picture);
+  sway_px_ = alignment.shift_px;
+  return alignment.same_view;
+}
+
+void ViewEstimator::Steady(const Frame& frame) {
+  picture_ = frame.left;
+  disparity_ = frame.disparity;
+  if (sway_px_ != cv::Point2f()) {
+    ShiftPicture(frame.left, sway_px_, shifted_picture_);
+    picture_ = shifted_picture_;
+  }
+  if (!background_.has_depth()) return;
+  if (frame.disparity.empty()) {
+    disparity_ = DisparityMap::zeros(picture_.size());
+  } else if (cv::Point(sway_px_) != cv::Point()) {
+    ShiftMap(frame.disparity, sway_px_, shifted_disparity_);
+    disparity_ = shifted_disparity_;
+  }
+}
+
+Exposure ViewEstimator::CompareWithStillScene(const TimeStep& step) {
+  const Exposure exposure = exposure_meter_.Measure(picture_, background_, meter_.albedos().open_cells());
+  background_.Compare(picture_, disparity_, exposure, held_cells_, step.elapsed_s);
+  return exposure;
+}
+
+void ViewEstimator::SurveyStillScene(const TimeStep& step) {
+  const bool young = seen_s_ < kYoungS;
+  const bool had_view = placement_.view().has_value();
+  since_ground_fit_s_ += step.elapsed_s;
+  if (seen_s_ == 0 || since_ground_fit_s_ > (young ? kYoungSweepS : kGroundFitIntervalS)) {
+    placement_.Update(background_.disparity_px());
+    since_ground_fit_s_ = 0;
+  }
+  const bool first = seen_s_ == 0 || had_view != placement_.view().has_value();
+  surfaces_.Survey(placement_.view(), background_.disparity_px(),
+                   first ? 1 : step.elapsed_s / (young ? kYoungSweepS : kSurveySweepS));
+
+  const std::optional<Eigen::Vector3f> sun = SunInGround();
+  if (!sun || !placement_.view()) return;
+  const bool jumped = sun->dot(traced_sun_) < kSunJumpCosine;
+  surfaces_.TraceSun(*placement_.view(), *sun,
+                     jumped ? 1 : step.elapsed_s / (young ? kYoungSweepS : kSunSweepS));
+  traced_sun_ =
+      jumped ? *sun : Eigen::Vector3f((traced_sun_ + step.elapsed_s / kSunSweepS * *sun).normalized());
+}
+
+ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const TimeStep& step) {
+  const std::optional<View>& view = placement_.view();
+  if (!view) return ShadowEvidence::kNone;
+  caster_builder_.Build(difference, detector_.labels(), *view, casters_);
+  since_sighting_s_ += step.elapsed_s;
+  if (casters_.casters.empty()) return ShadowEvidence::kNone;
+  fit_.Load(*view, casters_);
+
+  if (since_sighting_s_ > (compass_.IsUnsettled() && (sighted_shadows_ || !meter_.HasLight())
+                               ? kUnsettledSightingIntervalS
+                               : kSightingIntervalS)) {
+    const std::optional<Rgb> sky = compass_.IsNight() ? SkyInView() : std::nullopt;
+    sighted_shadows_ = compass_.Sight(fit_, placement_.LevelFromGround(),
+                                      sky && (*sky)[2] > 0.4F * meter_.GroundRadiance()[1]);
+    since_sighting_s_ = 0;
+  }
+  if (compass_.IsNight()) return ShadowEvidence::kNone;
+
+  // Without a heading, any azimuth says whether there are casters enough to judge by.
+  const std::optional<Eigen::Vector3f> sun = SunInGround();
+  const Eigen::Vector3f tried = sun.value_or(DirectionInWorld(
+      {180, std::max(30.0, compass_.SunInWorld().value_or(SkyAngles{0, 45}).elevation_deg)}));
+  const Coverage coverage = tried.z() > 0.03F ? fit_.Align(tried, casters_) : Coverage();
+  if (!sun) casters_ = {};
+  if (coverage.points < kFewestEvidencePoints) return ShadowEvidence::kNone;
+  if (sun && coverage.DarkShare() > kPresentDarkShare) return ShadowEvidence::kPresent;
+  return !sighted_shadows_ && (!sun || coverage.DarkShare() < kAbsentDarkShare) ? ShadowEvidence::kAbsent
+                                                                                : ShadowEvidence::kNone;
+}
+
+void ViewEstimator::AcceptShadows(const Difference& difference, ShadowEvidence evidence) {
+  if (compass_.IsNight() || evidence == ShadowEvidence::kAbsent) return;
+  const std::optional<View>& view = placement_.view();
+  const std::optional<Eigen::Vector3f> sun = SunInGround();
+  const bool has_reach = view && sun && (evidence == ShadowEvidence::kPresent || !meter_.IsOvercast());
+  if (has_reach) reach_.Load(casters_, *sun);
+  detector_.AcceptShadows(difference, meter_.Tint(), [&](cv::Point cell) {
+    const float disparity_px = surfaces_(cell).disparity_px;
+    return has_reach && disparity_px > 0 &&
+           reach_.Includes(view->PointAt(grid_.CentreOf(cell), disparity_px));
+  });
+}
+
+void ViewEstimator::HoldGroundNearMovers(const TimeStep& step) {
+  // Each cell learns its lit colour when the movers are as far away as they have lately been.
+  cv::bitwise_not(detector_.busy_cells(), free_cells_);
+  cv::distanceTransform(free_cells_, mover_distance_, cv::DIST_L2, cv::DIST_MASK_3);
+  const float memory = 1 - BlendFactor(step.elapsed_s, kNearnessMemoryS);
+  const std::uint8_t* open = meter_.albedos().open_cells()[0];
+  const float* distance = mover_distance_[0];
+  float* best = best_mover_distance_[0];
+  std::uint8_t* held = held_cells_[0];
+  const bool all_may_be_ground = !background_.has_depth();
+  for (size_t i = 0; i < grid_.CellCount(); ++i) {
+    const float now = std::min(distance[i], kDimmingReachCells);
+    best[i] = seen_s_ < 0.25F ? now : std::max(best[i] * memory, now);
+    held[i] = (open[i] != 0 || all_may_be_ground) && now < std::max(2.0F, 0.85F * best[i]) ? 255 : 0;
+  }
+}
+
+std::optional<Eigen::Vector3f> ViewEstimator::SunInGround() const {
+  const std::optional<Eigen::Vector3f> sun = compass_.SunInLevel();
+  if (!sun) return std::nullopt;
+  return placement_.LevelFromGround().transpose() * *sun;
+}
+
+LightScene ViewEstimator::SceneFor(ShadowEvidence evidence) const {
+  const std::optional<Eigen::Vector3f> sun = compass_.SunInLevel();
+  const SkyAngles angles = compass_.SunInWorld().value_or(sun ? AnglesOf(*sun) : SkyAngles{0, 45});
+  return {detector_.labels(), detector_.busy_cells(),        placement_.view(),  casters_,
+          SunInGround(),      ToFloat(angles.elevation_deg), compass_.IsNight(), evidence};
+}
+
+void ViewEstimator::Succeed(const ViewEstimator& before) {
+  if (const std::optional<View>& view = before.placement_.view())
+    placement_.DoubtRigUnlessGroundIs(view->ground());
+}
+
+void ViewEstimator::Recall(const LearnedScene& scene, const Frame& first_frame) {
+  compass_.Advance(first_frame.captured);
+  if (scene.pose.heading_deg) compass_.Recall(*scene.pose.heading_deg);
+  placement_.Update(background_.disparity_px());
+  surfaces_.Survey(placement_.view(), background_.disparity_px(), 1);
+
+  const SkyAngles then{scene.sun_direction.azimuth_deg - scene.pose.heading_deg.value_or(0),
+                       scene.sun_direction.elevation_deg};
+  const Eigen::Vector3f sun = placement_.LevelFromGround().transpose() * DirectionInWorld(then);
+  LightScene light_scene = SceneFor(ShadowEvidence::kNone);
+  light_scene.sun_elevation_deg = ToFloat(then.elevation_deg);
+  light_scene.night = false;
+  if (scene.pose.heading_deg && placement_.view()) {
+    surfaces_.TraceSun(*placement_.view(), sun, 1);
+    light_scene.sun_in_ground = sun;
+  }
+  const Rgb irradiance = scene.light.OnLevelGround(sun.z()).max(1e-4F);
+  meter_.Recall({tone_, grid_, picture_, disparity_, background_, Exposure().noise_levels}, light_scene,
+                {irradiance, (scene.light.sky / irradiance).max(1e-3F)}, scene.sky_shape);
+}
+
+}  // namespace gnomon

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "estimation/estimator.h"
+#include "estimation/light/light_meter.h"
+#include "estimation/picture/exposure.h"
+#include "estimation/picture/steadier.h"
+#include "estimation/scene/placement.h"
+#include "estimation/shadows/compass.h"
+#include "estimation/shadows/detector.h"
+
+namespace gnomon {
+
+/// The method, and all that it has learned, for one fixed view. A camera that is knocked gets a new one.
+class ViewEstimator {
+ public:
+  /// Starts from a picture of the view. `rig` and `tone` must outlive it.
+  ViewEstimator(const Rig& rig, const Tone& tone, const cv::Mat3b& picture, const DisparityMap& disparity);
+
+  /// Takes over what still holds from the view before a knock.
+  void Succeed(const ViewEstimator& before);
+  /// Takes up what was saved with the picture that it started from.
+  void Recall(const LearnedScene& scene, const Frame& first_frame);
+
+  /// Whether a frame shows this view, swaying aside. It must come before Process.
+  bool Recognise(const cv::Mat3b& picture);
+  void Process(const Frame& frame, const TimeStep& step);
+  /// Keeps time while there are no frames to process.
+  void Idle(const Moment& now) { compass_.Advance(now); }
+
+  /// Fills in what does not depend on the present picture: the sun's direction and the pose.
+  void DescribePlace(Estimate& estimate) const;
+  /// Fills in status, light and confidence.
+  void DescribeLight(Estimate& estimate) const;
+  bool IsNight() const { return compass_.IsNight(); }
+
+  cv::Mat1b ShadowMask() const;
+  SceneMaps Maps() const;
+  Inspection Inspect() const;
+  std::optional<LearnedScene> Learned() const;
+
+ private:
+  void Steady(const Frame& frame);
+  Exposure CompareWithStillScene(const TimeStep& step);
+  void SurveyStillScene(const TimeStep& step);
+  ShadowEvidence FitCasters(const Difference& difference, const TimeStep& step);
+  void AcceptShadows(const Difference& difference, ShadowEvidence evidence);
+  void HoldGroundNearMovers(const TimeStep& step);
+
+  LightScene SceneFor(ShadowEvidence evidence) const;
+  std::optional<Eigen::Vector3f> SunInGround() const;
+  std::optional<SunAndSky> Light() const;
+  /// Mean radiance of the sky in view, if there is any.
+  std::optional<Rgb> SkyInView() const;
+  /// A map of the steadied view as it lies in the latest frame.
+  cv::Mat InFrame(const cv::Mat& map) const;
+
+  const Rig& rig_;
+  const Tone& tone_;
+  Grid grid_;
+  Background background_;
+  Steadier steadier_;
+  ExposureMeter exposure_meter_;
+  Placement placement_;
+  Surfaces surfaces_;
+  ShadowDetector detector_;
+  CasterBuilder caster_builder_;
+  LightMeter meter_;
+  ShadowFit fit_;
+  ShadowReach reach_;
+  Compass compass_;
+
+  // The latest frame.
+  cv::Point2f sway_px_;
+  cv::Mat3b picture_;
+  DisparityMap disparity_;
+  cv::Mat3b shifted_picture_;
+  DisparityMap shifted_disparity_;
+  Casters casters_;
+
+  cv::Mat1b held_cells_;
+  cv::Mat1b free_cells_;
+  cv::Mat1f mover_distance_;
+  cv::Mat1f best_mover_distance_;
+  float seen_s_ = 0;
+  float since_ground_fit_s_ = 0;
+  float since_sighting_s_ = 0;
+  bool sighted_shadows_ = false;
+  Eigen::Vector3f traced_sun_ = Eigen::Vector3f::Zero();
+};
+
+}  // namespace gnomon
