@@ -7,6 +7,8 @@ gnomon_library(gnomon_cli_support
   PRIVATE gnomon_camera gnomon_messages gnomon_pipeline gRPC::gpr spdlog::spdlog)
 target_compile_definitions(gnomon_cli_support PRIVATE GNOMON_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(analysis)
+
 gnomon_library(gnomon_commands
   SOURCES daemon_commands.cpp estimate_command.cpp estimate_text.cpp sun_command.cpp
   PUBLIC gnomon_cli_support gnomon_files
@@ -15,5 +17,6 @@ gnomon_library(gnomon_commands
 gnomon_program(gnomon
   SOURCES main.cpp
   PRIVATE
+    gnomon_analysis
     gnomon_commands)
 target_compile_options(gnomon PRIVATE -O0)  # Only flags are parsed here, and CLI11 is slow to optimise.

@@ -1,4 +1,5 @@
 #include "camera/files/text.h"
+#include "service/cli/analysis/flags.h"
 #include "service/cli/daemon_commands.h"
 #include "service/cli/estimate_command.h"
 #include "service/cli/options.h"
@@ -98,6 +99,7 @@ void AddCommands(CLI::App& app) {
   AddEstimate(app);
   AddWatch(app);
   AddCalls(app);
+  analysis::AddAnalysisCommands(app);
   AddSun(app);
 }
 

@@ -1,0 +1,59 @@
+#include "service/cli/analysis/commands.h"
+
+#include <spdlog/spdlog.h>
+
+#include "camera/files/file.h"
+#include "camera/files/text.h"
+#include "service/cli/analysis/inspection_sheet.h"
+#include "service/cli/analysis/output_file.h"
+#include "service/cli/analysis/panorama.h"
+#include "service/cli/program.h"
+
+namespace gnomon::analysis {
+namespace {
+
+Environment LightToExport(const Estimate& estimate) {
+  const std::optional<Environment> environment = EnvironmentOf(estimate);
+  for (const Warning& warning : estimate.warnings) spdlog::warn("{}", warning.sentence);
+  if (!environment) {
+    Fail("there is no light to export: the status is {}{}", StatusName(estimate.status),
+         estimate.status == LightStatus::kWaiting ? ", until something that moves has cast a shadow"
+                                                  : ", without sun and sky");
+  }
+  return *environment;
+}
+
+}  // namespace
+
+void RunInspect(const InspectCommand& command) {
+  CheckPictureOutput(command.output);
+  WritePicture(command.output, DrawInspectionSheet(TakeSnapshot(command.input)));
+  PrintLine(command.output.string());
+}
+
+void RunExport(const ExportCommand& command) {
+  const std::filesystem::path& file = command.output;
+  const std::string form = file.empty() ? ".json" : Lowercased(file.extension().string());
+  if (form != ".hdr" && form != ".exr" && form != ".gltf" && form != ".json") {
+    Fail("cannot write {}: its name must end in .hdr, .exr, .gltf or .json", file.string());
+  }
+  CheckOutputFolder(file);
+
+  const Snapshot snapshot = TakeLight(command.input);
+  const Environment environment = LightToExport(snapshot.estimate);
+  if (form == ".hdr") {
+    WriteHdr(file, DrawPanorama(environment, command.width));
+  } else if (form == ".exr") {
+    WriteExr(file, DrawPanorama(environment, command.width));
+  } else if (form == ".gltf") {
+    if (!snapshot.rig.intrinsics || !WholePose(snapshot.estimate.pose))
+      spdlog::warn("the scene has no camera: its lens or its pose is not known");
+    WriteFile(file, GltfScene(environment, snapshot.rig, snapshot.estimate.pose) + "\n");
+  } else if (file.empty()) {
+    PrintLine(LightForEngine(environment, command.engine));
+  } else {
+    WriteFile(file, LightForEngine(environment, command.engine) + "\n");
+  }
+}
+
+}  // namespace gnomon::analysis

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+
+#include "service/cli/analysis/engines.h"
+#include "service/cli/input.h"
+
+namespace gnomon::analysis {
+
+struct InspectCommand {
+  Input input;
+  std::filesystem::path output = "inspection.png";
+};
+
+/// Writes the picture, and prints its name.
+void RunInspect(const InspectCommand& command);
+
+struct ExportCommand {
+  Input input;
+  /// Its extension gives the form: .hdr, .exr, .gltf or .json. Empty prints the JSON.
+  std::filesystem::path output;
+  int width = 2048;                  ///< Of a panorama.
+  Engine engine = Engine::kThreeJs;  ///< For JSON.
+};
+
+void RunExport(const ExportCommand& command);
+
+}  // namespace gnomon::analysis

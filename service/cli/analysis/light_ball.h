@@ -1,0 +1,11 @@
+#pragma once
+
+#include "service/cli/analysis/known.h"
+
+namespace gnomon::analysis {
+
+/// A matte grey ball on open ground, as the camera would show it from its heading.
+cv::Mat3b DrawLightBall(const Environment& environment, double heading_deg, const Response& response,
+                        cv::Size size);
+
+}  // namespace gnomon::analysis

@@ -1,0 +1,93 @@
+#include "service/cli/analysis/panorama.h"
+
+#include <ImfChannelList.h>
+#include <ImfFrameBuffer.h>
+#include <ImfHeader.h>
+#include <ImfOutputFile.h>
+#include <ImfStdIO.h>
+#include <stb_image_write.h>
+
+#include <Eigen/Geometry>
+#include <algorithm>
+
+#include "camera/files/file.h"
+
+namespace gnomon::analysis {
+namespace {
+
+constexpr double kAzimuthAtLeftEdgeDeg = -90;
+
+/// Many points of the sun's disc each carry an equal share of its irradiance to the four nearest pixels.
+void AddSun(cv::Mat3f& panorama, const Environment& environment) {
+  constexpr int kPoints = 4096;
+  const Eigen::Vector3f sun = DirectionInWorld(environment.sun_direction);
+  const Eigen::Vector3f across = sun.unitOrthogonal();
+  const auto radius = static_cast<float>(Radians(kSunAngularRadiusDeg));
+  const auto solid_angle_in_row = [&](int row) {
+    const double step = std::numbers::pi / panorama.rows;
+    return (std::cos(row * step) - std::cos((row + 1) * step)) * 2 * std::numbers::pi / panorama.cols;
+  };
+  for (int point = 0; point < kPoints; ++point) {
+    const Eigen::Vector3f in_disc = radius * CosineWeightedDirection(point, kPoints);
+    const SkyAngles angles = AnglesOf(sun + in_disc.x() * across + in_disc.y() * sun.cross(across));
+    const double x = (angles.azimuth_deg - kAzimuthAtLeftEdgeDeg) / 360 * panorama.cols - 0.5;
+    const double y = (90 - angles.elevation_deg) / 180 * panorama.rows - 0.5;
+    for (const int row : {cvFloor(y), cvFloor(y) + 1}) {
+      for (const int column : {cvFloor(x), cvFloor(x) + 1}) {
+        const double share = (1 - std::abs(x - column)) * (1 - std::abs(y - row)) / kPoints;
+        const int inside = std::clamp(row, 0, panorama.rows - 1);
+        Eigen::Map<Rgb>(panorama(inside, column % panorama.cols).val) +=
+            environment.light.sun * static_cast<float>(share / solid_angle_in_row(inside));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+SkyAngles PanoramaAngles(double u, double v) {
+  return {WrapAzimuth(kAzimuthAtLeftEdgeDeg + 360 * u), 90 - 180 * v};
+}
+
+cv::Mat3f DrawPanorama(const Environment& environment, int width) {
+  const Sky sky(environment.light.sky, environment.sky_shape, DirectionInWorld(environment.sun_direction));
+  cv::Mat3f panorama(width / 2, width);
+  for (int y = 0; y < panorama.rows; ++y) {
+    for (int x = 0; x < panorama.cols; ++x) {
+      const SkyAngles angles = PanoramaAngles((x + 0.5) / panorama.cols, (y + 0.5) / panorama.rows);
+      Eigen::Map<Rgb>(panorama(y, x).val) =
+          angles.elevation_deg > 0 ? sky.Radiance(DirectionInWorld(angles)) : environment.ground_radiance;
+    }
+  }
+  AddSun(panorama, environment);
+  return panorama;
+}
+
+void WriteHdr(const std::filesystem::path& file, const cv::Mat3f& rgb) {
+  std::string bytes;
+  const auto append = [](void* text, void* data, int size) {
+    static_cast<std::string*>(text)->append(static_cast<const char*>(data), static_cast<size_t>(size));
+  };
+  stbi_write_hdr_to_func(append, &bytes, rgb.cols, rgb.rows, 3, rgb.ptr<float>());
+  WriteFile(file, bytes);
+}
+
+void WriteExr(const std::filesystem::path& file, const cv::Mat3f& rgb) {
+  Imf::Header header(rgb.cols, rgb.rows);
+  Imf::FrameBuffer pixels;
+  const float* channel = rgb.ptr<float>();
+  for (const char* name : {"R", "G", "B"}) {
+    header.channels().insert(name, Imf::Channel(Imf::FLOAT));
+    pixels.insert(name,
+                  Imf::Slice::Make(Imf::FLOAT, channel++, header.dataWindow(), rgb.elemSize(), rgb.step));
+  }
+  Imf::StdOSStream bytes;
+  {
+    Imf::OutputFile exr(bytes, header);
+    exr.setFrameBuffer(pixels);
+    exr.writePixels(rgb.rows);
+  }
+  WriteFile(file, bytes.str());
+}
+
+}  // namespace gnomon::analysis

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+
+#include "service/cli/analysis/known.h"
+
+namespace gnomon::analysis {
+
+/// Where a point of an equirectangular picture looks; `u` and `v` run from 0 to 1, right and down. The middle
+/// is east and north is a quarter of the way across, which Blender and three.js take without a turn.
+SkyAngles PanoramaAngles(double u, double v);
+
+/// Red, green and blue radiance of sky, sun and ground, `width` by half as high. At any size the sun's pixels
+/// give the sun's irradiance, and their centroid is its direction.
+cv::Mat3f DrawPanorama(const Environment& environment, int width);
+
+/// Radiance RGBE.
+void WriteHdr(const std::filesystem::path& file, const cv::Mat3f& rgb);
+
+/// OpenEXR with 32-bit floats, since the sun overflows 16.
+void WriteExr(const std::filesystem::path& file, const cv::Mat3f& rgb);
+
+}  // namespace gnomon::analysis
