@@ -1,0 +1,45 @@
+find_package(assimp REQUIRED)
+find_package(embree 3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET GLOBAL epoxy)
+pkg_check_modules(qhull REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
+
+# Models and their shadowing planes; no OpenGL.
+gnomon_library(gnomon_models
+  SOURCES model/import_materials.cpp model/load_model.cpp model/model.cpp model/topology.cpp
+          planes/basis_images.cpp planes/cache.cpp planes/dome.cpp planes/layout.cpp planes/parts.cpp
+          planes/prepared_model.cpp planes/weights.cpp
+  PUBLIC gnomon_daylight opencv_core
+  PRIVATE assimp::assimp embree PkgConfig::qhull PkgConfig::stb spdlog::spdlog)
+
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
+set(shader_text ${CMAKE_CURRENT_BINARY_DIR}/shader_text.cpp)
+add_custom_command(OUTPUT ${shader_text}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/shaders -DOUTPUT=${shader_text}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/gl/EmbedShaders.cmake
+  DEPENDS ${shaders} gl/EmbedShaders.cmake)
+add_custom_target(gnomon_shaders DEPENDS ${shader_text})
+add_dependencies(gnomon_generated gnomon_shaders)
+
+gnomon_library(gnomon_compositor
+  SOURCES compositor.cpp view.cpp ${shader_text}
+          gl/device.cpp gl/headless_context.cpp gl/objects.cpp
+          passes/actor.cpp passes/real_layer.cpp passes/sky_shadows.cpp passes/sun_shadows.cpp
+          passes/virtual_layer.cpp
+          real/outlines.cpp real/real_scene.cpp real/real_shadows.cpp real/surroundings.cpp
+  PUBLIC gnomon_models PkgConfig::epoxy opencv_imgproc)
+add_dependencies(gnomon_compositor gnomon_shaders)
+
+find_package(glfw3 REQUIRED)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
+
+# gnomon-render without its flags.
+gnomon_library(gnomon_render_app
+  SOURCES app/recorder.cpp app/run.cpp app/scene.cpp app/service_feed.cpp
+          window/overlay.cpp window/viewer.cpp window/window.cpp
+  PUBLIC gnomon_compositor
+  PRIVATE gnomon_cli_support gnomon_client gnomon_pictures glfw PkgConfig::imgui spdlog::spdlog)
+
+gnomon_program(gnomon-render SOURCES main.cpp PRIVATE gnomon_cli_support gnomon_render_app gnomon_server)
+target_compile_options(gnomon-render PRIVATE -O0)  # Only flags are parsed here, and CLI11 is slow to optimise.

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "render/shot.h"
+
+namespace gnomon::render {
+
+/// A shot as it arrived.
+struct Take {
+  std::int64_t index = 0;
+  Shot shot;
+  bool can_draw = false;  ///< False until the light and the pose are known; only the picture is then set.
+  double fps = 30;
+  std::optional<std::chrono::sys_time<std::chrono::nanoseconds>> time = {};
+  std::optional<Eigen::Vector2d> latitude_and_longitude = {};
+  std::shared_ptr<const void> pixels = {};  ///< Keeps the shot's maps alive.
+};
+
+/// How far the light can be trusted.
+struct FeedStatus {
+  std::string name = "WAITING";  ///< The estimate's status.
+  std::string detail;            ///< A warning, or why the models are not drawn or the light is old.
+  bool stale = false;
+  std::optional<float> confidence = {};
+  std::optional<float> age_s = {};  ///< Since the last shadow measurement.
+};
+
+/// Where pictures and their light come from.
+class Feed {
+ public:
+  virtual ~Feed() = default;
+
+  /// Nothing if no new take comes within `patience`.
+  virtual std::optional<Take> Next(std::chrono::milliseconds patience) = 0;
+
+  virtual bool ended() const = 0;
+  virtual FeedStatus status() const = 0;
+
+  /// The number of takes, where it is known.
+  virtual std::optional<std::int64_t> length() const { return std::nullopt; }
+
+  /// Whether takes come at their own pace, rather than as fast as they are asked for.
+  virtual bool is_live() const = 0;
+};
+
+}  // namespace gnomon::render

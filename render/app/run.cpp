@@ -1,0 +1,69 @@
+#include <spdlog/spdlog.h>
+
+#include "render/app/recorder.h"
+#include "render/gl/headless_context.h"
+#include "render/window/viewer.h"
+#include "service/cli/program.h"
+#include "service/cli/progress.h"
+
+namespace gnomon::render {
+namespace {
+
+constexpr std::chrono::milliseconds kHeadlessPatience{100};
+
+/// Pictures that go on air carry no overlay, so the log tells when their light is missing or stale.
+class StatusLog {
+ public:
+  void Note(const FeedStatus& status) {
+    if (status.stale != was_stale_ && !status.stale) spdlog::info("the light is fresh again");
+    if ((status.stale && !was_stale_) || (!status.detail.empty() && !is_troubled_)) {
+      spdlog::warn("{}: {}", status.name, status.detail);
+    }
+    was_stale_ = status.stale;
+    is_troubled_ = !status.detail.empty();
+  }
+
+ private:
+  bool was_stale_ = false;
+  bool is_troubled_ = false;
+};
+
+void Record(const Request& request, StagedScene& staged, Feed& feed) {
+  Recorder recorder(request.output);
+  const HeadlessContext context;
+  Compositor compositor;
+  StatusLog log;
+  ProgressBar bar("pictures", request.count ? request.count : feed.length());
+  const std::stop_token stop = StopSignal();
+  std::int64_t pictures = 0;
+  bool has_drawn = false;
+  while (!stop.stop_requested() && !feed.ended() && pictures != request.count) {
+    const std::optional<Take> take = feed.Next(kHeadlessPatience);
+    log.Note(feed.status());
+    if (!take) continue;
+    if (take->can_draw) staged.PlaceAhead(take->shot);
+    has_drawn = has_drawn || take->can_draw;
+    recorder.Write(*take, take->can_draw ? compositor.Draw(take->shot, staged.stage(), request.composite)
+                                         : take->shot.picture.clone());
+    bar.Show(++pictures);
+  }
+  recorder.Finish();
+  if (pictures > 0 && !has_drawn)
+    spdlog::warn("no picture has the models in it: the light or the pose was never known");
+}
+
+}  // namespace
+
+void Run(const Request& request, const std::function<std::unique_ptr<Feed>()>& open_feed) {
+  Scene scene = request.scene;
+  if (scene.models.empty()) scene.models.emplace_back();
+  StagedScene staged(std::move(scene), request.sky_lights, request.cache_folder);
+  const std::unique_ptr<Feed> feed = open_feed();
+  if (request.output.empty()) {
+    ShowInWindow(request, staged, *feed);
+  } else {
+    Record(request, staged, *feed);
+  }
+}
+
+}  // namespace gnomon::render

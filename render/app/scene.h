@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+
+#include "render/model/load_model.h"
+#include "render/shot.h"
+#include "render/stage.h"
+
+namespace gnomon::render {
+
+// What flags and scene files accept.
+inline constexpr double kFarthestPlaceM = 1e4;
+inline constexpr double kLeastFactor = 1e-6;  ///< Of a scale, a unit or a height.
+inline constexpr double kMostFactor = 1e4;
+
+/// One model as the user describes it.
+struct SceneModel {
+  std::filesystem::path file;  ///< Empty for the built-in pawn.
+  ModelOptions options;
+  Placement placement;
+  bool is_placed = false;  ///< If not, it goes on the ground ahead of the camera.
+};
+
+/// What flags or a scene file ask for.
+struct Scene {
+  std::vector<SceneModel> models;
+  std::optional<SpotLight> spot;
+};
+
+/// Throws an error that names the line and the cause.
+Scene ReadSceneFile(const std::filesystem::path& file);
+
+/// A scene with its models loaded and prepared.
+class StagedScene {
+ public:
+  /// Shows a progress bar for each model that the cache lacks. `cache_folder` may be empty.
+  StagedScene(Scene scene, int sky_lights, const std::filesystem::path& cache_folder);
+
+  /// Puts the models that have no place yet in a row on the ground, in the lower part of the shot.
+  void PlaceAhead(const Shot& shot);
+
+  Stage stage() const;
+
+  Scene scene;
+
+ private:
+  std::vector<std::shared_ptr<const PreparedModel>> prepared_;  ///< One for each of the scene's models.
+};
+
+/// gnomon/models under $XDG_CACHE_HOME or ~/.cache; empty if neither is set.
+std::filesystem::path DefaultCacheFolder();
+
+}  // namespace gnomon::render

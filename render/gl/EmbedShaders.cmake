@@ -1,0 +1,12 @@
+# Writes OUTPUT, a C++ file that holds every .glsl file of FOLDER.
+file(GLOB shaders ${FOLDER}/*.glsl)
+set(text "#include <stdexcept>\n#include <string>\n#include <string_view>\n\n")
+string(APPEND text "namespace gnomon::render::gl {\n// NOLINTNEXTLINE(readability-function-size)\n")
+string(APPEND text "std::string_view ShaderText(std::string_view name) {\n")
+foreach(shader ${shaders})
+  get_filename_component(name ${shader} NAME_WLE)
+  file(READ ${shader} source)
+  string(APPEND text "  if (name == \"${name}\") return R\"glsl(${source})glsl\";\n")
+endforeach()
+string(APPEND text "  throw std::logic_error(\"no shader is named \" + std::string(name));\n}\n}\n")
+file(WRITE ${OUTPUT} "${text}")

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "render/passes/sun_shadows.h"
+#include "render/real/real_scene.h"
+
+namespace gnomon::render {
+
+/// What the models do to the real pixels.
+class RealLayer {
+ public:
+  /// Takes the real scene within `area`.
+  void Upload(const Shot& shot, const RealScene& scene, const cv::Rect& area);
+
+  /// Writes the scene within `area` to a depth buffer, for shadow volumes to fall on.
+  Receiving DrawDepth(gl::Device& device, const Shot& shot, const cv::Rect& area);
+
+  void DrawSky(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
+  void DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
+
+  /// Sets the uniforms of real.glsl.
+  void SetScene(gl::Program& program, const Shot& shot) const;
+
+  /// Sets those of relight.glsl too, and gives the macros that it needs.
+  void SetShadows(gl::Program& program, const Shot& shot) const;
+  std::string Defines() const;
+
+ private:
+  cv::Rect area_;
+  gl::Texture things_{GL_R32F};
+  gl::Texture receivers_{GL_RGBA8_SNORM};
+  gl::Texture depth_{GL_DEPTH32F_STENCIL8};
+  gl::Texture sky_kept_{GL_RGBA16F};
+  AmbientCube ambient_;
+  SunShadows sun_shadows_;
+  const gl::Texture* sun_kept_ = nullptr;  ///< Null if no sun shadow is in view.
+};
+
+}  // namespace gnomon::render

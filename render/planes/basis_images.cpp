@@ -1,0 +1,132 @@
+#include "render/planes/basis_images.h"
+
+#include <embree3/rtcore.h>
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <opencv2/core/utility.hpp>
+#include <span>
+#include <stdexcept>
+
+namespace gnomon::render {
+namespace {
+
+/// Planes and vertices gather their light this share of the model's size off the surface, which would
+/// otherwise fight with them for the same depth.
+constexpr float kOffsetShare = 0.002F;
+
+class RayCaster {
+ public:
+  explicit RayCaster(const Model& model) : model_(model) {
+    if (!device_) throw std::runtime_error("Embree, the ray caster, does not run on this processor");
+    scene_.reset(rtcNewScene(device_.get()));
+    RTCGeometry mesh = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
+    rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, model.vertices.data(), 0,
+                               sizeof(Vertex), model.vertices.size());
+    rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, model.triangles.data(), 0,
+                               sizeof(Triangle), model.triangles.size());
+    if (std::ranges::any_of(model.materials,
+                            [](const Material& m) { return m.alpha != Material::Alpha::kOpaque; })) {
+      rtcSetGeometryOccludedFilterFunction(mesh, PassThrough);
+    }
+    rtcCommitGeometry(mesh);
+    rtcAttachGeometry(scene_.get(), mesh);
+    rtcReleaseGeometry(mesh);
+    rtcCommitScene(scene_.get());
+  }
+
+  /// The share of the light from `direction` that reaches `origin`.
+  float Transmission(const Eigen::Vector3f& origin, const Eigen::Vector3f& direction) const {
+    Trace trace{.context = {}, .model = &model_};
+    rtcInitIntersectContext(&trace.context);
+    RTCRay ray{};
+    Eigen::Vector3f::Map(&ray.org_x) = origin;
+    Eigen::Vector3f::Map(&ray.dir_x) = direction;
+    ray.tfar = std::numeric_limits<float>::infinity();
+    ray.mask = ~0U;
+    rtcOccluded1(scene_.get(), &trace.context, &ray);
+    return ray.tfar < 0 ? 0 : trace.transmission;
+  }
+
+ private:
+  struct Trace {
+    RTCIntersectContext context;  // First, since Embree hands back a pointer to it.
+    const Model* model;
+    float transmission = 1;
+  };
+
+  static void PassThrough(const RTCFilterFunctionNArguments* hits) {
+    auto& trace = *reinterpret_cast<Trace*>(hits->context);
+    const RTCHit hit = rtcGetHitFromHitN(hits->hit, hits->N, 0);
+    trace.transmission *= 1 - trace.model->ColourAt(hit.primID, hit.u, hit.v)[3];
+    if (trace.transmission > 1.0F / 512) hits->valid[0] = 0;
+  }
+
+  const Model& model_;
+  std::unique_ptr<RTCDeviceTy, void (*)(RTCDevice)> device_{rtcNewDevice("threads=1"), rtcReleaseDevice};
+  std::unique_ptr<RTCSceneTy, void (*)(RTCScene)> scene_{nullptr, rtcReleaseScene};
+};
+
+std::uint8_t ArrivingShare(const RayCaster& caster, const Dome::Light& light, const Eigen::Vector3f& point,
+                           const Eigen::Vector3f& normal) {
+  float arriving = 0;
+  float unshadowed = 0;
+  for (const Eigen::Vector3f& ray : light.rays) {
+    const float cosine = ray.dot(normal);
+    if (cosine <= 0) continue;
+    unshadowed += cosine;
+    arriving += cosine * caster.Transmission(point, ray);
+  }
+  return cv::saturate_cast<std::uint8_t>(unshadowed > 0 ? 255 * arriving / unshadowed : 255);
+}
+
+std::vector<std::uint8_t> Gather(const RayCaster& caster, std::span<const Dome::Light> lights,
+                                 const Receivers& receivers, float offset_m,
+                                 const std::function<void(int)>& count_texels) {
+  constexpr int kTexelsAStep = 2048;
+  const std::size_t texels = receivers.positions.total();
+  std::vector<std::uint8_t> images(texels * lights.size());
+  const auto gather = [&](const cv::Range& range) {
+    for (int texel = range.start; texel < range.end; ++texel) {
+      const Eigen::Vector3f normal(receivers.normals(texel).val);
+      const Eigen::Vector3f point = Eigen::Vector3f(receivers.positions(texel).val) + offset_m * normal;
+      for (std::size_t i = 0; i < lights.size(); ++i) {
+        images[(i / 4 * texels + static_cast<std::size_t>(texel)) * 4 + i % 4] =
+            ArrivingShare(caster, lights[i], point, normal);
+      }
+    }
+  };
+  for (int start = 0; start < static_cast<int>(texels); start += kTexelsAStep) {
+    const cv::Range step(start, std::min(start + kTexelsAStep, static_cast<int>(texels)));
+    cv::parallel_for_(step, gather, kTexelsAStep / 32.0);
+    count_texels(step.size());
+  }
+  return images;
+}
+
+}  // namespace
+
+BasisImages RenderBasisImages(const Model& model, const Dome& dome, const GroundPlane& ground,
+                              const Receivers& receivers, const Progress& progress) {
+  constexpr int kSide = GroundPlane::kSide;
+  Receivers floor{cv::Mat3f(kSide, kSide), cv::Mat3f(kSide, kSide, cv::Vec3f(0, 0, 1))};
+  for (int row = 0; row < kSide; ++row) {
+    for (int column = 0; column < kSide; ++column) {
+      floor.positions(row, column) = cv::Vec3f(ground.PointAt(column, row).data());
+    }
+  }
+  const auto total = static_cast<float>(floor.positions.total() + receivers.positions.total());
+  int done = 0;
+  const auto count_texels = [&](int texels) {
+    done += texels;
+    if (progress) progress(static_cast<float>(done) / total);
+  };
+  const RayCaster caster(model);
+  const float offset_m = kOffsetShare * model.Bounds().sizes().maxCoeff();
+  const std::span lights(dome.lights());
+  return {.ground = Gather(caster, lights.first(dome.sky_lights()), floor, offset_m / 4, count_texels),
+          .object = Gather(caster, lights, receivers, offset_m, count_texels)};
+}
+
+}  // namespace gnomon::render

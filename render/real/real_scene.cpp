@@ -1,0 +1,203 @@
+#include "render/real/real_scene.h"
+
+#include <algorithm>
+#include <opencv2/imgproc.hpp>
+
+#include "render/real/outlines.h"
+
+namespace gnomon::render {
+namespace {
+
+/// Disparity within this much of the ground plane's, or of this height above it, is the ground.
+constexpr float kStillNoisePx = 0.15F;
+constexpr float kPresentNoisePx = 0.4F;
+constexpr float kGroundRoughnessM = 0.02F;
+
+/// A pixel of a mover counts as measured when its disparity exceeds the background's by this much.
+constexpr float kInFrontPx = 0.5F;
+
+/// What is this far in front of the still scene, over a patch this wide, is a mover even without a mask.
+constexpr float kUnmaskedMoverPx = 1.5F;
+constexpr int kUnmaskedMoverSide = 7;
+
+constexpr float kUnitsPerPixel = 256;
+
+float NearnessPerPixel(const Shot& shot) { return 1 / (shot.view.fx * shot.baseline_m); }
+
+cv::Mat1f StillThings(const Shot& shot) {
+  const bool averaged = !shot.still_disparity.empty();
+  cv::Mat_<std::uint16_t> disparity;
+  cv::medianBlur(averaged ? shot.still_disparity : shot.disparity, disparity, averaged ? 3 : 5);
+  const float per_pixel = NearnessPerPixel(shot);
+  const float noise = (averaged ? kStillNoisePx : kPresentNoisePx) * per_pixel;
+  const float roughness = kGroundRoughnessM / shot.view.eye.z();
+  const GroundNearness ground(shot);
+  cv::Mat1f things(disparity.size());
+  for (int row = 0; row < things.rows; ++row) {
+    const std::uint16_t* in = disparity[row];
+    float* out = things[row];
+    for (int column = 0; column < things.cols; ++column) {
+      const float nearness = static_cast<float>(in[column]) * (per_pixel / kUnitsPerPixel);
+      const bool on_ground = std::abs(nearness - ground(column, row)) < noise + roughness * nearness;
+      out[column] = in[column] == 0 ? kHole : on_ground ? 0 : nearness;
+    }
+  }
+  return things;
+}
+
+cv::Mat1b AllMovers(const Shot& shot) {
+  cv::Mat1b movers = shot.movers.empty() ? cv::Mat1b(shot.view.size, 0) : shot.movers.clone();
+  if (shot.disparity.empty() || shot.still_disparity.empty()) return movers;
+  cv::Mat1b unmasked(movers.size());
+  const auto margin = static_cast<int>(kUnmaskedMoverPx * kUnitsPerPixel);
+  for (int row = 0; row < movers.rows; ++row) {
+    const std::uint16_t* present = shot.disparity[row];
+    const std::uint16_t* still = shot.still_disparity[row];
+    const std::uint8_t* masked = movers[row];
+    std::uint8_t* out = unmasked[row];
+    for (int column = 0, width = movers.cols; column < width; ++column) {
+      const bool in_front = present[column] > still[column] + margin;
+      out[column] = in_front && still[column] != 0 && masked[column] == 0 ? 255 : 0;
+    }
+  }
+  cv::morphologyEx(unmasked, unmasked, cv::MORPH_OPEN,
+                   cv::Mat1b::ones(kUnmaskedMoverSide, kUnmaskedMoverSide));
+  cv::bitwise_or(movers, unmasked, movers);
+  return movers;
+}
+
+/// The nearness of the mover under `mask` within `box`, where it was measured, and else 0.
+cv::Mat1f MeasuredNearness(const Shot& shot, const cv::Mat1f& things, const cv::Rect& box,
+                           const cv::Mat1b& mask) {
+  cv::Mat1f measured(box.size(), 0.0F);
+  if (shot.disparity.empty()) return measured;
+  const float per_pixel = NearnessPerPixel(shot);
+  const GroundNearness ground(shot);
+  for (int row = 0; row < box.height; ++row) {
+    for (int column = 0; column < box.width; ++column) {
+      const cv::Point at = box.tl() + cv::Point(column, row);
+      const float nearness = static_cast<float>(shot.disparity(at)) * per_pixel / kUnitsPerPixel;
+      const float behind =
+          std::max({shot.still_disparity.empty() ? 0 : things(at), ground(at.x, at.y), 0.0F});
+      if (mask(row, column) != 0 && nearness > behind + kInFrontPx * per_pixel)
+        measured(row, column) = nearness;
+    }
+  }
+  return measured;
+}
+
+void AddMover(const Shot& shot, const cv::Rect& box, const cv::Mat1b& mask, cv::Mat1f& things) {
+  const GroundNearness ground(shot);
+  cv::Mat1f nearness = MeasuredNearness(shot, things, box, mask);
+  if (cv::countNonZero(nearness) * 8 > cv::countNonZero(mask)) {
+    // Unmeasured pixels take the nearest measured ones' mean; then noise is averaged within each body.
+    SpreadIntoZeros(nearness);
+    cv::medianBlur(nearness, nearness, 5);
+    cv::Mat1f mean;
+    cv::blur(nearness, mean, {9, 9});
+    mean.copyTo(nearness, cv::abs(mean - nearness) < 0.2 * NearnessPerPixel(shot));
+  } else {
+    nearness = ground(box.x + box.width / 2, box.br().y);
+  }
+  for (int row = 0; row < box.height; ++row) {
+    for (int column = 0; column < box.width; ++column) {
+      const cv::Point at = box.tl() + cv::Point(column, row);
+      if (mask(row, column) != 0)
+        things(at) = std::max({nearness(row, column), ground(at.x, at.y), things(at)});
+    }
+  }
+}
+
+/// The change of nearness for each pixel along `step`, over the longest run that stays on one surface.
+float SlopeAt(const cv::Mat1f& things, cv::Point at, cv::Point step) {
+  constexpr int kReachPx = 8;
+  constexpr int kStridePx = 2;
+  const cv::Rect whole({}, things.size());
+  const auto run = [&](int sign) {
+    int length = 0;
+    while (length < kReachPx) {
+      const cv::Point next = at + step * (sign * (length + kStridePx));
+      if (!whole.contains(next) || IsDepthEdge(things(next), things(at + step * (sign * length)))) break;
+      length += kStridePx;
+    }
+    return length;
+  };
+  const int before = run(-1);
+  const int after = run(1);
+  return before + after == 0
+             ? 0
+             : (things(at + step * after) - things(at - step * before)) / static_cast<float>(before + after);
+}
+
+Eigen::Vector3f NormalAt(const View& view, const cv::Mat1f& things, cv::Point at) {
+  const float across = SlopeAt(things, at, {1, 0});
+  const float down = SlopeAt(things, at, {0, 1});
+  const float ahead = things(at) - across * (static_cast<float>(at.x) - view.cx) -
+                      down * (static_cast<float>(at.y) - view.cy);
+  return -(view.world_from_camera * Eigen::Vector3f(across * view.fx, down * view.fy, ahead)).normalized();
+}
+
+}  // namespace
+
+GroundNearness::GroundNearness(const Shot& shot) {
+  const auto at = [&](float u, float v) {
+    return -shot.ground_normal.dot(shot.view.Ray(u, v)) / shot.ground_normal.dot(shot.view.eye);
+  };
+  origin_ = at(0, 0);
+  across_ = (at(shot.view.fx, 0) - origin_) / shot.view.fx;
+  down_ = (at(0, shot.view.fy) - origin_) / shot.view.fy;
+}
+
+RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp) {
+  RealScene scene{.things = {}, .movers = AllMovers(shot), .has_depth = !shot.disparity.empty()};
+  if (scene.has_depth) {
+    scene.things = StillThings(shot);
+    FillHoles(shot.picture, scene.things);
+    SnapOutlines(shot.picture, sharp, scene.things);
+  } else {
+    scene.things = cv::Mat1f(shot.view.size, 0.0F);
+  }
+  std::vector<std::vector<cv::Point>> outlines;
+  cv::findContours(scene.movers, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  for (const std::vector<cv::Point>& outline : outlines) {
+    const cv::Rect box = cv::boundingRect(outline);
+    cv::Mat1b mask(box.size(), std::uint8_t{0});
+    cv::fillPoly(mask, std::vector{outline}, 255, cv::LINE_8, 0, -box.tl());
+    cv::bitwise_and(mask, scene.movers(box), mask);
+    AddMover(shot, box, mask, scene.things);
+  }
+  return scene;
+}
+
+cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& area) {
+  using Texel = cv::Vec<std::int8_t, 4>;
+  const auto packed = [](const Eigen::Vector3f& normal) {
+    return Texel(cv::Vec4f(normal.x(), normal.y(), normal.z(), 0) * 127);
+  };
+  const Texel ground = packed(shot.ground_normal);
+  cv::Mat_<Texel> map(area.size());
+  for (int row = 0; row < area.height; ++row) {
+    const float* things = scene.things[area.y + row] + area.x;
+    const std::uint8_t* sunlit = shot.sunlit.empty() ? nullptr : shot.sunlit[area.y + row] + area.x;
+    Texel* out = map[row];
+    for (int column = 0; column < area.width; ++column) {
+      // A normal comes from many pixels, so neighbours on one surface can share it.
+      const cv::Point at = area.tl() + cv::Point(column, row);
+      if (things[column] == 0) {
+        out[column] = ground;
+      } else if (!scene.has_depth) {
+        out[column] = Texel();
+      } else if (column % 3 != 0 && !IsDepthEdge(things[column], things[column - 1])) {
+        out[column] = out[column - 1];
+      } else if (row % 3 != 0 && !IsDepthEdge(things[column], scene.things(at.y - 1, at.x))) {
+        out[column] = map(row - 1, column);
+      } else {
+        out[column] = packed(NormalAt(shot.view, scene.things, at));
+      }
+      out[column][3] = static_cast<std::int8_t>(sunlit != nullptr ? sunlit[column] / 2 : 127);
+    }
+  }
+  return map;
+}
+
+}  // namespace gnomon::render

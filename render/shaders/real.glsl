@@ -1,0 +1,20 @@
+#include "view.glsl"
+
+uniform sampler2D real_things;     // Nearness; 0 on the ground and the sky.
+uniform sampler2D real_receivers;  // Normal, and the share of the sun that arrives.
+uniform vec3 ground_normal;
+
+float GroundNearness(vec3 ray) { return max(-dot(ground_normal, ray) / dot(ground_normal, eye), 0); }
+
+// 0 on the sky.
+float RealNearness(vec2 pixel) {
+  float thing = texelFetch(real_things, ivec2(pixel), 0).r;
+  return thing > 0 ? thing : GroundNearness(RayAt(pixel));
+}
+
+// The irradiance on a surface, from that on the six faces of a cube.
+vec3 FromCube(vec3 cube[6], vec3 normal) {
+  vec3 share = normal * normal;
+  return share.x * (normal.x > 0 ? cube[0] : cube[1]) + share.y * (normal.y > 0 ? cube[2] : cube[3]) +
+         share.z * (normal.z > 0 ? cube[4] : cube[5]);
+}

@@ -1,0 +1,3 @@
+#include "real.glsl"
+
+void main() { gl_FragDepth = kNearPlane * RealNearness(gl_FragCoord.xy); }

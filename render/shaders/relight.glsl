@@ -1,0 +1,21 @@
+#include "real.glsl"
+
+uniform sampler2D sky_kept;
+uniform sampler2D sun_kept;
+uniform vec3 ambient[6];
+uniform vec3 sun;
+uniform vec3 sun_irradiance;
+
+// A real pixel's irradiance with the virtual things over that without. Where it is already in shadow the sun
+// is in neither, so that no shadow is darkened twice.
+vec3 Relighting() {
+  ivec2 pixel = ivec2(gl_FragCoord.xy);
+  vec4 receiver = texelFetch(real_receivers, pixel, 0);
+  vec3 sunlight = sun_irradiance * max(dot(receiver.xyz, sun), 0) * receiver.a;
+  vec3 skylight = FromCube(ambient, receiver.xyz) + 1e-6;
+  vec3 change = skylight * (texelFetch(sky_kept, pixel, 0).rgb - 1);
+#ifdef SUN
+  change += sunlight * (texelFetch(sun_kept, pixel, 0).r - 1);
+#endif
+  return 1 + change / (sunlight + skylight);
+}

@@ -1,0 +1,25 @@
+// The weighted sum of the basis images of a model's planes and vertices.
+#include "ground_plane.glsl"
+#include "lights.glsl"
+
+uniform sampler2D positions;
+uniform sampler2D normals;
+uniform sampler2D ground_all;
+
+out vec4 irradiance_and_openness;
+
+void main() {
+  vec3 position = texelFetch(positions, ivec2(gl_FragCoord.xy), 0).xyz;
+  vec3 normal = texelFetch(normals, ivec2(gl_FragCoord.xy), 0).xyz;
+  Gathered sums = GatherSky(normal);
+  for (int layer = kSkyLights / 4; layer < kSkyLights / 2; ++layer) {
+    vec4 shares = texelFetch(basis, ivec3(gl_FragCoord.xy, layer), 0);
+    for (int k = 0; k < 4; ++k) {
+      vec3 direction = lights[4 * layer + k].direction.xyz;
+      vec2 on_ground = position.xy - direction.xy / direction.z * max(position.z, 0);
+      vec3 change = 2 * textureLod(ground_all, PlaneCoordinates(on_ground), 0).rgb;
+      Gather(4 * layer + k, shares[k], normal, change, sums);
+    }
+  }
+  irradiance_and_openness = vec4(Irradiance(sums), sums.open.x / sums.open.y);
+}

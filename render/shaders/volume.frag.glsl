@@ -1,0 +1,5 @@
+uniform vec4 colour;
+
+out vec4 result;
+
+void main() { result = colour; }

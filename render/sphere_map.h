@@ -1,0 +1,52 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+#include "estimation/daylight/light.h"
+
+namespace gnomon::render {
+
+/// Linear red, green and blue radiance by direction, equirectangular: the zenith is the top row, north the
+/// middle column, and east to the right of it.
+using SphereMap = cv::Mat3f;
+
+/// The directions and solid angles of a sphere map's pixels.
+class SphereGrid {
+ public:
+  explicit SphereGrid(cv::Size size) : solid_angle_(2 * kPi * kPi / static_cast<float>(size.area())) {
+    for (int column = 0; column < size.width; ++column) {
+      const float azimuth =
+          2 * kPi * ((static_cast<float>(column) + 0.5F) / static_cast<float>(size.width) - 0.5F);
+      columns_.emplace_back(std::sin(azimuth), std::cos(azimuth));
+    }
+    for (int row = 0; row < size.height; ++row) {
+      const float from_zenith = kPi * (static_cast<float>(row) + 0.5F) / static_cast<float>(size.height);
+      rows_.emplace_back(std::sin(from_zenith), std::cos(from_zenith));
+    }
+  }
+
+  /// Calls `visit(pixel, direction, solid_angle)` for each pixel.
+  void ForEach(const auto& visit) const {
+    cv::Point pixel;
+    for (const Eigen::Vector2f& row : rows_) {
+      pixel.x = 0;
+      for (const Eigen::Vector2f& column : columns_) {
+        visit(pixel, Eigen::Vector3f(row[0] * column[0], row[0] * column[1], row[1]), solid_angle_ * row[0]);
+        ++pixel.x;
+      }
+      ++pixel.y;
+    }
+  }
+
+ private:
+  float solid_angle_;                     ///< Of a pixel on the horizon.
+  std::vector<Eigen::Vector2f> columns_;  ///< Sines and cosines.
+  std::vector<Eigen::Vector2f> rows_;
+};
+
+inline Rgb RgbOf(const cv::Vec3f& pixel) { return {pixel[0], pixel[1], pixel[2]}; }
+inline cv::Vec3f PixelOf(const Rgb& colour) { return {colour[0], colour[1], colour[2]}; }
+
+}  // namespace gnomon::render
