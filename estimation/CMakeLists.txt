@@ -13,6 +13,7 @@ gnomon_library(gnomon_estimation
     light/histogram.cpp
     light/light_meter.cpp
     light/sampler.cpp
+    light/sky_fit.cpp
     light/sunlit_map.cpp
     light/tracker.cpp
     light/votes.cpp

@@ -16,6 +16,8 @@ constexpr float kSunJumpCosine = 0.9986F;
 
 constexpr float kUnsettledSightingIntervalS = 0.09F;
 constexpr float kSightingIntervalS = 0.9F;
+/// By day the sky is at least this bright beside the ground; over floodlights it is far darker.
+constexpr float kDaySkyOverGround = 0.4F;
 constexpr int kFewestEvidencePoints = 12;
 constexpr float kPresentDarkShare = 0.5F;
 constexpr float kAbsentDarkShare = 0.2F;
@@ -122,9 +124,9 @@ ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const Tim
   if (since_sighting_s_ > (compass_.IsUnsettled() && (sighted_shadows_ || !meter_.HasLight())
                                ? kUnsettledSightingIntervalS
                                : kSightingIntervalS)) {
-    const std::optional<Rgb> sky = compass_.IsNight() ? SkyInView() : std::nullopt;
+    const std::optional<SkyGlimpse>& sky = meter_.glimpse();
     sighted_shadows_ = compass_.Sight(fit_, placement_.LevelFromGround(),
-                                      sky && (*sky)[2] > 0.4F * meter_.GroundRadiance()[1]);
+                                      sky && sky->radiance[2] > kDaySkyOverGround * meter_.GroundRadiance()[1]);
     since_sighting_s_ = 0;
   }
   if (compass_.IsNight()) return ShadowEvidence::kNone;
@@ -133,7 +135,7 @@ ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const Tim
   const std::optional<Eigen::Vector3f> sun = SunInGround();
   const Eigen::Vector3f tried = sun.value_or(DirectionInWorld(
       {180, std::max(30.0, compass_.SunInWorld().value_or(SkyAngles{0, 45}).elevation_deg)}));
-  const Coverage coverage = tried.z() > 0.03F ? fit_.Align(tried, casters_) : Coverage();
+  const Coverage coverage = tried.z() > kLeastSunUp ? fit_.Align(tried, casters_) : Coverage();
   if (!sun) casters_ = {};
   if (coverage.points < kFewestEvidencePoints) return ShadowEvidence::kNone;
   if (sun && coverage.DarkShare() > kPresentDarkShare) return ShadowEvidence::kPresent;

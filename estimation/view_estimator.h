@@ -49,8 +49,7 @@ class ViewEstimator {
   LightScene SceneFor(ShadowEvidence evidence) const;
   std::optional<Eigen::Vector3f> SunInGround() const;
   std::optional<SunAndSky> Light() const;
-  /// Mean radiance of the sky in view, if there is any.
-  std::optional<Rgb> SkyInView() const;
+  
   /// A map of the steadied view as it lies in the latest frame.
   cv::Mat InFrame(const cv::Mat& map) const;
 

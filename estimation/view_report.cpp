@@ -13,8 +13,6 @@ constexpr float kHalfConfidenceError = 0.15F;
 constexpr float kOverexposedShare = 0.2F;
 /// Blue over red of a sky that has no cloud to hide the sun.
 constexpr float kBlueSkyRatio = 1.7F;
-/// Below this sine the sun's irradiance cannot be told from what it adds to the ground.
-constexpr float kLeastSunUp = 0.03F;
 
 /// Turns votes on the correction into votes on an irradiance, which is a function of a vote over the result.
 VoteHistogram Rebin(const LogHistogram& corrections, float elected_log,
@@ -36,22 +34,6 @@ VoteHistogram Rebin(const LogHistogram& corrections, float elected_log,
 }
 
 }  // namespace
-
-std::optional<Rgb> ViewEstimator::SkyInView() const {
-  constexpr int kCellsBetweenReadings = 4;
-  constexpr float kFewestReadings = 8;
-  Rgb sum = Rgb::Zero();
-  float count = 0;
-  for (cv::Point cell; cell.y < grid_.cells().height && background_.has_depth();
-       cell.y += kCellsBetweenReadings) {
-    for (cell.x = 0; cell.x < grid_.cells().width; cell.x += kCellsBetweenReadings) {
-      if (surfaces_(cell).kind != SurfaceKind::kSky) continue;
-      sum += tone_.Linear(background_.Levels(grid_.PatchOf(cell).tl()));
-      count += 1;
-    }
-  }
-  return count >= kFewestReadings ? std::optional<Rgb>(sum / count) : std::nullopt;
-}
 
 std::optional<SunAndSky> ViewEstimator::Light() const {
   const std::optional<SkyAngles> angles = compass_.SunInWorld();
@@ -106,8 +88,8 @@ void ViewEstimator::DescribeLight(Estimate& estimate) const {
                                  "Much of the sunlit ground is clipped, so the light's strength is "
                                  "extrapolated. Shorten the exposure."});
   }
-  const std::optional<Rgb> sky = estimate.status == LightStatus::kOvercast ? SkyInView() : std::nullopt;
-  if (sky && (*sky)[2] > kBlueSkyRatio * (*sky)[0]) {
+  const std::optional<SkyGlimpse>& sky = meter_.glimpse();
+  if (estimate.status == LightStatus::kOvercast && sky && sky->radiance[2] > kBlueSkyRatio * sky->radiance[0]) {
     estimate.warnings.push_back({Warning::Kind::kGroundInShade,
                                  "Nothing casts a shadow although the sky is blue. The ground in view may be "
                                  "in shade while the sun shines elsewhere."});

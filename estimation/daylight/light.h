@@ -13,6 +13,9 @@ using Rgb = Eigen::Array3f;
 inline constexpr float kPi = std::numbers::pi_v<float>;
 inline constexpr double kSunAngularRadiusDeg = 0.265;
 
+/// Below this sine of its elevation, the sun's irradiance cannot be told from what it adds to the ground.
+inline constexpr float kLeastSunUp = 0.03F;
+
 constexpr double Radians(double degrees) { return degrees * std::numbers::pi / 180; }
 constexpr double Degrees(double radians) { return radians * 180 / std::numbers::pi; }
 

@@ -17,6 +17,8 @@ constexpr double kYoungSceneS = 1.2;
 
 /// A ball that looks smaller than this, in radians, hides nothing that counts.
 constexpr float kLeastBallAngle = 0.008F;
+/// Limbs shade each other, and the ground beneath them is in their shadow.
+constexpr float kUnshadedShare = 0.6F;
 
 }  // namespace
 
@@ -58,7 +60,7 @@ void StillAmbience::Advance(float step_s) {
 }
 
 std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, const Background& background,
-                                          const Rgb& ground_irradiance) {
+                                          const GroundLight& light, const Rgb& ground_radiance) {
   Probe& probe = probes_[grid_.IndexOf({cell.x / kCellsPerProbe, cell.y / kCellsPerProbe})];
   if (probe.expiry_s > now_s_) return probe.ambience;
   if (probes_left_ == 0) {
@@ -71,6 +73,10 @@ std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, cons
   const Eigen::Matrix3f turn =
       Eigen::AngleAxisf(ToFloat(grid_.IndexOf(cell)), Eigen::Vector3f::UnitZ()).matrix();
   const Eigen::Vector3f point = view.PointAt(grid_.CentreOf(cell), surfaces_(cell).disparity_px);
+  const Rgb ambient = (light.sky_share + kPi * ground_radiance / light.irradiance) / 2;
+  const auto wall_irradiance = [&](const Eigen::Vector3f& normal) -> Rgb {
+    return ambient + (1 - light.sky_share) * std::max(0.0F, normal.dot(dome_.sun())) / std::max(dome_.sun().z(), kLeastSunUp);
+  };
   SkyParts hidden = SkyParts::Zero();
   Rgb radiance = Rgb::Zero();
   for (const Eigen::Vector3f& ray : rays_) {
@@ -78,11 +84,17 @@ std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, cons
     const std::optional<cv::Point> hit = surfaces_.FirstHit(view, point, direction);
     if (!hit) continue;
     hidden += dome_.Radiances(direction);
-    radiance += background.Look(cv::Rect(grid_.PatchOf(*hit).tl(), cv::Size(1, 1))).mean;
+    Rgb seen = background.Look(cv::Rect(grid_.CentreOf(*hit), cv::Size(1, 1))).mean;
+    const Surface& surface = surfaces_(*hit);
+    if (!surface.sun_hidden && surface.normal.dot(direction) > 0) {
+      // The ray meets a side that the camera does not see. It has the same albedo, but not the same sun.
+      seen *= wall_irradiance(-Eigen::Vector3f(direction.x(), direction.y(), 0).normalized()) / wall_irradiance(surface.normal);
+    }
+    radiance += seen;
   }
   constexpr float kSolidAngle = kPi / kRaysPerProbe;
   probe.ambience = {(1 - kSolidAngle * hidden.array()).max(0.05F),
-                    kSolidAngle * radiance / ground_irradiance};
+                    kSolidAngle * radiance / light.irradiance};
   // The corona is too small for so few rays.
   probe.ambience.sky_visibility[3] = probe.ambience.sky_visibility[1];
   probe.expiry_s = now_s_ + (now_s_ < kYoungSceneS ? now_s_ / 4 : kProbeLifeS);
@@ -95,7 +107,7 @@ Rgb CasterAmbience::IrradianceFacing(const Eigen::Vector3f& direction) const {
   const float phase = 0.5F + 0.5F * direction.dot(dome_.sun());
   const float sunward = (2.0F / 3) * phase * (0.25F + 0.75F * phase);
   return sky_share_ * upward + ground_albedo_ * (1 - upward) +
-         (1 - sky_share_) * (sunward / std::max(dome_.sun().z(), 0.05F));
+         (1 - sky_share_) * (sunward / std::max(dome_.sun().z(), kLeastSunUp));
 }
 
 void CasterAmbience::Load(const Casters& casters, const View& view, const GroundLight& light,
@@ -131,7 +143,7 @@ CasterAmbience::Effect CasterAmbience::At(const Eigen::Vector3f& point, const Am
   }
   const SkyParts hidden = dome_.HiddenBy(cones_);
   return {{still.sky_visibility.array() * (1 - hidden.array()),
-           still.bounce * (1 - hidden[0]) + hidden[0] * radiosity / coverage},
+           still.bounce * (1 - hidden[0]) + kUnshadedShare * hidden[0] * radiosity / coverage},
           clearance_m};
 }
 

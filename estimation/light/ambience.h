@@ -55,7 +55,7 @@ class StillAmbience {
 
   /// Nothing if this frame's rays are spent.
   std::optional<Ambience> At(cv::Point cell, const View& view, const Background& background,
-                             const Rgb& ground_irradiance);
+                             const GroundLight& light, const Rgb& ground_radiance);
 
  private:
   struct Probe {

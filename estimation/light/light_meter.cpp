@@ -75,21 +75,19 @@ void LightMeter::Track(const Difference& difference, const cv::Mat1b& busy_cells
 }
 
 void LightMeter::NoteShadowLook(std::span<const ShadowSample> samples, float step_s) {
-  const auto median_in_umbra = [&](const auto& value_of) {
+  const auto median_of = [&](const auto& value_of) {
     Rgb median;
     for (int channel = 0; channel < 3; ++channel) {
       values_.clear();
-      for (const ShadowSample& sample : samples) {
-        if (sample.in_umbra) values_.push_back(value_of(sample)[channel]);
-      }
+      for (const ShadowSample& sample : samples) values_.push_back(value_of(sample)[channel]);
       median[channel] = std::max(1e-5F, Median(values_));
     }
     return median;
   };
   const Rgb dimming_log =
-      (median_in_umbra([](const ShadowSample& sample) { return sample.shadow_over_lit; }) / SkyShare()).log();
+      (median_of([](const ShadowSample& sample) { return sample.shadow_over_lit; }) / SkyShare()).log();
   const Rgb lit =
-      median_in_umbra([](const ShadowSample& sample) { return sample.lit_radiance; }) / TrackedIrradiance();
+      median_of([](const ShadowSample& sample) { return sample.lit_radiance; }) / TrackedIrradiance();
   const float blend = known_for_s_ < kSettlingS ? 0.5F : BlendFactor(step_s, 1);
   dimming_log_ = dimming_log_.value_or(dimming_log) * (1 - blend) + dimming_log * blend;
   typical_lit_ = typical_lit_.value_or(lit) * (1 - blend) + lit * blend;
@@ -100,14 +98,14 @@ void LightMeter::Vote(const Difference& difference, const LightScene& scene, con
       std::clamp(Nearest(kSamplesPerSecond * step.elapsed_s), kFewestSamplesPerFrame, kMostSamplesPerFrame);
   const std::vector<ShadowSample>& samples = sampler_.Draw(
       difference, {scene.labels, surfaces_, scene.view, scene.casters, Light(), GroundRadiance()}, count);
-  if (static_cast<size_t>(std::ranges::count(samples, true, &ShadowSample::in_umbra)) < kFewestVoters) {
+  if (samples.size() < kFewestVoters) {
     if (scene.evidence == ShadowEvidence::kPresent) voteless_s_ += step.elapsed_s;
     if (voteless_s_ > kVotelessUntilNewTintS) dimming_log_.reset();
     return;
   }
   voteless_s_ = 0;
   if (overcast_ && known_for_s_ >= kSettlingS) tracker_.LockOnto(samples);
-  votes_.Add(samples, tracker_.light().sky_share, step.elapsed_s);
+  votes_.Add(samples, tracker_.light().sky_share, Light(), scene.sun_in_ground ? glimpse_ : std::nullopt, step.elapsed_s);
   if (!votes_.HasResult()) return;
   has_light_ = true;
   age_s_ = 0;
@@ -133,7 +131,7 @@ void LightMeter::ReviewAlbedos(const Difference& difference, const LightScene& s
   if (has_light_ && SkyShare().mean() < kClearShare) sun_when_shade_showed_ = sun;
   const auto ambience = [&](cv::Point cell) -> std::optional<Ambience> {
     if (!scene.view || !difference.background.has_depth()) return Ambience();
-    return still_ambience_.At(cell, *scene.view, difference.background, light.irradiance);
+    return still_ambience_.At(cell, *scene.view, difference.background, light, GroundRadiance());
   };
   const ReviewBasis basis{
       .light = {TrackedIrradiance(), has_light_ ? light.sky_share : Rgb::Ones()},
@@ -160,6 +158,23 @@ std::optional<Rgb> LightMeter::ReferenceIrradiance(const Background& background)
   return kPi * seen.mean.max(1e-5F) / Rgb(reference_patch_->albedo.data());
 }
 
+void LightMeter::GlimpseSky(const Difference& difference, const View& view) {
+  constexpr int kCellsBetweenReadings = 6;
+  constexpr float kFewestReadings = 6;
+  SkyGlimpse sum{Rgb::Zero(), SkyParts::Zero()};
+  float count = 0;
+  for (cv::Point cell(0, 1); cell.y < grid_.cells().height; cell.y += kCellsBetweenReadings / 2) {
+    for (cell.x = cell.y % kCellsBetweenReadings; cell.x < grid_.cells().width; cell.x += kCellsBetweenReadings) {
+      if (surfaces_(cell).kind != SurfaceKind::kSky) continue;
+      sum.radiance += difference.tone.Linear(difference.background.Levels(grid_.PatchOf(cell).tl()));
+      sum.parts += dome_.Radiances(view.Ray(grid_.CentreOf(cell)).normalized());
+      count += 1;
+    }
+  }
+  glimpse_.reset();
+  if (count >= kFewestReadings) glimpse_ = {sum.radiance.max(1e-5F) / count, sum.parts / count};
+}
+
 void LightMeter::KeepScale(const Difference& difference, const LightScene& scene, float step_s) {
   const std::optional<GroundMean::Result> ground =
       ground_mean_.Measure(difference.tone, difference.background, albedos_, scene.view);
@@ -169,11 +184,11 @@ void LightMeter::KeepScale(const Difference& difference, const LightScene& scene
 
   // Daylight on level ground is neutral; the same light on a slope is not.
   const Rgb share = Light().sky_share;
-  const float sun_up = scene.sun_in_ground ? std::max(scene.sun_in_ground->z(), 0.03F) : 1;
+  const float sun_up = scene.sun_in_ground ? std::max(scene.sun_in_ground->z(), kLeastSunUp) : 1;
   const Rgb level_over_ground =
       share +
       (1 - share) * (scene.sun_in_ground
-                         ? std::max(0.03F, std::sin(ToFloat(Radians(scene.sun_elevation_deg)))) / sun_up
+                         ? std::max(kLeastSunUp, std::sin(ToFloat(Radians(scene.sun_elevation_deg)))) / sun_up
                          : 1);
   const Rgb unit = TrackedIrradiance() * walls_.correction();
   const Rgb assumed =
@@ -216,6 +231,7 @@ void LightMeter::Measure(const Difference& difference, const LightScene& scene, 
   }
   since_scale_s_ += step.calendar_s;
   if (first_look || since_scale_s_ > kScaleIntervalS || (settling && has_light_)) {
+    if (scene.view && difference.background.has_depth()) GlimpseSky(difference, *scene.view);
     KeepScale(difference, scene, since_scale_s_);
     since_scale_s_ = 0;
   }

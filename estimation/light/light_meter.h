@@ -53,6 +53,8 @@ class LightMeter {
   const SkyShape& shape() const { return votes_.shape(); }
   Rgb GroundRadiance() const { return ground_reflectance_ * tracker_.light().irradiance; }
   float clipped_share() const { return clipped_share_; }
+  /// Absent if no sky is in view, or without depth to tell it by.
+  const std::optional<SkyGlimpse>& glimpse() const { return glimpse_; }
   ShadowTint Tint() const;
   /// Seconds since shadows last voted.
   std::optional<double> age_s() const { return age_s_; }
@@ -70,6 +72,7 @@ class LightMeter {
   void NoteShadowLook(std::span<const ShadowSample> samples, float step_s);
   void JudgeWeather(const LightScene& scene, const TimeStep& step);
   void ReviewAlbedos(const Difference& difference, const LightScene& scene, float share);
+  void GlimpseSky(const Difference& difference, const View& view);
   void KeepScale(const Difference& difference, const LightScene& scene, float step_s);
   std::optional<Rgb> ReferenceIrradiance(const Background& background) const;
 
@@ -99,6 +102,7 @@ class LightMeter {
 
   std::optional<Rgb> dimming_log_;  ///< How much darker a mover's shadow is than the sky's share.
   std::optional<Rgb> typical_lit_;
+  std::optional<SkyGlimpse> glimpse_;
   Rgb ground_reflectance_;
   float clipped_share_ = 0;
   std::vector<float> values_;

@@ -10,7 +10,8 @@ constexpr float kBlackLevel = 2.5F;
 
 /// A pixel is explained if the sun's ray passes this near a caster.
 constexpr float kMostClearanceM = 0.1F;
-constexpr float kFarthestBesideM = 0.6F;
+/// A voter from which the caster hides this much of the dome counts half: its volume is a guess.
+constexpr float kDoubtfulOcclusion = 0.15F;
 
 /// What a walker takes from the middle of their shadow, for a caster that cannot be measured.
 const Ambience kTypicalShadow{SkyParts(0.94F, 0.85F, 0.94F, 0.6F), Rgb::Constant(0.004F)};
@@ -33,20 +34,19 @@ void ShadowSampler::ListUmbra(const Difference& difference, const SamplingScene&
 }
 
 std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference, const SamplingScene& scene,
-                                                   cv::Point pixel, bool in_umbra) {
+                                                   cv::Point pixel) {
   // Shadows on the ground are foreshortened, so their edges are nearest above and below.
-  const cv::Rect patch =
-      in_umbra ? cv::Rect(pixel.x - 1, pixel.y, 3, 1) : cv::Rect(pixel.x - 2, pixel.y - 1, 5, 3);
+  const cv::Rect patch(pixel.x - 1, pixel.y, 3, 1);
   const cv::Point cell = difference.grid.CellOf(pixel);
-  if ((patch & cv::Rect({}, difference.picture.size())) != patch) return std::nullopt;
+  
 
   ShadowSample sample{};
-  sample.in_umbra = in_umbra;
+  
   sample.pixel = pixel;
   sample.after = kTypicalShadow;
   if (scene.view && difference.background.has_depth()) {
     const std::optional<Ambience> still =
-        still_.At(cell, *scene.view, difference.background, scene.light.irradiance);
+        still_.At(cell, *scene.view, difference.background, scene.light, scene.ground_radiance);
     if (!still) return std::nullopt;
     sample.before = *still;
     sample.after = {still->sky_visibility.cwiseProduct(kTypicalShadow.sky_visibility),
@@ -55,7 +55,7 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
   if (scene.view && !scene.casters.casters.empty()) {
     const Eigen::Vector3f point = scene.view->PointAt(pixel, scene.view->GroundDisparity(pixel));
     const CasterAmbience::Effect effect = casters_.At(point, sample.before);
-    if (in_umbra ? effect.sun_clearance_m > kMostClearanceM : effect.sun_clearance_m < 0) return std::nullopt;
+    if (effect.sun_clearance_m > kMostClearanceM) return std::nullopt;
     sample.after = effect.ambience;
   }
 
@@ -64,7 +64,8 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
   sample.lit_radiance = lit.mean;
   sample.shadow_over_lit = now / sample.lit_radiance.max(1e-6F);
   const Eigen::Array<bool, 3, 1> usable = !lit.clipped && now > difference.tone.Linear(kBlackLevel);
-  sample.weight = usable.cast<float>();
+  const float occlusion = 1 - sample.after.sky_visibility[0] / sample.before.sky_visibility[0];
+  sample.weight = usable.cast<float>() / (1 + Square(occlusion / kDoubtfulOcclusion));
   return usable.any() ? std::optional(sample) : std::nullopt;
 }
 
@@ -73,28 +74,11 @@ const std::vector<ShadowSample>& ShadowSampler::Draw(const Difference& differenc
   samples_.clear();
   ListUmbra(difference, scene);
   if (umbra_.size() < kFewestUmbraPixels) return samples_;
-  const bool has_casters = scene.view && !scene.casters.casters.empty();
-  if (has_casters) casters_.Load(scene.casters, *scene.view, scene.light, scene.ground_radiance);
+  if (scene.view) casters_.Load(scene.casters, *scene.view, scene.light, scene.ground_radiance);
 
   for (size_t i = 0; i < std::min(umbra_.size(), static_cast<size_t>(count)); ++i) {
     const cv::Point pixel = umbra_[random_.next() % umbra_.size()];
-    const std::optional<ShadowSample> sample = Measure(difference, scene, pixel, true);
-    if (!sample) continue;
-    samples_.push_back(*sample);
-    if (!has_casters) continue;
-
-    Eigen::Vector3f beside = scene.view->PointAt(pixel, scene.view->GroundDisparity(pixel));
-    beside +=
-        kFarthestBesideM * Eigen::Vector3f(random_.uniform(-1.0F, 1.0F), random_.uniform(-1.0F, 1.0F), 0);
-    const Eigen::Vector3f projected = scene.view->Homogeneous(beside - scene.view->eye());
-    const cv::Point other(cv::Point2f(projected.x(), projected.y()) / std::max(projected.z(), 0.1F));
-    if (!cv::Rect({}, difference.picture.size()).contains(other) ||
-        scene.labels.CountAround<3>(other, kChanged) > 2 ||
-        scene.surfaces(difference.grid.CellOf(other)).kind != SurfaceKind::kGround) {
-      continue;
-    }
-    if (const std::optional<ShadowSample> lit = Measure(difference, scene, other, false))
-      samples_.push_back(*lit);
+    if (const std::optional<ShadowSample> sample = Measure(difference, scene, pixel)) samples_.push_back(*sample);
   }
   return samples_;
 }

@@ -10,11 +10,21 @@ namespace gnomon {
 struct ShadowSample {
   Rgb shadow_over_lit;  ///< Linear, exposure-matched; C in Madsen and Lal, eq. 10.
   Rgb weight;           ///< By noise and doubt; 0 in a channel that is clipped or black.
-  bool in_umbra;        ///< Otherwise it lies beside the shadow, where the mover hides only sky.
   Ambience before;
   Ambience after;
   Rgb lit_radiance;
   cv::Point pixel;
+
+  /// The sky's share of the light that would darken the point so: Madsen and Lal's eq. 13, with bounce light
+  /// and a sky of these SkyShape::Shares. It is not positive in a channel that no light can explain.
+  Rgb SkyShare(const Eigen::Matrix<float, 3, 4>& shares) const {
+    return (shadow_over_lit * (1 + before.bounce) - after.bounce) / SkySensitivity(shares);
+  }
+
+  /// The denominator of that.
+  Rgb SkySensitivity(const Eigen::Matrix<float, 3, 4>& shares) const {
+    return (shares * after.sky_visibility).array() + shadow_over_lit * (1 - (shares * before.sky_visibility).array());
+  }
 };
 
 /// What the sampler reads besides the picture.
@@ -32,13 +42,13 @@ class ShadowSampler {
  public:
   ShadowSampler(StillAmbience& still, Dome& dome) : still_(still), casters_(dome) {}
 
-  /// Draws up to `count` samples from the umbra, and as many from beside it.
+  /// Draws up to `count` samples from the umbra.
   const std::vector<ShadowSample>& Draw(const Difference& difference, const SamplingScene& scene, int count);
 
  private:
   void ListUmbra(const Difference& difference, const SamplingScene& scene);
   std::optional<ShadowSample> Measure(const Difference& difference, const SamplingScene& scene,
-                                      cv::Point pixel, bool in_umbra);
+                                      cv::Point pixel);
 
   StillAmbience& still_;
   CasterAmbience casters_;

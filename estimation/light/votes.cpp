@@ -3,7 +3,7 @@
 namespace gnomon {
 namespace {
 
-constexpr size_t kMostBallots = 2048;
+constexpr size_t kMostBallots = 1600;
 constexpr float kDoubtfulStartS = 0.7F;
 constexpr float kFewestVotes = 20;
 constexpr float kLeastAgreement = 0.4F;
@@ -21,13 +21,6 @@ const LogHistogram kNoVotes(-kWidestCorrectionLog, kWidestCorrectionLog);
 
 }  // namespace
 
-Rgb SkyShareFrom(const ShadowSample& sample, const Eigen::Matrix<float, 3, 4>& shares) {
-  const Rgb sky_before = shares * sample.before.sky_visibility;
-  const Rgb sky_after = shares * sample.after.sky_visibility;
-  const Rgb& ratio = sample.shadow_over_lit;
-  return (ratio * (1 + sample.before.bounce) - sample.after.bounce) / (sky_after + ratio * (1 - sky_before));
-}
-
 LightVotes::LightVotes() : histograms_{kNoVotes, kNoVotes, kNoVotes} { ballots_.reserve(2 * kMostBallots); }
 
 void LightVotes::Overrule(const Rgb& sky_share, const Rgb& tracked_share) {
@@ -41,9 +34,10 @@ void LightVotes::Overrule(const Rgb& sky_share, const Rgb& tracked_share) {
 
 void LightVotes::ForgetIfOutvoted(std::span<const ShadowSample> samples, const Rgb& tracked_share,
                                   float step_s) {
+  const Eigen::Matrix<float, 3, 4> shares = shape().Shares();
   values_.clear();
   for (const ShadowSample& sample : samples) {
-    if (sample.in_umbra && sample.weight[1] > 0) values_.push_back(SkyShareFrom(sample, shape_.Shares())[1]);
+    if (sample.weight[1] > 0) values_.push_back(sample.SkyShare(shares)[1]);
   }
   if (!has_result_ || values_.size() < 8) return;
   const float share = correction_[1] * tracked_share[1];
@@ -53,16 +47,12 @@ void LightVotes::ForgetIfOutvoted(std::span<const ShadowSample> samples, const R
   if (outvoted_s_ > kOutvotedS) Overrule(correction_ * tracked_share, tracked_share);
 }
 
-void LightVotes::FitShape(const Rgb& /*sky_share*/) {
-  shape_ = {Rgb::Constant(0.2F), Rgb::Constant(0.2F), Rgb::Constant(0.1F)};
-}
-
 void LightVotes::Count(float step_s) {
   histograms_.fill(kNoVotes);
-  const Eigen::Matrix<float, 3, 4> shares = shape_.Shares();
+  const Eigen::Matrix<float, 3, 4> shares = shape().Shares();
   for (const Ballot& ballot : ballots_) {
-    if (!ballot.sample.in_umbra) continue;
-    const Rgb vote = (SkyShareFrom(ballot.sample, shares) / ballot.tracked_share).max(1e-6F).log();
+    
+    const Rgb vote = (ballot.sample.SkyShare(shares) / ballot.tracked_share).max(1e-6F).log();
     for (int channel = 0; channel < 3; ++channel)
       histograms_[static_cast<size_t>(channel)].Add(vote[channel], ballot.sample.weight[channel]);
   }
@@ -78,11 +68,12 @@ void LightVotes::Count(float step_s) {
   const float blend =
       has_result_ ? BlendFactor(step_s, std::min(kSettledTimeConstantS, Square(counted_s_) / 2)) : 1;
   correction_ *= (blend * (elected - correction_.log())).exp();
+  peak_ = elected.exp();
   doubt_ = doubt;
   has_result_ = true;
 }
 
-void LightVotes::Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, float step_s) {
+void LightVotes::Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light, const std::optional<SkyGlimpse>& glimpse, float step_s) {
   ForgetIfOutvoted(samples, tracked_share, step_s);
   counted_s_ = std::min(counted_s_ + step_s, kSettledTimeConstantS + kDoubtfulStartS);
   for (const ShadowSample& sample : samples) ballots_.push_back({sample, tracked_share, counted_s_});
@@ -93,7 +84,7 @@ void LightVotes::Add(std::span<const ShadowSample> samples, const Rgb& tracked_s
                                        ? std::max(kept, ballots_.end() - 7 * kMostBallots / 8)
                                        : kept);
 
-  FitShape(correction_ * tracked_share);
+  if (has_result_) sky_.Improve(ballots_, peak_, light, glimpse);
   Count(step_s);
 }
 

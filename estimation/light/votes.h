@@ -1,14 +1,9 @@
 #pragma once
 
 #include "estimation/light/histogram.h"
-#include "estimation/light/sampler.h"
+#include "estimation/light/sky_fit.h"
 
 namespace gnomon {
-
-/// The sky's share of the light that would make a point darken as it did: Madsen and Lal's eq. 13, with
-/// bounce light and a sky of this shape. It is not positive in a channel where no light can explain the
-/// sample.
-Rgb SkyShareFrom(const ShadowSample& sample, const Eigen::Matrix<float, 3, 4>& shares);
 
 /// Pools shadow samples over some seconds, and elects the sky's share of the light and its shape.
 ///
@@ -19,7 +14,7 @@ class LightVotes {
   LightVotes();
 
   /// Adds a frame's samples and counts again.
-  void Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, float step_s);
+  void Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light, const std::optional<SkyGlimpse>& glimpse, float step_s);
 
   /// Forgets the votes and takes the factor that gives this share.
   void Overrule(const Rgb& sky_share, const Rgb& tracked_share);
@@ -27,8 +22,8 @@ class LightVotes {
   /// Whether enough votes agree in every channel.
   bool HasResult() const { return has_result_; }
   const Rgb& correction() const { return correction_; }
-  const SkyShape& shape() const { return shape_; }
-  void Recall(const SkyShape& shape) { shape_ = shape; }
+  const SkyShape& shape() const { return sky_.shape(); }
+  void Recall(const SkyShape& shape) { sky_.Recall(shape); }
 
   /// The relative error to expect of the result.
   float doubt() const { return doubt_; }
@@ -37,14 +32,8 @@ class LightVotes {
   const std::array<LogHistogram, 3>& histograms() const { return histograms_; }
 
  private:
-  struct Ballot {
-    ShadowSample sample;
-    Rgb tracked_share;
-    float cast_s;
-  };
-
   void ForgetIfOutvoted(std::span<const ShadowSample> samples, const Rgb& tracked_share, float step_s);
-  void FitShape(const Rgb& sky_share);
+  
   void Count(float step_s);
 
   std::vector<Ballot> ballots_;  ///< The oldest first.
@@ -52,7 +41,8 @@ class LightVotes {
   std::vector<float> values_;
 
   Rgb correction_ = Rgb::Ones();
-  SkyShape shape_;
+  SkyFit sky_;
+  Rgb peak_ = Rgb::Ones();
   bool has_result_ = false;
   float doubt_ = 1;
   float counted_s_ = 0;

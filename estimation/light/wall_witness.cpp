@@ -4,10 +4,15 @@ namespace gnomon {
 namespace {
 
 constexpr int kCellsBetweenWalls = 3;
-constexpr size_t kFewestWalls = 15;
+constexpr size_t kFewestWalls = 25;
 /// Under a more grazing sun an error of the normal matters too much.
 constexpr float kLeastSunCosine = 0.35F;
+/// How much sky a wall sees is not known, so the sun must outshine it.
+constexpr float kLeastSunOverSky = 1.5F;
 constexpr float kAgreementLog = 0.15F;
+/// Passing clouds unsettle the walls for a moment; a new albedo stays.
+constexpr int kObservationsToBelieve = 6;
+constexpr float kSteadyLog = 0.06F;
 
 /// The walls' own model errs by up to the first as the sun travels; beyond the second they are believed
 /// fully.
@@ -39,6 +44,7 @@ void WallWitness::Observe(const Background& background, const Surfaces& surfaces
     if (surface.kind != SurfaceKind::kStanding || surface.sun_hidden || sun_cosine < kLeastSunCosine ||
         std::abs(surface.normal.z()) > 0.5F)
       continue;
+    if (light.sun[1] * sun_cosine < kLeastSunOverSky * light.sky[1]) continue;
     const Background::Patch seen = background.Look(grid_.PatchOf(wall.cell));
     if (seen.clipped.any()) continue;
     const float upward = (1 + surface.normal.z()) / 2;
@@ -55,12 +61,15 @@ void WallWitness::Observe(const Background& background, const Surfaces& surfaces
     if (values_.size() >= kFewestWalls) factor[channel] = std::clamp(Median(values_), 0.1F, 10.0F);
   }
   const float belief = Ramp(std::abs(factor.log().mean()), kIgnoredChangeLog, kBelievedChangeLog);
-  correction_ = belief > 0 ? Rgb(factor.pow(belief)) : Rgb::Ones();
+  const bool steady = belief > 0 && (!GroundIsAsLearned() || std::abs((factor / last_factor_).log().mean()) < kSteadyLog);
+  steady_observations_ = steady ? std::min(steady_observations_ + 1, kObservationsToBelieve) : 0;
+  last_factor_ = factor;
+  correction_ = steady_observations_ == kObservationsToBelieve ? Rgb(factor.pow(belief)) : Rgb::Ones();
 
   const float relearning = belief > 0 ? 0 : BlendFactor(step_s, kRelearningS);
   for (const Testimony& testimony : testimonies_) {
     Wall& wall = *testimony.wall;
-    const Rgb reflectance = testimony.radiance / (correction_ * testimony.from_above + testimony.from_ground);
+    const Rgb reflectance = testimony.radiance / ((belief > 0 ? factor : correction_) * testimony.from_above + testimony.from_ground);
     const float excess =
         wall.reflectance[1] > 0 ? std::log(std::max(1e-6F, testimony.Factor()[1] / factor[1])) : 1;
     // A wall that is brighter than it can be was learned in shade.

@@ -40,6 +40,8 @@ class WallWitness {
   std::vector<Testimony> testimonies_;
   std::vector<float> values_;
   Rgb correction_ = Rgb::Ones();
+  Rgb last_factor_ = Rgb::Ones();
+  int steady_observations_ = 0;
 };
 
 }  // namespace gnomon

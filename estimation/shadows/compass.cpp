@@ -5,8 +5,8 @@
 namespace gnomon {
 namespace {
 
-constexpr size_t kPooledSightings = 64;
-constexpr size_t kSettledSightings = 40;
+constexpr size_t kPooledSightings = 32;
+constexpr size_t kSettledSightings = 24;
 constexpr size_t kSightingsToContradict = 10;
 constexpr int kFewestPoints = 12;
 constexpr float kLeastDarkShare = 0.6F;
@@ -86,57 +86,49 @@ bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_grou
   const bool may_overturn = !almanac_time_ || elevation_deg > kLowestTrustedSunDeg || day_by_night;
   if (!may_overturn && Heading()) return false;
 
+  const auto in_level = [&](const SunSighting& sighting) { return AnglesOf(level_from_ground * DirectionInWorld(sighting.angles)); };
   const SunSighting best = fit.Search();
-  if (!IsShadow(best.coverage)) return false;
-  const auto in_level = [&](const SkyAngles& in_ground) {
-    return AnglesOf(level_from_ground * DirectionInWorld(in_ground));
-  };
   if (almanac_time_ && !day_by_night) {
-    // A shadow's length is the weaker evidence, as its tip may be hidden: try the almanac's first.
-    const Eigen::Vector3f expected =
-        DirectionInWorld({in_level(best.angles).azimuth_deg, almanac_.elevation_deg});
-    SkyAngles start = AnglesOf(level_from_ground.transpose() * expected);
-    start.elevation_deg = std::max(start.elevation_deg, kLowestShadowSunDeg);
-    const SunSighting sighting = fit.RefineAzimuth(start);
-    if (sighting.coverage.Score() > kGoodEnoughScore * best.coverage.Score()) {
-      if (elevation_deg < kHighestPointingSunDeg)
-        Pool({in_level(sighting.angles).azimuth_deg, almanac_.elevation_deg});
+    // A shadow's length is the weaker evidence, as its tip may be hidden: the almanac's stands if it will do.
+    const SunSighting sighting = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
+    if (IsShadow(sighting.coverage) && sighting.coverage.Score() > kGoodEnoughScore * best.coverage.Score()) {
+      if (elevation_deg < kHighestPointingSunDeg) Pool({in_level(sighting).azimuth_deg, almanac_.elevation_deg});
       return true;
     }
   }
-  if (may_overturn) Pool(in_level(best.angles));
-  return may_overturn;
+  if (!may_overturn || !IsShadow(best.coverage)) return false;
+  Pool(in_level(best));
+  return true;
 }
 
 void Compass::Pool(const SkyAngles& sun_in_level) {
   if (sightings_.size() == kPooledSightings) sightings_.erase(sightings_.begin());
-  sightings_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg),
-                        ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});
+  sightings_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg), ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});
 
-  Eigen::Vector3f mean = Eigen::Vector3f::Zero();
-  for (const Offsets& sighting : sightings_) mean += DirectionInWorld({sighting.heading_deg, 0});
-  const double mean_deg = AnglesOf(mean).azimuth_deg;
-  std::array<float, kPooledSightings> headings{};
+  // The largest group of sightings that agree has the say; of equals, the newest.
+  const double level = std::max(0.2, std::cos(Radians(almanac_.elevation_deg)));
+  const auto agree = [&](const Offsets& a, const Offsets& b) {
+    return std::abs(a.elevation_deg - b.elevation_deg) < kContradictionDeg && std::abs(TurnBetween(a.heading_deg, b.heading_deg)) * level < kContradictionDeg;
+  };
+  const Offsets centre = *std::ranges::max_element(sightings_.rbegin(), sightings_.rend(), {}, [&](const Offsets& one) {
+    return std::ranges::count_if(sightings_, [&](const Offsets& other) { return agree(one, other); });
+  });
+  std::array<float, kPooledSightings> turns{};
   std::array<float, kPooledSightings> elevations{};
-  for (size_t i = 0; i < sightings_.size(); ++i) {
-    headings[i] = ToFloat(TurnBetween(sightings_[i].heading_deg, mean_deg));
-    elevations[i] = sightings_[i].elevation_deg;
+  size_t count = 0;
+  for (const Offsets& sighting : sightings_) {
+    if (!agree(centre, sighting)) continue;
+    turns[count] = ToFloat(TurnBetween(sighting.heading_deg, centre.heading_deg));
+    elevations[count++] = sighting.elevation_deg;
   }
-  const std::span turns(headings.data(), sightings_.size());
-  const float scatter_deg = Quantile(turns, 0.75F) - Quantile(turns, 0.25F);
-  if (scatter_deg * std::cos(Radians(almanac_.elevation_deg)) > 3 * kContradictionDeg && learned_heading_deg_)
-    return;
-  Reconcile({ToFloat(mean_deg) + Median(turns), Median(std::span(elevations.data(), sightings_.size()))});
+  const Offsets pooled{centre.heading_deg + Median(std::span(turns).first(count)), Median(std::span(elevations).first(count))};
+  if (!almanac_time_) elevation_error_deg_ = pooled.elevation_deg;
+  if (!almanac_time_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kContradictionDeg) learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
+  if (almanac_time_ && count >= kSightingsToContradict && 3 * count > 2 * sightings_.size()) Reconcile(pooled);
 }
 
 void Compass::Reconcile(const Offsets& pooled) {
   learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
-  if (!almanac_time_) {
-    elevation_error_deg_ = pooled.elevation_deg;
-    return;
-  }
-  if (sightings_.size() < kSightingsToContradict) return;
-
   const SkyAngles seen_in_level{almanac_.azimuth_deg - pooled.heading_deg,
                                 almanac_.elevation_deg + pooled.elevation_deg};
   const auto miss_deg = [&](const SkyAngles& sun, bool by_heading) {

@@ -15,6 +15,9 @@ constexpr size_t kFinePoints = 160;
 constexpr int kCoarseAzimuthStepDeg = 6;
 constexpr std::array kCoarseElevationsDeg = {7.0, 14.0, 22.0, 32.0, 44.0, 58.0, 74.0};
 
+/// Any direction beats it whose shadows cover something.
+constexpr SunSighting kNoSighting{{0, 45}, {.dark = 0, .lit = 1e9F, .points = 0}};
+
 }  // namespace
 
 Coverage& Coverage::operator+=(const Coverage& other) {
@@ -132,18 +135,27 @@ SunSighting ShadowFit::RefineAzimuth(const SkyAngles& start) const {
   return {{start.azimuth_deg + sum_deg / weights, start.elevation_deg}, best};
 }
 
-SunSighting ShadowFit::Search() const {
+void ShadowFit::ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level, SunSighting& best) const {
   const size_t stride = (points_.size() / kCoarsePoints) | 1;
-  SunSighting best{{0, 45}, {}};
-  for (const double elevation_deg : kCoarseElevationsDeg) {
-    for (int azimuth_deg = 0; azimuth_deg < 360; azimuth_deg += kCoarseAzimuthStepDeg) {
-      SunSighting trial{{static_cast<double>(azimuth_deg), elevation_deg}, {}};
-      const Eigen::Vector3f sun = DirectionInWorld(trial.angles);
-      for (const Body& body : bodies_) trial.coverage += Cover(body, sun, 0, stride);
-      if (trial.coverage.Score() > best.coverage.Score()) best = trial;
-    }
+  for (int azimuth_deg = 0; azimuth_deg < 360; azimuth_deg += kCoarseAzimuthStepDeg) {
+    const Eigen::Vector3f sun = ground_from_level * DirectionInWorld({static_cast<double>(azimuth_deg), elevation_deg});
+    if (sun.z() < kLeastSunUp) continue;
+    Coverage coverage;
+    for (const Body& body : bodies_) coverage += Cover(body, sun, 0, stride);
+    if (coverage.dark > 0 && coverage.Score() > best.coverage.Score()) best = {AnglesOf(sun), coverage};
   }
-  if (best.coverage.Score() <= 0) return best;
+}
+
+SunSighting ShadowFit::SearchAzimuth(double elevation_deg, const Eigen::Matrix3f& ground_from_level) const {
+  SunSighting best = kNoSighting;
+  ScanAzimuths(elevation_deg, ground_from_level, best);
+  return best.coverage.points > 0 ? RefineAzimuth(best.angles) : best;
+}
+
+SunSighting ShadowFit::Search() const {
+  SunSighting best = kNoSighting;
+  for (const double elevation_deg : kCoarseElevationsDeg) ScanAzimuths(elevation_deg, Eigen::Matrix3f::Identity(), best);
+  if (best.coverage.points == 0) return best;
 
   best = RefineAzimuth(best.angles);
   const SkyAngles coarse = best.angles;

@@ -40,6 +40,9 @@ class ShadowFit {
   /// The best direction of all.
   SunSighting Search() const;
 
+  /// The best azimuth of all for a sun that stands `elevation_deg` above the level.
+  SunSighting SearchAzimuth(double elevation_deg, const Eigen::Matrix3f& ground_from_level) const;
+
   /// The best azimuth near `start`, at its elevation.
   SunSighting RefineAzimuth(const SkyAngles& start) const;
 
@@ -58,6 +61,7 @@ class ShadowFit {
   std::pair<Coverage, int> CoverAtBestShift(const Body& body, const Eigen::Vector3f& sun,
                                             size_t stride) const;
   Coverage CoverAll(const SkyAngles& angles) const;
+  void ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level, SunSighting& best) const;
 
   Grid grid_;
   const Labels& labels_;
