@@ -109,14 +109,17 @@ HWY_INLINE void CompareDepths(D d, size_t x, const std::uint16_t* disparity, con
       BitWhere(d, nearer, kNearer) | BitWhere(d, farther, kFarther) | BitWhere(d, missing, kNoDepth);
   hn::StoreU(hn::DemoteTo(d8, colour_bits | bits), d8, changes + x);
 
-  const auto usable = hn::AndNot(missing, hn::RebindMask(d, colour_bits == hn::Zero(di)));
+  const auto unchanged = hn::RebindMask(d, colour_bits == hn::Zero(di));
+  const auto usable = hn::AndNot(missing, unchanged);
   const auto calm = hn::LoadU(d, rates + x) >= hn::Set(d, comparison.calm_rate);
   const auto agrees = hn::AndNot(hn::Or(nearer, farther), usable);
   const auto disagrees = hn::And(usable, hn::Or(farther, hn::And(nearer, calm)));
   auto count = Floats(d, hn::LoadU(d8, support + x));
   count = hn::Min(count + hn::IfThenElseZero(agrees, one), hn::Set(d, comparison.most_support));
-  count = count - hn::IfThenElseZero(disagrees, one + one);
-  const auto replaced = hn::And(disagrees, count < one);
+  // Where readings are rare, as in the sky, they are false matches.
+  const auto lacking = hn::And(hn::And(missing, unchanged), calm);
+  count = count - hn::IfThenElseZero(disagrees, one + one) - hn::IfThenElseZero(lacking, one);
+  const auto replaced = hn::And(hn::Or(disagrees, lacking), count < one);
   const auto averaged = before + hn::IfThenElseZero(agrees, (now - before) / hn::Max(count, one));
   hn::StoreU(hn::IfThenElse(replaced, now, averaged), d, remembered_px + x);
   hn::StoreU(hn::DemoteTo(d8, hn::ConvertTo(di, hn::IfThenElse(replaced, one, count))), d8, support + x);

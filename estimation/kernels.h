@@ -39,7 +39,7 @@ struct DepthComparison {
 };
 
 /// Adds the depth bits to `changes`, and averages the disparity of pixels that kept their colour. Readings
-/// that disagree use up a pixel's `support`, and then replace it.
+/// that disagree or are missing use up a pixel's `support`, and then replace it.
 void CompareDepthRow(const std::uint16_t* disparity, const float* rates, const DepthComparison& comparison,
                      float* remembered_px, std::uint8_t* support, std::uint8_t* changes, size_t width);
 

@@ -144,10 +144,12 @@ ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const Tim
 }
 
 void ViewEstimator::AcceptShadows(const Difference& difference, ShadowEvidence evidence) {
-  if (compass_.IsNight() || evidence == ShadowEvidence::kAbsent) return;
+  // Without a sun, what darkens beside a mover is only the sky that it hides.
+  const bool sunless = evidence == ShadowEvidence::kAbsent || (evidence == ShadowEvidence::kNone && meter_.IsOvercast() && !casters_.casters.empty());
+  if (compass_.IsNight() || sunless) return;
   const std::optional<View>& view = placement_.view();
   const std::optional<Eigen::Vector3f> sun = SunInGround();
-  const bool has_reach = view && sun && (evidence == ShadowEvidence::kPresent || !meter_.IsOvercast());
+  const bool has_reach = view && sun;
   if (has_reach) reach_.Load(casters_, *sun);
   detector_.AcceptShadows(difference, meter_.Tint(), [&](cv::Point cell) {
     const float disparity_px = surfaces_(cell).disparity_px;

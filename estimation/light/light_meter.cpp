@@ -222,7 +222,9 @@ void LightMeter::Measure(const Difference& difference, const LightScene& scene, 
 
   const bool settling = known_for_s_ < kSettlingS;
   const bool first_look = had_light != has_light_ || calendar_s_ == step.calendar_s;
-  if (settling || !scene.night) {
+  // In a time lapse the light is always changing, and shadows travel too far to wait.
+  const bool unsteady = tracker_.IsChanging() && step.calendar_s < 2 * step.elapsed_s;
+  if (settling || !(scene.night || unsteady)) {
     const float sweep_s = settling && has_light_ ? kSettlingReviewS : kReviewS;
     ReviewAlbedos(difference, scene,
                   first_look

@@ -25,6 +25,9 @@ class LightTracker {
   void Start(const GroundLight& light) { light_ = light; }
   const GroundLight& light() const { return light_; }
 
+  /// Whether the light is changing so fast that the still scene's picture lags behind it.
+  bool IsChanging() const { return std::abs(trend_) > 0.015F && SeesShade(); }
+
   /// Whether there is shade to follow the sky by.
   bool SeesShade() const { return agreeing_shade_cells_ > 0; }
 

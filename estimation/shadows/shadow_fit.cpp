@@ -10,6 +10,8 @@ constexpr float kLowestPointM = 0.25F;
 /// Within this distance of a caster, only a deep darkening proves a shadow.
 constexpr float kContactReachM = 0.55F;
 
+constexpr float kLimbRadiusM = 0.14F;
+
 constexpr size_t kCoarsePoints = 48;
 constexpr size_t kFinePoints = 160;
 constexpr int kCoarseAzimuthStepDeg = 6;
@@ -36,14 +38,15 @@ void ShadowFit::Load(const View& view, const Casters& casters) {
     const size_t first = points_.size();
     int turn = 0;
     for (const Ball& ball : casters.BallsOf(caster)) {
-      // Points towards a ball's rim make the fit sharp. They count as they show: far casters less.
-      const float area = ball.radius_m / (ball.centre - view.eye()).squaredNorm();
+      // Points towards a ball's rim make the fit sharp. They count as they show, but a car's no more than a
+      // walker's: its depth is a guess.
+      const float area = Square(std::min(ball.radius_m, kLimbRadiusM)) / (ball.centre - view.eye()).squaredNorm();
       const Eigen::Vector3f aside =
           (turn++ % 2 == 0 ? Eigen::Vector3f(0.5F, 0.5F, 0.4F) : Eigen::Vector3f(0.5F, -0.5F, -0.4F)) *
           ball.radius_m;
       if (ball.centre.z() < kLowestPointM) continue;
-      points_.push_back({ball.centre + aside, area * ball.radius_m});
-      points_.push_back({ball.centre - aside, area * ball.radius_m});
+      points_.push_back({ball.centre + aside, area});
+      points_.push_back({ball.centre - aside, area});
     }
     bodies_.push_back({first, points_.size() - first, caster.away * caster.range_doubt_m / kShiftsEachWay});
   }
