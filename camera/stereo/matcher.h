@@ -15,7 +15,9 @@ struct StereoHealth {
   std::optional<float> row_misalignment_px;
 };
 
-/// Finds the disparity of rectified pairs, which it takes in the order of their capture.
+/// Finds the disparity of rectified pairs: semi-global matching of census signatures on a grid of pixels,
+/// then a fit of the fractions. Each pair is matched afresh, at the same cost whatever moves, and in the same
+/// buffers.
 class StereoMatcher {
  public:
   explicit StereoMatcher(const Rig& rig);
