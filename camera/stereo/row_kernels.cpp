@@ -53,19 +53,22 @@ void CompareFour(const std::int16_t* centres, const std::ptrdiff_t* offsets, int
   }
 }
 
+/// Each slope spans two pixels, so that the two eyes' sum is four times the true one; on fine texture, less.
+constexpr float kSumOverSlope = 3.7F;
+
+/// One step of Lucas and Kanade's method.
 void Weigh(const std::int16_t* left, const std::int16_t* right, const std::int16_t* earlier,
            const std::int16_t* later, float gain, int width, Evidence pixels) {
 #pragma GCC ivdep
   for (int x = 0; x < width; ++x) {
     const auto slope_in_left = static_cast<float>(left[x + 1] - left[x - 1]);
     const float slope_in_right = gain * static_cast<float>(later[x] - earlier[x]);
-    // One step of Lucas and Kanade's method. Each slope spans two pixels, so their sum is four times the true
-    // one.
     const float sum = slope_in_left + slope_in_right;
     const float difference = slope_in_left - slope_in_right;
     pixels.shared[x] = sum * sum;
     pixels.unshared[x] = difference * difference;
-    pixels.moment[x] = 4 * sum * (gain * static_cast<float>(right[x]) - static_cast<float>(left[x]));
+    pixels.moment[x] =
+        kSumOverSlope * sum * (gain * static_cast<float>(right[x]) - static_cast<float>(left[x]));
   }
 }
 
