@@ -1,5 +1,7 @@
 #include "camera/remap.h"
 
+#include <hwy/cache_control.h>
+
 #include <algorithm>
 
 #include "camera/files/fail.h"
@@ -49,6 +51,8 @@ struct Taps {
 };
 
 struct ColorSampler {
+  static constexpr int kPixelBytes = 3;
+
   HWY_INLINE void operator()(const Taps& taps, std::uint8_t* out) const {
     const Ints offset = hn::Add(taps.row_offset, hn::Add(taps.column, hn::ShiftLeft<1>(taps.column)));
     // The right neighbour is read a byte early, so that no word reaches past the picture's end.
@@ -75,6 +79,8 @@ struct ColorSampler {
 };
 
 struct YuyvSampler {
+  static constexpr int kPixelBytes = 2;
+
   explicit YuyvSampler(const RawPicture& source)
       : pixels(source.pixels.data),
         stride(static_cast<int>(source.pixels.step)),
@@ -134,6 +140,7 @@ HWY_INLINE void RemapRows(const Sampler sampler, const cv::Mat_<std::int32_t>& s
   const int width = output.cols;
   const Ints last_column = hn::Set(di, first_column + width - 2);
   const Ints last_row = hn::Set(di, output.rows - 2);
+  const int last_offset = (output.rows - 1) * sampler.stride;
   const Ints lane_columns = hn::ShiftLeft<4>(hn::Iota(di, first_column));
   for (int row = 0; row < output.rows; ++row) {
     const std::int32_t* row_shifts = shifts[std::min(row, shifts.rows - 1)];  // One row may serve all.
@@ -146,8 +153,11 @@ HWY_INLINE void RemapRows(const Sampler sampler, const cv::Mat_<std::int32_t>& s
       const Ints y = hn::Add(hn::ShiftRight<16>(shift), hn::Set(di, 16 * row));
       const Ints left = hn::Min(hn::ShiftRight<4>(x), last_column);
       const Ints top = hn::Min(hn::ShiftRight<4>(y), last_row);
-      sampler({left, hn::Mul(top, hn::Set(di, sampler.stride)), hn::Sub(x, hn::ShiftLeft<4>(left)),
-               hn::Sub(y, hn::ShiftLeft<4>(top))},
+      const Ints row_offset = hn::Mul(top, hn::Set(di, sampler.stride));
+      // The processor does not see a gather's reads coming.
+      hwy::Prefetch(sampler.pixels + std::min(hn::GetLane(row_offset) + 3 * sampler.stride, last_offset) +
+                    Sampler::kPixelBytes * hn::GetLane(left));
+      sampler({left, row_offset, hn::Sub(x, hn::ShiftLeft<4>(left)), hn::Sub(y, hn::ShiftLeft<4>(top))},
               out + 3 * start);
     }
   }

@@ -3,6 +3,7 @@
 #include <spng.h>
 #include <turbojpeg.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <opencv2/imgproc.hpp>
@@ -43,6 +44,7 @@ class PngDecoder {
     cv::Mat picture(static_cast<int>(header_.height), static_cast<int>(header_.width), type);
     CheckPng(
         spng_decode_image(context_.get(), picture.data, picture.total() * picture.elemSize(), format, 0));
+    CheckPng(spng_decode_chunks(context_.get()));  // Only this reads the last checksum.
     return picture;
   }
 
@@ -50,6 +52,17 @@ class PngDecoder {
   PngContext context_{spng_ctx_new(0), &spng_ctx_free};
   spng_ihdr header_{};
 };
+
+// Cameras pad before markers, which libjpeg warns of although every pixel is there. Many bytes left over,
+// unless they are zeros, mean that it lost its way in damaged data.
+bool IsOnlyPadded(std::string_view bytes, const char* warning) {
+  constexpr unsigned kMostPaddingBytes = 8;
+  constexpr std::string_view kZerosAndEnd("\0\0\0\0\xFF\xD9", 6);
+  unsigned extra_bytes = 0;
+  if (std::sscanf(warning, "Corrupt JPEG data: %9u extraneous", &extra_bytes) != 1) return false;
+  bytes = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
+  return bytes.ends_with(extra_bytes <= kMostPaddingBytes ? kZerosAndEnd.substr(4) : kZerosAndEnd);
+}
 
 cv::Mat3b DecodeJpeg(std::string_view bytes) {
   const JpegContext context(tjInitDecompress(), &tjDestroy);
@@ -61,18 +74,13 @@ cv::Mat3b DecodeJpeg(std::string_view bytes) {
   int height = 0;
   int subsampling = 0;
   int color_space = 0;
-  // Cameras pad between markers, which libjpeg warns of although every pixel is there.
-  const auto is_only_padded = [&] {
-    return tjGetErrorCode(context.get()) == TJERR_WARNING &&
-           std::string_view(tjGetErrorStr2(context.get())).ends_with("extraneous bytes before marker 0xd9");
-  };
   check(tjDecompressHeader3(context.get(), data, bytes.size(), &width, &height, &subsampling, &color_space));
   if (width == 0) Fail("damaged JPEG: the file is cut short");
   CheckPictureSize(width, height);
   cv::Mat3b picture(height, width);
   const int result = tjDecompress2(context.get(), data, bytes.size(), picture.data, width, 0, height,
                                    TJPF_BGR, TJFLAG_LIMITSCANS);
-  if (result != 0 && !is_only_padded()) check(result);
+  if (result != 0 && !IsOnlyPadded(bytes, tjGetErrorStr2(context.get()))) check(result);
   return picture;
 }
 
@@ -110,10 +118,11 @@ DisparityMap ReadDisparity(const std::filesystem::path& file) {
 }
 
 std::string EncodePng(const cv::Mat& picture) {
-  CV_Assert(picture.type() == CV_8UC1 || picture.type() == CV_8UC3 || picture.type() == CV_16UC1);
+  const int channels = picture.channels();
+  CV_Assert(picture.type() == CV_16UC1 || (picture.depth() == CV_8U && channels != 2));
   cv::Mat pixels;
-  if (picture.channels() == 3) {
-    cv::cvtColor(picture, pixels, cv::COLOR_BGR2RGB);
+  if (channels > 1) {
+    cv::cvtColor(picture, pixels, channels == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGBA);
   } else {
     pixels = picture.isContinuous() ? picture : picture.clone();
   }
@@ -121,7 +130,9 @@ std::string EncodePng(const cv::Mat& picture) {
   header.width = static_cast<uint32_t>(pixels.cols);
   header.height = static_cast<uint32_t>(pixels.rows);
   header.bit_depth = pixels.depth() == CV_16U ? 16 : 8;
-  header.color_type = pixels.channels() == 3 ? SPNG_COLOR_TYPE_TRUECOLOR : SPNG_COLOR_TYPE_GRAYSCALE;
+  header.color_type = channels == 4   ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA
+                      : channels == 3 ? SPNG_COLOR_TYPE_TRUECOLOR
+                                      : SPNG_COLOR_TYPE_GRAYSCALE;
 
   // One fixed filter and run-length coding: several times as fast as the defaults, for a tenth more bytes.
   constexpr int kZlibRunLength = 3;

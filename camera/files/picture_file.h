@@ -20,7 +20,7 @@ cv::Mat3b ReadPicture(const std::filesystem::path& file);
 DisparityMap DecodeDisparity(std::string_view bytes);
 DisparityMap ReadDisparity(const std::filesystem::path& file);
 
-/// Takes 8-bit grey, 8-bit colour or 16-bit grey.
+/// Takes 8-bit grey, 8-bit colour with or without alpha, or 16-bit grey.
 std::string EncodePng(const cv::Mat& picture);
 
 /// Takes 8-bit grey or colour; `quality` is 1..100.

@@ -116,6 +116,22 @@ Settings Settings::Section(std::string_view key, Words known_keys) const {
           known_keys};
 }
 
+std::vector<Settings> Settings::Sections(std::string_view key, Words known_keys) const {
+  const Mapping::Entry* entry = mapping_->Find(key);
+  if (entry == nullptr) return {};
+  const std::string complaint =
+      fmt::format("must be a list of entries, each with the keys {}", fmt::join(known_keys, ", "));
+  if (!entry->value.IsSequence()) Refuse(key, complaint);
+  std::vector<Settings> sections;
+  for (const YAML::Node& item : entry->value) {
+    if (!item.IsMap()) Refuse(key, complaint);
+    const std::string prefix = fmt::format("{}{}.", mapping_->prefix, key);
+    sections.push_back(
+        {std::make_shared<Mapping>(mapping_->file, prefix, item.Mark().line + 1, item), known_keys});
+  }
+  return sections;
+}
+
 void Settings::Refuse(std::string_view key, std::string_view complaint) const {
   const Mapping::Entry* entry = mapping_->Find(key);
   Fail("{}:{}: {}{} {}", mapping_->file.string(), entry != nullptr ? entry->line : mapping_->line,

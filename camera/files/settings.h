@@ -28,6 +28,9 @@ class Settings {
   /// An absent section has no keys.
   Settings Section(std::string_view key, Words known_keys) const;
 
+  /// A list of sections; empty if absent.
+  std::vector<Settings> Sections(std::string_view key, Words known_keys) const;
+
   bool Has(std::string_view key) const;
 
   std::optional<std::string> Text(std::string_view key) const;

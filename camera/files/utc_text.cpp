@@ -20,7 +20,10 @@ namespace {
 std::optional<UtcTime> ParseWhole(const std::string& text, const std::string& format) {
   std::istringstream input(text);
   UtcTime time;
-  date::from_stream(input, format.c_str(), time);
+  std::string* const no_zone_name = nullptr;
+  std::chrono::minutes offset{};
+  date::from_stream(input, format.c_str(), time, no_zone_name, &offset);
+  if (std::chrono::abs(offset) > std::chrono::hours(18)) return std::nullopt;
   if (input.fail() || input.peek() != std::istringstream::traits_type::eof()) return std::nullopt;
   return time;
 }

@@ -83,6 +83,11 @@ class FfmpegDecoder final : public VideoDecoder {
   }
 
  private:
+  // FFmpeg reports a wait that was ended as bad data, or as the end.
+  void CheckInterruption() const {
+    if (interrupted_ && interrupted_()) Fail("no answer in time");
+  }
+
   void OpenInput(const std::string& address) {
     AVFormatContext* input = avformat_alloc_context();
     input->interrupt_callback.opaque = this;
@@ -98,6 +103,7 @@ class FfmpegDecoder final : public VideoDecoder {
     }
     const int result = avformat_open_input(&input, address.c_str(), nullptr, &options);
     av_dict_free(&options);
+    if (result < 0) CheckInterruption();
     if (result == AVERROR_INVALIDDATA) Fail("not a video, or a damaged one");
     CheckFfmpeg(result, "cannot open it");
     input_.reset(input);
@@ -114,6 +120,7 @@ class FfmpegDecoder final : public VideoDecoder {
   bool FeedDecoder() {
     av_packet_unref(packet_.get());
     const int result = av_read_frame(input_.get(), packet_.get());
+    if (result < 0) CheckInterruption();
     if (result == AVERROR_EOF) return avcodec_send_packet(codec_.get(), nullptr) >= 0;
     CheckFfmpeg(result, "cannot read it");
     if (packet_->pts != AV_NOPTS_VALUE) {

@@ -10,10 +10,13 @@ namespace {
 constexpr std::string_view kCannotWrite = "cannot write it";
 
 const AVCodec* ChooseEncoder(const AVOutputFormat& container) {
-  const bool takes_h264 = avformat_query_codec(&container, AV_CODEC_ID_H264, FF_COMPLIANCE_NORMAL) == 1;
-  const AVCodec* encoder = avcodec_find_encoder(takes_h264 ? AV_CODEC_ID_H264 : container.video_codec);
-  if (encoder == nullptr || encoder->pix_fmts == nullptr)
+  const bool takes_h264 = avformat_query_codec(&container, AV_CODEC_ID_H264, FF_COMPLIANCE_NORMAL) == 1 ||
+                          std::string_view(container.name) == "mpegts";  // Which does not say.
+  const AVCodec* encoder = avcodec_find_encoder(takes_h264 ? AV_CODEC_ID_H264 : AV_CODEC_ID_VP9);
+  if (encoder == nullptr || encoder->pix_fmts == nullptr ||
+      (!takes_h264 && container.video_codec != encoder->id)) {
     Fail("no encoder for such a file; try .mp4 or .mkv");
+  }
   return encoder;
 }
 

@@ -8,8 +8,8 @@ namespace gnomon {
 
 class VideoEncoder;
 
-/// Writes a video file of the kind that its extension names, as H.264 where that can hold it (.mp4, .mov,
-/// .mkv, .avi). Failures throw std::runtime_error with the file's name and the cause.
+/// Writes a video file of the kind that its extension names: H.264 in .mp4, .mov, .mkv, .avi or .ts, and VP9
+/// in .webm. Failures throw std::runtime_error with the file's name and the cause.
 class VideoWriter {
  public:
   VideoWriter(const std::filesystem::path& file, cv::Size size, double fps);
