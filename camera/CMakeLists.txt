@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(date REQUIRED)
 find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
+pkg_check_modules(LIBUSB REQUIRED IMPORTED_TARGET libusb-1.0)
 pkg_check_modules(PICTURE_CODECS REQUIRED IMPORTED_TARGET spng libturbojpeg)
 
 # The value types alone, which is all that estimation/ may use.
@@ -26,17 +27,24 @@ gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC opencv_core PRIVATE fmt::fm
 # Rig files, calibrations, and what they do to pictures.
 gnomon_library(gnomon_optics
   SOURCES geometry.cpp log.cpp optics.cpp rig_file.cpp
-          calibration/calibration.cpp calibration/rectification.cpp calibration/table.cpp
+          calibration/calibration.cpp calibration/checkerboard.cpp
+          calibration/rectification.cpp calibration/table.cpp
   PUBLIC gnomon_camera_types gnomon_pictures gnomon_remap
   PRIVATE opencv_calib3d opencv_imgproc spdlog::spdlog yaml-cpp)
+
+# The parsers of what a USB camera sends, which depend on nothing, so that they can be fuzzed alone.
+gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)
 
 # Every source of frames.
 gnomon_library(gnomon_camera
   SOURCES open_source.cpp
-          live/live_source.cpp
-          recording/picture_folder.cpp recording/recording_source.cpp recording/timeline.cpp
+          live/controls.cpp live/live_source.cpp live/modes.cpp
+          recording/picture_folder.cpp recording/recording_source.cpp recording/recording_writer.cpp
+          recording/timeline.cpp
+          usb/usb_device.cpp usb/usb_source.cpp usb/uvc_camera.cpp usb/uvc_stream.cpp
+          v4l2/v4l2_device.cpp v4l2/v4l2_source.cpp
           video/video_source.cpp
   PUBLIC gnomon_optics
-  PRIVATE gnomon_video Threads::Threads)
+  PRIVATE gnomon_uvc gnomon_video PkgConfig::LIBUSB Threads::Threads)
 
 add_subdirectory(stereo)

@@ -149,7 +149,7 @@ double SettleBaseline(const RigFile& file, const Calibration& calibration, const
       "checkerboard "
       "square, say) as camera.calibration_unit, in metres";
   if (!calibration.doubt.empty() && !file.metres_per_calibration_unit)
-    Fail("{}: {}", calibration.doubt, kWayOut);
+    Fail("{} {}", calibration.doubt, kWayOut);
   const double baseline = cv::norm(view.left_in_right) * file.metres_per_calibration_unit.value_or(1);
   if (!(baseline >= kMinBaseline && baseline <= kMaxBaseline)) {
     Fail("the baseline comes out as {:.4g} m, outside {}..{}: {}", baseline, kMinBaseline, kMaxBaseline,
@@ -158,23 +158,33 @@ double SettleBaseline(const RigFile& file, const Calibration& calibration, const
   return baseline;
 }
 
-void ApplyCalibration(const RigFile& file, const Calibration& calibration, DepthInput depth, bool stereo,
-                      Geometry& geometry) {
+void ApplyLenses(CalibratedView view, Geometry& geometry) {
   const cv::Size size = geometry.rig.size;
-  CalibratedView view = ChooseView(CandidateViews(file, calibration, depth), size);
-  if (stereo && view.right) {
-    SettleArrangement(file, view);
-    geometry.rig.baseline_m = SettleBaseline(file, calibration, view);
-  } else {
-    if (depth == DepthInput::kRightPicture)
-      Fail("it describes one camera only; list both files, or set camera.layout: single");
-    view.right.reset();
-  }
   const cv::Size calibrated_size = view.size.value_or(size);
   geometry.rescaled = calibrated_size != size;
   Rescale(view.left, calibrated_size, size);
   if (view.right) Rescale(*view.right, calibrated_size, size);
   geometry.rig.intrinsics = geometry.rectification.emplace(Rectify(view, size)).pinhole;
+}
+
+void ApplyCalibration(const RigFile& file, const Calibration& calibration, DepthInput depth, bool stereo,
+                      Geometry& geometry) {
+  CalibratedView view = At(calibration.name, [&] {
+    return ChooseView(CandidateViews(file, calibration, depth), geometry.rig.size);
+  });
+  try {
+    if (stereo && view.right) {
+      SettleArrangement(file, view);
+      geometry.rig.baseline_m = SettleBaseline(file, calibration, view);
+    } else if (depth == DepthInput::kRightPicture) {
+      Fail("it describes one camera only; list both files, or set camera.layout: single");
+    } else {
+      view.right.reset();
+    }
+    ApplyLenses(view, geometry);
+  } catch (const std::runtime_error& error) {
+    throw UnusableCalibration(fmt::format("{}: {}", calibration.name, error.what()));
+  }
 }
 
 void CheckInsidePicture(const RigFile& file, const Rig& rig) {
@@ -214,9 +224,7 @@ Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput dept
 
   const bool stereo = depth != DepthInput::kNone || (geometry.side_by_side && IsStereo(file));
   if (!stereo) rig.baseline_m.reset();
-  if (const std::optional<Calibration>& calibration = file.calibration) {
-    At(calibration->name, [&] { ApplyCalibration(file, *calibration, depth, stereo, geometry); });
-  }
+  if (file.calibration) ApplyCalibration(file, *file.calibration, depth, stereo, geometry);
   if (stereo && !(rig.intrinsics && rig.baseline_m)) {
     Fail(
         "{}: depth needs {}, or camera.calibration; to use the left picture alone, set camera.layout: single",

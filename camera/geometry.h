@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 
 #include "camera/calibration/rectification.h"
 #include "camera/rig.h"
@@ -19,6 +20,11 @@ struct Geometry {
   bool swap_eyes = false;
   bool rescaled = false;  ///< The calibration was made at another resolution.
   std::optional<Rectification> rectification;
+};
+
+/// The error for a calibration that cannot give depth at any resolution.
+struct UnusableCalibration : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 /// Throws, naming the setting that settles it, if the file does not fit such pictures or is ambiguous.

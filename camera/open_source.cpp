@@ -5,6 +5,8 @@
 #include "camera/recording/layout.h"
 #include "camera/recording/recording_source.h"
 #include "camera/rig_file.h"
+#include "camera/usb/usb_source.h"
+#include "camera/v4l2/v4l2_source.h"
 #include "camera/video/video_source.h"
 
 namespace gnomon {
@@ -52,6 +54,10 @@ std::unique_ptr<FrameSource> OpenSource(const std::string& source,
 
   const RigFile rig = rig_file ? ReadRigFile(*rig_file) : RigFile();
   const std::string name = PrintableSource(source);
+  if (source.starts_with("usb:")) return At(name, [&] { return OpenUsbCamera(source, rig); });
+  if (source.starts_with("v4l2:")) return At(name, [&] { return OpenV4l2Camera(source, rig); });
+  if (std::filesystem::is_character_file(status))
+    Fail("{}: a device; to open it as a camera, write v4l2:{}", name, name);
   if (std::filesystem::exists(status)) return OpenVideo("file:" + source, name, rig);
   if (source.find(kSchemeEnd) != std::string::npos) return OpenVideo(source, name, rig);
   Fail(

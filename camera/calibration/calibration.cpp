@@ -204,7 +204,7 @@ Calibration ReadOpenCv(const Table& table) {
   const double length = cv::norm(raw.left_in_right);
   if (length > kLongestEvidentBaseline && table.Word("length_unit", "") != "metre") {
     calibration.doubt =
-        fmt::format("T is {:.4g} long in the checkerboard's units, which the file does not name", length);
+        fmt::format("T is {:.4g} long in the checkerboard's units, which the file does not name;", length);
   }
   return calibration;
 }
@@ -249,9 +249,8 @@ Calibration ReadRosPair(const Table& first, const Table& second) {
   if (std::abs(a.fy - b.fy) > 1 || std::abs(a.cy - b.cy) > 1) {
     calibration.doubt = fmt::format(
         "the projection matrices differ in focal length ({:.1f} and {:.1f}) or centre row ({:.1f} and "
-        "{:.1f}), so "
-        "the files are not from one stereo calibration; make a new one with `gnomon calibrate`, or vouch for "
-        "their baseline of {:.4f} m",
+        "{:.1f}), so the files are not from one stereo calibration. Make a new one with `gnomon calibrate`. "
+        "To use them all the same, with their baseline of {:.4f} m,",
         a.fy, b.fy, a.cy, b.cy, cv::norm(raw.left_in_right));
   }
   return calibration;

@@ -11,6 +11,8 @@
 
 namespace gnomon {
 
+inline cv::Matx33d CameraMatrix(const Intrinsics& k) { return {k.fx, 0, k.cx, 0, k.fy, k.cy, 0, 0, 1}; }
+
 struct Lens {
   Intrinsics pinhole;
   std::vector<double> distortion = {};  ///< In OpenCV's order; empty for none.
@@ -33,7 +35,8 @@ struct Calibration {
   std::string name;                   ///< Of its files.
   std::vector<CalibratedView> views;  ///< Never empty; those of raw pictures come first.
 
-  /// Why its translation cannot be taken for metres unless the rig says so; empty if it can.
+  /// Why its translation cannot be taken for metres unless the rig says so, as the start of a sentence
+  /// that goes on "give camera.baseline". Empty if it can.
   std::string doubt;
 };
 

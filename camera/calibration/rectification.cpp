@@ -8,8 +8,6 @@
 namespace gnomon {
 namespace {
 
-cv::Matx33d CameraMatrix(const Intrinsics& k) { return {k.fx, 0, k.cx, 0, k.fy, k.cy, 0, 0, 1}; }
-
 bool IsPinhole(const Lens& lens) {
   return !lens.fisheye && std::ranges::all_of(lens.distortion, [](double term) { return term == 0; });
 }

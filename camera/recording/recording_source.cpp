@@ -40,8 +40,7 @@ class RecordingSource final : public FrameSource {
     }
     moments_ = ReadTimeline(folder, left_, rig_file, unfinished);
     picture_size_ = ReadPicture(left_.File(0)).size();
-    optics_ = std::make_unique<Optics>(
-        At(left_.File(0).string(), [&] { return FitGeometry(rig_file, picture_size_, depth_); }));
+    optics_ = std::make_unique<Optics>(FitToFirstPicture(rig_file));
   }
 
   const Rig& rig() const override { return optics_->rig(); }
@@ -58,6 +57,17 @@ class RecordingSource final : public FrameSource {
   }
 
  private:
+  Geometry FitToFirstPicture(const RigFile& rig_file) const {
+    // The first picture may be the odd one out, so an error about a size names it.
+    try {
+      return FitGeometry(rig_file, picture_size_, depth_);
+    } catch (const UnusableCalibration&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      Fail("{}: {}", left_.File(0).string(), error.what());
+    }
+  }
+
   void DecodeAhead() {
     while (decoding_.size() < frames_ahead_ && next_to_decode_ < moments_.size()) {
       decoding_.push_back(std::async(std::launch::async, &RecordingSource::Decode, this, next_to_decode_++));

@@ -14,9 +14,12 @@ gnomon_library(gnomon_commands
   PUBLIC gnomon_cli_support gnomon_files
   PRIVATE gnomon_messages gnomon_pictures gnomon_pipeline spdlog::spdlog)
 
+add_subdirectory(camera)
+
 gnomon_program(gnomon
   SOURCES main.cpp
   PRIVATE
     gnomon_analysis
+    gnomon_camera_commands
     gnomon_commands)
 target_compile_options(gnomon PRIVATE -O0)  # Only flags are parsed here, and CLI11 is slow to optimise.

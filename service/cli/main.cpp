@@ -1,5 +1,6 @@
 #include "camera/files/text.h"
 #include "service/cli/analysis/flags.h"
+#include "service/cli/camera/commands.h"
 #include "service/cli/daemon_commands.h"
 #include "service/cli/estimate_command.h"
 #include "service/cli/options.h"
@@ -101,6 +102,7 @@ void AddCommands(CLI::App& app) {
   AddCalls(app);
   analysis::AddAnalysisCommands(app);
   AddSun(app);
+  AddCameraCommands(app);
 }
 
 }  // namespace

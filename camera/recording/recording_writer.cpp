@@ -1,0 +1,184 @@
+#include "camera/recording/recording_writer.h"
+
+#include <algorithm>
+#include <opencv2/core.hpp>
+#include <thread>
+
+#include "camera/files/fail.h"
+#include "camera/files/file.h"
+#include "camera/files/picture_file.h"
+#include "camera/files/utc_text.h"
+#include "camera/recording/layout.h"
+#include "camera/recording/picture_folder.h"
+#include "camera/rig_file.h"
+
+namespace gnomon {
+namespace {
+
+constexpr const char* kIgnoreMaskName = "ignore.png";
+constexpr const char* kPartialPictureName = ".picture.part";
+
+// Numbers are written with as many digits as it takes to read the same ones back.
+std::string RigText(const Rig& rig) {
+  std::string text = fmt::format("format: {}\n", kRecordingFormat);
+  const auto add = [&](std::string_view key, const auto& value) {
+    text += fmt::format("  {}: {}\n", key, value);
+  };
+  const auto add_known = [&](std::string_view key, const std::optional<double>& value) {
+    if (value) add(key, *value);
+  };
+  text += "site:\n";
+  if (rig.site) {
+    add("latitude", rig.site->latitude_deg);
+    add("longitude", rig.site->longitude_deg);
+    add("altitude", rig.site->altitude_m);
+  }
+  add("ground_albedo", rig.ground_albedo);
+
+  text += "camera:\n";
+  add("width", rig.size.width);
+  add("height", rig.size.height);
+  if (rig.intrinsics) {
+    add("fx", rig.intrinsics->fx);
+    add("fy", rig.intrinsics->fy);
+    add("cx", rig.intrinsics->cx);
+    add("cy", rig.intrinsics->cy);
+  }
+  add_known("baseline", rig.baseline_m);
+  add("response",
+      rig.response.curve == Response::Curve::kSrgb ? "srgb" : fmt::format("{}", rig.response.gamma));
+  add_known("fps", rig.fps);
+
+  const PartialPose& pose = rig.pose;
+  if (pose.heading_deg || pose.pitch_deg || pose.roll_deg || pose.height_m) text += "pose:\n";
+  add_known("heading", pose.heading_deg);
+  add_known("pitch", pose.pitch_deg);
+  add_known("roll", pose.roll_deg);
+  add_known("height", pose.height_m);
+
+  if (rig.reference_patch || !rig.ignore.empty()) text += "scene:\n";
+  if (rig.reference_patch) {
+    const auto& [region, albedo] = *rig.reference_patch;
+    add("grey_card", fmt::format("{{x: {}, y: {}, width: {}, height: {}, albedo: [{}, {}, {}]}}", region.x,
+                                 region.y, region.width, region.height, albedo[0], albedo[1], albedo[2]));
+  }
+  if (!rig.ignore.empty()) add("ignore", kIgnoreMaskName);
+  return text;
+}
+
+// A pair is matched again on replay, so a disparity that came from it is not saved.
+const char* SecondFolder(const Frame& frame) {
+  if (!frame.right.empty()) return recording_layout::kRight;
+  return frame.disparity.empty() ? nullptr : recording_layout::kDisparity;
+}
+
+void MakeFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) Fail("cannot make the folder {}: {}", folder.string(), error.message());
+}
+
+void RemoveEmptyRecording(const std::filesystem::path& folder) {
+  namespace layout = recording_layout;
+  std::error_code ignored;
+  for (const char* part :
+       {layout::kRig, layout::kLeft, layout::kRight, layout::kDisparity, layout::kTimestamps,
+        layout::kElapsed, kIgnoreMaskName, kPartialPictureName, layout::kUnfinished}) {
+    std::filesystem::remove_all(folder / part, ignored);
+  }
+}
+
+}  // namespace
+
+RecordingWriter::RecordingWriter(std::filesystem::path folder, const Rig& rig) : folder_(std::move(folder)) {
+  if (std::filesystem::exists(folder_) &&
+      !(std::filesystem::is_directory(folder_) && std::filesystem::is_empty(folder_))) {
+    Fail("{} exists, and a recording never overwrites anything; choose a new or empty folder",
+         folder_.string());
+  }
+  MakeFolder(folder_);
+  // Made first and exclusively, so that of two recorders that race for a folder only one goes on.
+  WriteFile(folder_ / recording_layout::kUnfinished, "", WriteMode::kCreate);
+  try {
+    WriteFile(folder_ / recording_layout::kRig, RigText(rig), WriteMode::kCreate);
+    if (!rig.ignore.empty())
+      WriteFile(folder_ / kIgnoreMaskName, EncodePng(rig.ignore != 0), WriteMode::kCreate);
+  } catch (const std::runtime_error&) {
+    RemoveEmptyRecording(folder_);
+    throw;
+  }
+}
+
+RecordingWriter::~RecordingWriter() {
+  try {
+    Finish();
+  } catch (const std::exception&) {
+    // Whoever wants to hear of this calls Finish.
+  }
+  if (saved_frames_ == 0) RemoveEmptyRecording(folder_);
+}
+
+void RecordingWriter::Write(const Frame& frame) {
+  if (first_.left.empty()) first_ = frame;
+  if (frame.left.size() != first_.left.size() || SecondFolder(frame) != SecondFolder(first_) ||
+      frame.captured.utc.has_value() != first_.captured.utc.has_value()) {
+    Fail("the source's frames changed in size or kind, which one recording cannot hold");
+  }
+  if (static_cast<size_t>(saved_frames_) + encoding_.size() == kMaxRecordingFrames) {
+    Fail("the recording has reached the limit of {} frames", kMaxRecordingFrames);
+  }
+  encoding_.push_back(std::async(std::launch::async, [frame] {
+    const cv::Mat second = frame.right.empty() ? cv::Mat(frame.disparity) : cv::Mat(frame.right);
+    return EncodedFrame{frame.captured, EncodePng(frame.left), second.empty() ? "" : EncodePng(second)};
+  }));
+  const size_t most_at_once = std::clamp<size_t>(std::thread::hardware_concurrency(), 2, 8);
+  while (!encoding_.empty() &&
+         (encoding_.size() > most_at_once ||
+          encoding_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
+    SaveOldest();
+  }
+}
+
+void RecordingWriter::Finish() {
+  CheckIntact();
+  while (!encoding_.empty()) SaveOldest();
+  std::filesystem::remove(folder_ / recording_layout::kUnfinished);
+}
+
+void RecordingWriter::CheckIntact() const {
+  if (failed_) Fail("{} is unfinished, since a frame could not be saved", folder_.string());
+}
+
+void RecordingWriter::SaveOldest() {
+  CheckIntact();
+  std::future<EncodedFrame> oldest = std::move(encoding_.front());
+  encoding_.pop_front();
+  failed_ = true;  // Unless all goes well: after half a frame, nothing may follow.
+  Save(oldest.get());
+  failed_ = false;
+  ++saved_frames_;
+}
+
+void RecordingWriter::Save(const EncodedFrame& frame) {
+  constexpr std::int64_t kNanosecondsPerSecond = 1'000'000'000;
+  last_elapsed_ = std::max(last_elapsed_, frame.captured.elapsed - first_.captured.elapsed);
+  const std::int64_t elapsed = last_elapsed_.count();
+  WriteFile(folder_ / recording_layout::kElapsed,
+            fmt::format("{}.{:09}\n", elapsed / kNanosecondsPerSecond, elapsed % kNanosecondsPerSecond),
+            WriteMode::kAppend);
+  if (frame.captured.utc) {
+    WriteFile(folder_ / recording_layout::kTimestamps, FormatUtcTime(*frame.captured.utc) + '\n',
+              WriteMode::kAppend);
+  }
+  if (const char* second = SecondFolder(first_)) SavePicture(second, frame.second);
+  SavePicture(recording_layout::kLeft, frame.left);
+}
+
+void RecordingWriter::SavePicture(const char* subfolder, const std::string& bytes) const {
+  if (saved_frames_ == 0) MakeFolder(folder_ / subfolder);
+  WriteFile(folder_ / kPartialPictureName, bytes);
+  std::filesystem::rename(folder_ / kPartialPictureName,
+                          folder_ / subfolder / fmt::format("{:06}.png", saved_frames_));
+}
+
+}  // namespace gnomon

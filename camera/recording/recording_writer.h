@@ -1,0 +1,51 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <future>
+#include <string>
+
+#include "camera/frame.h"
+#include "camera/rig.h"
+
+namespace gnomon {
+
+/// Saves frames, without loss, as a recording that replays them exactly. Whenever the process dies or the
+/// disk fills, the recording opens with every frame that was finished.
+class RecordingWriter {
+ public:
+  /// Throws if `folder` holds anything: nothing is ever overwritten.
+  RecordingWriter(std::filesystem::path folder, const Rig& rig);
+
+  /// Without Finish, it still saves what it can. If that is nothing, it takes its files away again.
+  ~RecordingWriter();
+
+  /// Frames are compressed on other threads, and this waits only while those are all busy. It throws if an
+  /// earlier frame could not be saved.
+  void Write(const Frame& frame);
+
+  void Finish();
+
+  std::int64_t saved_frames() const { return saved_frames_; }
+
+ private:
+  struct EncodedFrame {
+    Moment captured;
+    std::string left;
+    std::string second;
+  };
+
+  void CheckIntact() const;
+  void SaveOldest();
+  void Save(const EncodedFrame& frame);
+  void SavePicture(const char* subfolder, const std::string& bytes) const;
+
+  std::filesystem::path folder_;
+  Frame first_;  // The others must have the same parts.
+  std::int64_t saved_frames_ = 0;
+  std::chrono::nanoseconds last_elapsed_{};
+  bool failed_ = false;
+  std::deque<std::future<EncodedFrame>> encoding_;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,143 @@
+#include "service/cli/camera/calibrate_command.h"
+
+#include <map>
+#include <opencv2/core.hpp>
+
+#include "camera/files/fail.h"
+#include "camera/files/file.h"
+#include "camera/files/picture_file.h"
+#include "camera/files/text.h"
+#include "camera/limits.h"
+#include "camera/recording/layout.h"
+#include "camera/recording/picture_folder.h"
+#include "service/cli/program.h"
+#include "service/cli/progress.h"
+
+namespace gnomon {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct PicturePair {
+  fs::path left;
+  fs::path right;  // Empty if `left` holds both eyes.
+};
+
+std::vector<fs::path> ListPictures(const std::vector<std::string>& arguments) {
+  std::vector<fs::path> files;
+  for (const fs::path argument : arguments) {
+    if (!fs::exists(argument)) Fail("{}: no such file or folder", argument.string());
+    if (!fs::is_directory(argument)) {
+      files.push_back(argument);
+      continue;
+    }
+    const fs::path recorded = argument / recording_layout::kLeft;
+    const PictureFolder folder(fs::is_directory(recorded) ? recorded : argument);
+    for (size_t i = 0; i < folder.names.size(); ++i) files.push_back(folder.File(i));
+  }
+  return files;
+}
+
+// "left07.jpg" goes with "right07.jpg".
+std::vector<PicturePair> PairByName(const std::vector<fs::path>& files) {
+  std::map<std::string, PicturePair> by_rest_of_name;
+  for (const fs::path& file : files) {
+    for (const std::string_view eye : {"left", "right"}) {
+      std::string name = Lowercased(file.stem().string());
+      const size_t found = name.rfind(eye);
+      if (found == std::string::npos) continue;
+      PicturePair& pair = by_rest_of_name[file.parent_path() / name.erase(found, eye.size())];
+      (eye == "left" ? pair.left : pair.right) = file;
+    }
+  }
+  std::vector<PicturePair> pairs;
+  for (const auto& [name, pair] : by_rest_of_name) {
+    if (!pair.left.empty() && !pair.right.empty()) pairs.push_back(pair);
+  }
+  if (pairs.empty()) {
+    Fail(
+        "found no pairs: give a folder with left/ and right/, pictures named like left01.png and "
+        "right01.png, or "
+        "--side-by-side if each picture holds both eyes");
+  }
+  return pairs;
+}
+
+std::vector<PicturePair> FindPairs(const CalibrateCommand& command) {
+  std::vector<PicturePair> pairs;
+  const fs::path first = command.pictures.front();
+  if (command.side_by_side) {
+    for (const fs::path& file : ListPictures(command.pictures)) pairs.push_back({file, {}});
+  } else if (command.pictures.size() == 1 && fs::is_directory(first / recording_layout::kRight)) {
+    const PictureFolder left(first / recording_layout::kLeft);
+    const PictureFolder right(first / recording_layout::kRight);
+    left.CheckPairedWith(right);
+    for (size_t i = 0; i < left.names.size(); ++i) pairs.push_back({left.File(i), right.File(i)});
+  } else {
+    pairs = PairByName(ListPictures(command.pictures));
+  }
+  // A recording has many frames of each pose.
+  constexpr size_t kMostPairs = 150;
+  std::vector<PicturePair> spread(std::min(pairs.size(), kMostPairs));
+  for (size_t i = 0; i < spread.size(); ++i) spread[i] = pairs[i * pairs.size() / spread.size()];
+  return spread;
+}
+
+struct BoardSearch {
+  std::vector<BoardSighting> sightings;
+  std::vector<fs::path> files;  // Of each sighting.
+  cv::Size size;
+};
+
+BoardSearch SearchPairs(const std::vector<PicturePair>& pairs, const Checkerboard& board) {
+  BoardSearch search;
+  ProgressBar progress("pairs", pairs.size());
+  std::int64_t done = 0;
+  for (const PicturePair& pair : pairs) {
+    progress.Show(done++);
+    const cv::Mat3b first = ReadPicture(pair.left);
+    const int half = first.cols / 2;
+    const cv::Mat3b left = pair.right.empty() ? cv::Mat3b(first.colRange(0, half)) : first;
+    const cv::Mat3b right =
+        pair.right.empty() ? cv::Mat3b(first.colRange(half, first.cols)) : ReadPicture(pair.right);
+    std::optional<BoardSighting> sighting = FindBoard(left, right, board);
+    if (!sighting) continue;
+    if (search.size.empty()) search.size = left.size();
+    if (left.size() != search.size || right.size() != search.size) {
+      Fail("{}: its eyes are {} and {}, but all must be {}", pair.left.string(), SizeText(left.size()),
+           SizeText(right.size()), SizeText(search.size));
+    }
+    search.sightings.push_back(std::move(*sighting));
+    search.files.push_back(pair.left);
+  }
+  return search;
+}
+
+}  // namespace
+
+void RunCalibrate(const CalibrateCommand& command) {
+  if (fs::exists(command.output))
+    Fail("{} exists, and is not overwritten; choose another name", command.output.string());
+  const std::vector<PicturePair> pairs = FindPairs(command);
+  const BoardSearch search = SearchPairs(pairs, command.board);
+  const BoardCalibration calibration = CalibrateFromBoard(search.sightings, search.size, command.board);
+  WriteFile(command.output, CalibrationText(calibration), WriteMode::kCreate);
+
+  const CalibratedView& view = calibration.view;
+  PrintLine(fmt::format("Pairs               {} used; the board is in {} of {}", calibration.used,
+                        search.sightings.size(), pairs.size()));
+  for (const size_t outlier : calibration.outliers) {
+    PrintLine(fmt::format("Left out            {}, which fits far worse than the rest",
+                          search.files[outlier].string()));
+  }
+  PrintLine(fmt::format("Reprojection error  {:.2f} px (RMS; under 0.5 is good)",
+                        calibration.reprojection_error_px));
+  PrintLine(fmt::format("Row error           {:.2f} px (RMS, after rectifying)", calibration.row_error_px));
+  PrintLine(fmt::format("Focal length        {:.1f} px at {}", view.left.pinhole.fx, SizeText(search.size)));
+  PrintLine(
+      fmt::format("Baseline            {:.4f} m (check it with a ruler)", cv::norm(view.left_in_right)));
+  PrintLine(fmt::format("In the rig, under camera:\n  calibration: {}{}", command.output.string(),
+                        view.left_in_right[0] > 0 ? "\n  swap_eyes: true" : ""));
+}
+
+}  // namespace gnomon

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace gnomon {
+
+void RunDevices(bool json);
+
+}  // namespace gnomon
