@@ -26,6 +26,16 @@ struct SphereNode {
   Nine weights;  ///< Each harmonic there, times the node's solid angle.
 };
 
+SphereNode NodeAt(const Eigen::Vector3f& direction, float solid_angle) {
+  Nine weights = PolynomialsAt(direction);
+  for (size_t i = 0; i < weights.size(); ++i) weights[i] *= kNormalisation[i] * solid_angle;
+  return {direction, weights};
+}
+
+void AddNode(const SphereNode& node, const Rgb& radiance, Harmonics& harmonics) {
+  for (size_t i = 0; i < harmonics.size(); ++i) harmonics[i] += node.weights[i] * radiance;
+}
+
 /// Gauss-Legendre nodes in z for each hemisphere, so that the step at the horizon is integrated exactly.
 const std::vector<SphereNode>& SphereNodes() {
   static const std::vector<SphereNode> kNodes = [] {
@@ -46,11 +56,8 @@ const std::vector<SphereNode>& SphereNodes() {
         const float azimuth = 2 * kPi * static_cast<float>(step) / kAzimuths;
         const float level = std::sqrt(1 - z * z);
         for (const float up : {z, -z}) {
-          const Eigen::Vector3f direction(level * std::cos(azimuth), level * std::sin(azimuth), up);
-          Nine weights = PolynomialsAt(direction);
-          for (size_t i = 0; i < weights.size(); ++i)
-            weights[i] *= kNormalisation[i] * weight * 2 * kPi / kAzimuths;
-          nodes.push_back({direction, weights});
+          nodes.push_back(NodeAt({level * std::cos(azimuth), level * std::sin(azimuth), up},
+                                 weight * 2 * kPi / kAzimuths));
         }
       }
     }
@@ -63,10 +70,7 @@ template <typename Radiance>
 Harmonics ProjectOnHarmonics(const Radiance& radiance_along) {
   Harmonics harmonics;
   harmonics.fill(Rgb::Zero());
-  for (const SphereNode& node : SphereNodes()) {
-    const Rgb radiance = radiance_along(node.direction);
-    for (size_t i = 0; i < harmonics.size(); ++i) harmonics[i] += node.weights[i] * radiance;
-  }
+  for (const SphereNode& node : SphereNodes()) AddNode(node, radiance_along(node.direction), harmonics);
   return harmonics;
 }
 
@@ -86,10 +90,20 @@ Harmonics EachScaled(Harmonics harmonics, const Nine& factors) {
 
 Harmonics AmbientHarmonics(const Rgb& sky_irradiance, const SkyShape& shape,
                            const Eigen::Vector3f& sun_in_world, const Rgb& ground_radiance) {
-  const Sky sky(sky_irradiance, shape, sun_in_world);
-  return ProjectOnHarmonics([&](const Eigen::Vector3f& direction) {
-    return direction.z() > 0 ? sky.Radiance(direction) : ground_radiance;
+  const SkyBasis basis(sun_in_world);
+  const Eigen::Matrix<float, 3, 4> rgb_from_parts = sky_irradiance.matrix().asDiagonal() * shape.Shares();
+  Harmonics harmonics = ProjectOnHarmonics([&](const Eigen::Vector3f& direction) -> Rgb {
+    if (direction.z() <= 0) return ground_radiance;
+    return rgb_from_parts.leftCols<3>() * basis.Radiances(direction).head<3>();
   });
+  // The corona would slip between the nodes. Half of these samples reach 45° from the sun, where it has
+  // ended.
+  constexpr int kCoronaSamples = 256;
+  for (int index = 0; index < kCoronaSamples / 2; ++index) {
+    const auto [direction, solid_angle] = SampleAboutSun(sun_in_world, index, kCoronaSamples);
+    AddNode(NodeAt(direction, solid_angle), rgb_from_parts.col(3) * basis.Radiances(direction)[3], harmonics);
+  }
+  return harmonics;
 }
 
 Harmonics InOtherAxes(const Harmonics& harmonics, const Eigen::Matrix3f& target_from_source) {

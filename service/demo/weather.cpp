@@ -57,9 +57,9 @@ Rgb Weather::PavingAlbedo(const Rgb& dry, float wetting_order) const {
 bool Weather::operator==(const Weather& other) const {
   const auto same = [](const Rgb& a, const Rgb& b) { return (a == b).all(); };
   return sun_in_world == other.sun_in_world && same(daylight.sun, other.daylight.sun) &&
-         same(daylight.sky, other.daylight.sky) && same(sky_shape.aureole, other.sky_shape.aureole) &&
-         same(sky_shape.horizon, other.sky_shape.horizon) && same(floodlight, other.floodlight) &&
-         ground_factor == other.ground_factor && wet_level == other.wet_level;
+         same(daylight.sky, other.daylight.sky) && sky_shape.Shares() == other.sky_shape.Shares() &&
+         same(floodlight, other.floodlight) && ground_factor == other.ground_factor &&
+         wet_level == other.wet_level;
 }
 
 }  // namespace gnomon::demo

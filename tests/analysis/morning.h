@@ -6,7 +6,9 @@ namespace gnomon::analysis {
 
 inline Environment MorningLight() {
   return {.light = {.sun = {5, 4, 3}, .sky = {0.25F, 0.45F, 0.6F}},
-          .sky_shape = {.aureole = Rgb::Constant(0.3F), .horizon = Rgb::Constant(0.4F)},
+          .sky_shape = {.aureole = Rgb::Constant(0.3F),
+                        .horizon = Rgb::Constant(0.4F),
+                        .corona = Rgb::Constant(0.1F)},
           .sun_direction = {111, 40},
           .ground_radiance = {0.3F, 0.28F, 0.25F}};
 }

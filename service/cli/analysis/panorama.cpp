@@ -9,6 +9,7 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
+#include <opencv2/imgproc.hpp>
 
 #include "camera/files/file.h"
 
@@ -50,15 +51,18 @@ SkyAngles PanoramaAngles(double u, double v) {
 }
 
 cv::Mat3f DrawPanorama(const Environment& environment, int width) {
+  // A small panorama is averaged from a finer one, or it would miss the glow about the sun.
+  constexpr int kLeastSampledWidth = 256;
+  const int sampled_width = width * ((kLeastSampledWidth + width - 1) / width);
   const Sky sky(environment.light.sky, environment.sky_shape, DirectionInWorld(environment.sun_direction));
-  cv::Mat3f panorama(width / 2, width);
-  for (int y = 0; y < panorama.rows; ++y) {
+  cv::Mat3f panorama(sampled_width / 2, sampled_width, cv::Vec3f(environment.ground_radiance.data()));
+  for (int y = 0; y < panorama.rows / 2; ++y) {
     for (int x = 0; x < panorama.cols; ++x) {
       const SkyAngles angles = PanoramaAngles((x + 0.5) / panorama.cols, (y + 0.5) / panorama.rows);
-      Eigen::Map<Rgb>(panorama(y, x).val) =
-          angles.elevation_deg > 0 ? sky.Radiance(DirectionInWorld(angles)) : environment.ground_radiance;
+      Eigen::Map<Rgb>(panorama(y, x).val) = sky.Radiance(DirectionInWorld(angles));
     }
   }
+  if (sampled_width != width) cv::resize(panorama, panorama, {width, width / 2}, 0, 0, cv::INTER_AREA);
   AddSun(panorama, environment);
   return panorama;
 }

@@ -10,8 +10,8 @@ namespace gnomon::analysis {
 /// is east and north is a quarter of the way across, which Blender and three.js take without a turn.
 SkyAngles PanoramaAngles(double u, double v);
 
-/// Red, green and blue radiance of sky, sun and ground, `width` by half as high. At any size the sun's pixels
-/// give the sun's irradiance, and their centroid is its direction.
+/// Red, green and blue radiance of sky, sun and ground, `width` (a multiple of 4) by half as high. At any
+/// size the sun's pixels give the sun's irradiance, and their centroid is its direction.
 cv::Mat3f DrawPanorama(const Environment& environment, int width);
 
 /// Radiance RGBE.
