@@ -124,21 +124,25 @@ HWY_INLINE void MatchRowOfRange(PathMatcher::Buffers& buffers, const CensusRow r
   const std::uint8_t* const before = buffers.from_above_before[2];
   std::uint8_t* const least_above = buffers.least_above.data();
 
-  // Each step of a level path waits for the last one, so other work is mixed in with both.
-  Vector least = hn::Zero(kBytes);
-  for (int node = nodes - 1; node >= 0; --node) {
+  for (int node = 0; node < nodes; ++node) {
     const int at = node * pitch;
     CountDifferingBits(row, node * stride, range, matching + at);
-    least = Extend(from_right + at + pitch, least, matching + at, row.jump_from_left[node + 1], range,
-                   from_right + at);
     least_above[node] = hn::GetLane(Extend(before + at, hn::Set(kBytes, least_above[node]), matching + at,
                                            row.jump_from_above[node], range, from_above + at));
   }
-  least = hn::Zero(kBytes);
+  // Each step of a level path waits for the last one, so the two take turns.
+  Vector least_from_left = hn::Zero(kBytes);
+  Vector least_from_right = hn::Zero(kBytes);
   for (int node = 0; node < nodes; ++node) {
     const int at = node * pitch;
-    least =
-        Extend(from_left + at - pitch, least, matching + at, row.jump_from_left[node], range, from_left + at);
+    const int mirrored = (nodes - 1 - node) * pitch;
+    least_from_left = Extend(from_left + at - pitch, least_from_left, matching + at, row.jump_from_left[node],
+                             range, from_left + at);
+    least_from_right = Extend(from_right + mirrored + pitch, least_from_right, matching + mirrored,
+                              row.jump_from_left[nodes - node], range, from_right + mirrored);
+  }
+  for (int node = 0; node < nodes; ++node) {
+    const int at = node * pitch;
     ChooseBest(from_left + at, from_right + at, from_above + at, range, matching + at, disparities[node],
                costs[node]);
   }

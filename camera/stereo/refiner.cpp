@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "camera/stereo/eye_rows.h"
 
@@ -90,7 +89,9 @@ void Refiner::GatherEvidence(const std::int16_t* whole, const std::int16_t* left
   const Evidence sums = of_nodes_.Row(0);
   WithStride(grid_, [&](auto stride) {
     const auto sum_for = [stride](const float* values, int node) {
-      return std::accumulate(values + node * stride + 1, values + (node + 1) * stride, values[node * stride]);
+      float sum = values[node * stride];
+      for (int pixel = 1; pixel < stride; ++pixel) sum += values[node * stride + pixel];
+      return sum;
     };
 #pragma GCC ivdep
     for (int node = 0; node < nodes; ++node) {
