@@ -14,8 +14,9 @@ struct DemoConditions {
   // The light of a clear day follows the sun's elevation. These gains make weather of it.
   float sun_gain = 1;  ///< 0 is overcast.
   float sky_gain = 1;
-  Rgb sky_tint = Rgb::Ones();         ///< About (1.5, 1, 0.65) turns the blue sky grey.
-  std::optional<SkyShape> sky_shape;  ///< A clear sky's if absent.
+  Rgb sky_tint = Rgb::Ones();  ///< About (1.5, 1, 0.65) turns the blue sky grey.
+  /// A clear sky's if absent. What hides a corona is only coarsely resolved.
+  std::optional<SkyShape> sky_shape;
   /// Of a warm lamp on a mast out of sight: the light in mid-square, relative to a clear day's. Try 0.01.
   float floodlight = 0;
 

@@ -7,6 +7,8 @@ namespace gnomon::demo {
 namespace {
 
 constexpr int kLastLevel = 4095;
+/// 32 pixel levels, at which the noise still fits 16 bits.
+constexpr int kMostDeviation = 32 * 64;
 constexpr int kDeviateStarts = 1 << 16;
 
 constexpr float kFullWellElectrons = 8000;
@@ -38,13 +40,13 @@ DisparityMap ExactDisparity(const cv::Mat1f& depth, double focal_baseline) {
 Sensor::Sensor(const Response& response, float noise, int columns)
     : noise_(noise), deviates_(static_cast<size_t>(kDeviateStarts + 3 * columns)) {
   for (int level = 0; level <= kLastLevel; ++level) {
-    const float root = static_cast<float>(level) / kLastLevel;
+    const float root = (static_cast<float>(level) + 0.5F) / kLastLevel;
     const float linear = root * root;
     const float deviation = std::sqrt(linear / kFullWellElectrons + kReadNoise * kReadNoise);
     const float encoded = response.Encode(linear);
     const float spread = level == kLastLevel ? 0 : response.Encode(linear + deviation) - encoded;
-    levels_.push_back({cv::saturate_cast<std::int16_t>(255 * 64 * encoded),
-                       cv::saturate_cast<std::int16_t>(255 * 64 * noise * spread)});
+    levels_.push_back(cvRound(255 * 64 * encoded) << 16 |
+                      std::min(cvRound(255 * 64 * noise * spread), kMostDeviation));
   }
   Generator(0).fill(deviates_, cv::RNG::NORMAL, 0, 256);
 }
@@ -54,24 +56,27 @@ cv::Mat3b Sensor::Expose(const cv::Mat3f& radiance, const Rgb& gains, std::uint6
   cv::Mat3b picture(radiance.size());
   const int count = 3 * radiance.cols;
   const Eigen::ArrayXf row_gains = gains.replicate(radiance.cols, 1);
-  Eigen::ArrayXi indices(count);
-  std::vector<Level> row_levels(static_cast<size_t>(count));
+  std::vector<int> row(static_cast<size_t>(count));
+  cv::Mat3b encoded_row(1, radiance.cols);
+  // Three loops, of which the compiler vectorises the first and the last.
   for (int y = 0; y < radiance.rows; ++y) {
-    const Eigen::Map<const Eigen::ArrayXf> row(radiance[y]->val, count);
-    indices = ((row * row_gains).max(0).min(1).sqrt() * kLastLevel + 0.5F).cast<int>();
-    std::ranges::transform(indices, row_levels.begin(),
-                           [levels = levels_.data()](int index) { return levels[index]; });
-    std::transform(row_levels.begin(), row_levels.end(),
-                   deviates_.begin() + random.uniform(0, kDeviateStarts), picture.ptr(y),
-                   [](Level level, std::int16_t deviate) {
-                     const auto value =
-                         static_cast<std::int16_t>((level.mean + 32 + (level.deviation * deviate >> 8)) >> 6);
-                     return static_cast<std::uint8_t>(std::clamp<std::int16_t>(value, 0, 255));
+    std::transform(
+        radiance[y]->val, radiance[y]->val + count, row_gains.data(), row.begin(),
+        [](float light, float gain) {
+          return static_cast<int>(std::sqrt(std::min(std::max(light * gain, 0.0F), 1.0F)) * kLastLevel);
+        });
+    for (int& entry : row) entry = levels_.data()[entry];
+    std::transform(row.begin(), row.end(), deviates_.begin() + random.uniform(0, kDeviateStarts),
+                   encoded_row.ptr(), [](int level, std::int16_t deviate) {
+                     const auto mean = static_cast<std::int16_t>(level >> 16);
+                     const auto noise =
+                         static_cast<std::int16_t>(static_cast<std::int16_t>(level) * deviate >> 8);
+                     return static_cast<std::uint8_t>(std::clamp<std::int16_t>(
+                         static_cast<std::int16_t>((mean + noise + 32) >> 6), 0, 255));
                    });
+    cv::cvtColor(encoded_row, picture.row(y), cv::COLOR_RGB2BGR);
   }
-  cv::Mat3b encoded;
-  cv::cvtColor(picture, encoded, cv::COLOR_RGB2BGR);
-  return encoded;
+  return picture;
 }
 
 DisparityMap Sensor::Measure(const DisparityMap& exact, std::uint64_t seed) const {

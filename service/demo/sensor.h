@@ -26,14 +26,10 @@ class Sensor {
   DisparityMap Measure(const DisparityMap& exact, std::uint64_t seed) const;
 
  private:
-  /// An encoded value and the deviation of its noise, in 1/64 of a pixel level.
-  struct Level {
-    std::int16_t mean;
-    std::int16_t deviation;
-  };
-
   float noise_;
-  std::vector<Level> levels_;           ///< By the square root of the linear value.
+  /// By the square root of the linear value: the encoded value in the upper 16 bits and the deviation of its
+  /// noise in the lower, both in 1/64 of a pixel level.
+  std::vector<int> levels_;
   std::vector<std::int16_t> deviates_;  ///< Normal, in 1/256.
 };
 

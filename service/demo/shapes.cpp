@@ -7,7 +7,9 @@ namespace {
 float DiscShareBehindEdge(float radii) {
   if (radii <= -1) return 0;
   if (radii >= 1) return 1;
-  return 0.5F + (radii * std::sqrt(1 - radii * radii) + std::asin(radii)) / kPi;
+  // Within 0.002 of the circular segment's area, without its arcsine.
+  const float squared = radii * radii;
+  return 0.5F + radii * (0.6345F - squared * (0.0835F + 0.051F * squared));
 }
 
 float SphereEntry(const Ray& ray, const Vec3& centre, float radius) {
@@ -20,23 +22,23 @@ float SphereEntry(const Ray& ray, const Vec3& centre, float radius) {
 }  // namespace
 
 float EntryDistance(const Ray& ray, const Capsule& capsule) {
-  const Approach approach = ClosestApproach(ray, capsule);
-  if (approach.miss > capsule.radius || approach.along <= 0) return kNever;
-  const float ends =
-      std::min(SphereEntry(ray, capsule.from, capsule.radius), SphereEntry(ray, capsule.to, capsule.radius));
-
-  const float length = (capsule.to - capsule.from).norm();
-  const Vec3 axis = (capsule.to - capsule.from) / length;
+  // First the endless cylinder; where that is entered beyond an end, the sphere there.
+  const Vec3 axis = capsule.to - capsule.from;
   const Vec3 start = ray.origin - capsule.from;
-  const Vec3 start_across = start - start.dot(axis) * axis;
-  const Vec3 direction_across = ray.direction - ray.direction.dot(axis) * axis;
-  const float speed_squared = direction_across.squaredNorm() + 1e-12F;
-  const float closest = -start_across.dot(direction_across) / speed_squared;
+  const float per_length_squared = 1 / axis.squaredNorm();
+  const float start_share = start.dot(axis) * per_length_squared;
+  const float share_per_metre = ray.direction.dot(axis) * per_length_squared;
+  const Vec3 start_across = start - start_share * axis;
+  const Vec3 direction_across = ray.direction - share_per_metre * axis;
+  const float per_speed_squared = 1 / (direction_across.squaredNorm() + 1e-12F);
+  const float closest = -start_across.dot(direction_across) * per_speed_squared;
   const float depth_squared =
       capsule.radius * capsule.radius - (start_across + closest * direction_across).squaredNorm();
-  const float side = closest - std::sqrt(std::max(depth_squared, 0.0F) / speed_squared);
-  const float height = (start + side * ray.direction).dot(axis);
-  return height >= 0 && height <= length ? std::min(side, ends) : ends;
+  if (depth_squared < 0) return kNever;
+  const float side = closest - std::sqrt(depth_squared * per_speed_squared);
+  const float share = start_share + side * share_per_metre;
+  if (share < 0 || share > 1) return SphereEntry(ray, share < 0 ? capsule.from : capsule.to, capsule.radius);
+  return side > 0 ? side : kNever;
 }
 
 Vec3 NormalAt(const Capsule& capsule, const Vec3& point) {
