@@ -84,6 +84,42 @@ cv::Mat3b DecodeJpeg(std::string_view bytes) {
   return picture;
 }
 
+std::string PngBytes(const cv::Mat& picture, bool compressed) {
+  const int channels = picture.channels();
+  CV_Assert(picture.type() == CV_16UC1 || (picture.depth() == CV_8U && channels != 2));
+  cv::Mat pixels;
+  if (channels > 1) {
+    cv::cvtColor(picture, pixels, channels == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGBA);
+  } else {
+    pixels = picture.isContinuous() ? picture : picture.clone();
+  }
+  spng_ihdr header{};
+  header.width = static_cast<uint32_t>(pixels.cols);
+  header.height = static_cast<uint32_t>(pixels.rows);
+  header.bit_depth = pixels.depth() == CV_16U ? 16 : 8;
+  header.color_type = channels == 4   ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA
+                      : channels == 3 ? SPNG_COLOR_TYPE_TRUECOLOR
+                                      : SPNG_COLOR_TYPE_GRAYSCALE;
+
+  // One fixed filter and run-length coding: several times as fast as the defaults, for a tenth more bytes.
+  constexpr int kZlibRunLength = 3;
+  const PngContext context(spng_ctx_new(SPNG_CTX_ENCODER), &spng_ctx_free);
+  CheckPng(spng_set_option(context.get(), SPNG_ENCODE_TO_BUFFER, 1));
+  CheckPng(spng_set_option(context.get(), SPNG_FILTER_CHOICE,
+                           compressed ? SPNG_FILTER_CHOICE_SUB : SPNG_DISABLE_FILTERING));
+  CheckPng(spng_set_option(context.get(), SPNG_IMG_COMPRESSION_LEVEL, compressed ? 1 : 0));
+  CheckPng(spng_set_option(context.get(), SPNG_IMG_COMPRESSION_STRATEGY, kZlibRunLength));
+  CheckPng(spng_set_ihdr(context.get(), &header));
+  CheckPng(spng_encode_image(context.get(), pixels.data, pixels.total() * pixels.elemSize(), SPNG_FMT_PNG,
+                             SPNG_ENCODE_FINALIZE));
+  size_t size = 0;
+  int error = 0;
+  const std::unique_ptr<void, decltype(&std::free)> bytes(spng_get_png_buffer(context.get(), &size, &error),
+                                                          &std::free);
+  CheckPng(error);
+  return {static_cast<const char*>(bytes.get()), size};
+}
+
 }  // namespace
 
 cv::Mat3b DecodePicture(std::string_view bytes) {
@@ -117,40 +153,8 @@ DisparityMap ReadDisparity(const std::filesystem::path& file) {
   return At(file.string(), [&] { return DecodeDisparity(bytes); });
 }
 
-std::string EncodePng(const cv::Mat& picture) {
-  const int channels = picture.channels();
-  CV_Assert(picture.type() == CV_16UC1 || (picture.depth() == CV_8U && channels != 2));
-  cv::Mat pixels;
-  if (channels > 1) {
-    cv::cvtColor(picture, pixels, channels == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGBA);
-  } else {
-    pixels = picture.isContinuous() ? picture : picture.clone();
-  }
-  spng_ihdr header{};
-  header.width = static_cast<uint32_t>(pixels.cols);
-  header.height = static_cast<uint32_t>(pixels.rows);
-  header.bit_depth = pixels.depth() == CV_16U ? 16 : 8;
-  header.color_type = channels == 4   ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA
-                      : channels == 3 ? SPNG_COLOR_TYPE_TRUECOLOR
-                                      : SPNG_COLOR_TYPE_GRAYSCALE;
-
-  // One fixed filter and run-length coding: several times as fast as the defaults, for a tenth more bytes.
-  constexpr int kZlibRunLength = 3;
-  const PngContext context(spng_ctx_new(SPNG_CTX_ENCODER), &spng_ctx_free);
-  CheckPng(spng_set_option(context.get(), SPNG_ENCODE_TO_BUFFER, 1));
-  CheckPng(spng_set_option(context.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_SUB));
-  CheckPng(spng_set_option(context.get(), SPNG_IMG_COMPRESSION_LEVEL, 1));
-  CheckPng(spng_set_option(context.get(), SPNG_IMG_COMPRESSION_STRATEGY, kZlibRunLength));
-  CheckPng(spng_set_ihdr(context.get(), &header));
-  CheckPng(spng_encode_image(context.get(), pixels.data, pixels.total() * pixels.elemSize(), SPNG_FMT_PNG,
-                             SPNG_ENCODE_FINALIZE));
-  size_t size = 0;
-  int error = 0;
-  const std::unique_ptr<void, decltype(&std::free)> bytes(spng_get_png_buffer(context.get(), &size, &error),
-                                                          &std::free);
-  CheckPng(error);
-  return {static_cast<const char*>(bytes.get()), size};
-}
+std::string EncodePng(const cv::Mat& picture) { return PngBytes(picture, true); }
+std::string EncodeUncompressedPng(const cv::Mat& picture) { return PngBytes(picture, false); }
 
 std::string EncodeJpeg(const cv::Mat& picture, int quality) {
   CV_Assert(picture.type() == CV_8UC1 || picture.type() == CV_8UC3);

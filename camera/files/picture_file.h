@@ -23,6 +23,9 @@ DisparityMap ReadDisparity(const std::filesystem::path& file);
 /// Takes 8-bit grey, 8-bit colour with or without alpha, or 16-bit grey.
 std::string EncodePng(const cv::Mat& picture);
 
+/// The same without compression: about twice the bytes, in a tenth of the time.
+std::string EncodeUncompressedPng(const cv::Mat& picture);
+
 /// Takes 8-bit grey or colour; `quality` is 1..100.
 std::string EncodeJpeg(const cv::Mat& picture, int quality = 95);
 

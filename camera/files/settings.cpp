@@ -54,8 +54,11 @@ YAML::Node ParseYaml(const std::string& text, const std::filesystem::path& file)
     return documents.empty() ? YAML::Node() : documents.front();
   } catch (const YAML::Exception& error) {
     const bool has_tabs = text.find("\n\t") != std::string::npos;
+    const bool has_hard_spaces = text.find("\u00A0") != std::string::npos;
     Fail("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
-         has_tabs ? " (indent with spaces, not tabs)" : "");
+         has_tabs          ? " (indent with spaces, not tabs)"
+         : has_hard_spaces ? " (the file has no-break spaces; retype them)"
+                           : "");
   }
 }
 

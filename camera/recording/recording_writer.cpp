@@ -90,7 +90,8 @@ void RemoveEmptyRecording(const std::filesystem::path& folder) {
 
 }  // namespace
 
-RecordingWriter::RecordingWriter(std::filesystem::path folder, const Rig& rig) : folder_(std::move(folder)) {
+RecordingWriter::RecordingWriter(std::filesystem::path folder, const Rig& rig, Pace pace)
+    : folder_(std::move(folder)), pace_(pace) {
   if (std::filesystem::exists(folder_) &&
       !(std::filesystem::is_directory(folder_) && std::filesystem::is_empty(folder_))) {
     Fail("{} exists, and a recording never overwrites anything; choose a new or empty folder",
@@ -127,11 +128,18 @@ void RecordingWriter::Write(const Frame& frame) {
   if (static_cast<size_t>(saved_frames_) + encoding_.size() == kMaxRecordingFrames) {
     Fail("the recording has reached the limit of {} frames", kMaxRecordingFrames);
   }
-  encoding_.push_back(std::async(std::launch::async, [frame] {
+  // A live source keeps one processor, and its frames queue up behind the one that is being compressed.
+  const size_t processors = std::clamp<size_t>(std::thread::hardware_concurrency(), 2, 8);
+  const size_t most_at_once = pace_ == Pace::kLive ? processors + 12 : processors;
+  const bool compress = pace_ == Pace::kPatient || compressing_ < processors - 1;
+  if (compress) ++compressing_;
+  encoding_.push_back(std::async(std::launch::async, [this, frame, compress] {
+    const auto encode = compress ? EncodePng : EncodeUncompressedPng;
     const cv::Mat second = frame.right.empty() ? cv::Mat(frame.disparity) : cv::Mat(frame.right);
-    return EncodedFrame{frame.captured, EncodePng(frame.left), second.empty() ? "" : EncodePng(second)};
+    EncodedFrame encoded{frame.captured, encode(frame.left), second.empty() ? "" : encode(second)};
+    if (compress) --compressing_;
+    return encoded;
   }));
-  const size_t most_at_once = std::clamp<size_t>(std::thread::hardware_concurrency(), 2, 8);
   while (!encoding_.empty() &&
          (encoding_.size() > most_at_once ||
           encoding_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {

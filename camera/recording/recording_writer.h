@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <filesystem>
 #include <future>
@@ -14,14 +15,18 @@ namespace gnomon {
 /// disk fills, the recording opens with every frame that was finished.
 class RecordingWriter {
  public:
+  enum class Pace {
+    kPatient,  ///< Compresses every frame.
+    kLive,  ///< Saves a frame uncompressed when the processors are all busy, rather than hold up the source.
+  };
+
   /// Throws if `folder` holds anything: nothing is ever overwritten.
-  RecordingWriter(std::filesystem::path folder, const Rig& rig);
+  RecordingWriter(std::filesystem::path folder, const Rig& rig, Pace pace = Pace::kPatient);
 
   /// Without Finish, it still saves what it can. If that is nothing, it takes its files away again.
   ~RecordingWriter();
 
-  /// Frames are compressed on other threads, and this waits only while those are all busy. It throws if an
-  /// earlier frame could not be saved.
+  /// Frames are encoded on other threads. Throws if an earlier one could not be saved.
   void Write(const Frame& frame);
 
   void Finish();
@@ -41,6 +46,8 @@ class RecordingWriter {
   void SavePicture(const char* subfolder, const std::string& bytes) const;
 
   std::filesystem::path folder_;
+  Pace pace_;
+  std::atomic<size_t> compressing_ = 0;
   Frame first_;  // The others must have the same parts.
   std::int64_t saved_frames_ = 0;
   std::chrono::nanoseconds last_elapsed_{};

@@ -82,54 +82,58 @@ BENCHMARK_CAPTURE(RectifyHdPair, Mjpeg, PixelFormat::kMjpeg)->Unit(benchmark::kM
 // Plays forwards and backwards at the camera's rate, whether or not anybody keeps up.
 class MemoryConnection final : public CameraConnection {
  public:
+  explicit MemoryConnection(int fps) : interval_(1'000'000'000 / fps) {}
+
   void Poll(CaptureSink& sink) override {
     constexpr int kLast = kBenchmarkFps - 1;
-    const SteadyTime due = start_ + sent_ * std::chrono::nanoseconds(1'000'000'000 / kBenchmarkFps);
+    const SteadyTime due = start_ + sent_ * interval_;
     std::this_thread::sleep_until(due);
     const auto index = static_cast<size_t>(kLast - std::abs(sent_++ % (2 * kLast) - kLast));
     sink.Deliver(TheCamera().Capture(TheCamera().yuyv[index], PixelFormat::kYuyv), due);
   }
 
  private:
+  std::chrono::nanoseconds interval_;
   SteadyTime start_ = std::chrono::steady_clock::now();
   int sent_ = 0;
 };
 
-// The daemon's whole path, for 10 s after the first 15 frames. The CPU time is that of all threads.
-void LiveHdPipeline(benchmark::State& state) {
-  const auto connect = [](auto&&...) { return std::make_unique<MemoryConnection>(); };
-  Geometry geometry = TheCamera().geometry;
-  Pipeline pipeline(geometry.rig);
+// Leaves out the first 15 frames. The CPU time is that of all threads.
+void RunLive(benchmark::State& state, int fps, const std::function<void(Frame)>& consume) {
+  const auto connect = [fps](auto&&...) { return std::make_unique<MemoryConnection>(fps); };
   const auto source = MakeLiveSource(
-      {.name = "memory", .geometry = std::move(geometry), .connection = connect(), .reconnect = connect});
-  const auto process = [&] {
-    Frame frame = AwaitFrame(*source);
-    benchmark::DoNotOptimize(pipeline.Process(frame));
-  };
-  for (int frame = 0; frame < 15; ++frame) process();
+      {.name = "memory", .geometry = TheCamera().geometry, .connection = connect(), .reconnect = connect});
+  for (int frame = 0; frame < 15; ++frame) consume(AwaitFrame(*source));
   const std::int64_t dropped_before = source->DroppedFrames();
-  while (state.KeepRunning()) process();
+  while (state.KeepRunning()) consume(AwaitFrame(*source));
   state.counters["dropped"] = static_cast<double>(source->DroppedFrames() - dropped_before);
   state.SetItemsProcessed(state.iterations());
 }
-BENCHMARK(LiveHdPipeline)
-    ->Iterations(10 * kBenchmarkFps)
-    ->MeasureProcessCPUTime()
-    ->UseRealTime()
-    ->Unit(benchmark::kMillisecond);
+
+void OnAllThreads(benchmark::internal::Benchmark* benchmark) {
+  benchmark->MeasureProcessCPUTime()->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
+void LiveHdPipeline(benchmark::State& state) {
+  Pipeline pipeline(TheCamera().geometry.rig);
+  RunLive(state, kBenchmarkFps, [&](Frame frame) { benchmark::DoNotOptimize(pipeline.Process(frame)); });
+}
+BENCHMARK(LiveHdPipeline)->Iterations(10 * kBenchmarkFps)->Apply(OnAllThreads);
+
+void LiveHdRecording(benchmark::State& state) {
+  const Scratch scratch;
+  RecordingWriter writer(scratch.path(), TheCamera().geometry.rig, RecordingWriter::Pace::kLive);
+  RunLive(state, 30, [&](const Frame& frame) { writer.Write(frame); });
+}
+BENCHMARK(LiveHdRecording)->Iterations(120)->Apply(OnAllThreads);
 
 void RecordHdPair(benchmark::State& state) {
   const Scratch scratch;
   RecordingWriter writer(scratch.path(), TheCamera().geometry.rig);
   while (state.KeepRunning()) writer.Write(TheCamera().pair);
   state.SetItemsProcessed(state.iterations());
-  state.counters["MB_per_frame"] = 2e-6 * static_cast<double>(EncodePng(TheCamera().pair.left).size());
 }
-BENCHMARK(RecordHdPair)
-    ->Iterations(kBenchmarkFps)
-    ->MeasureProcessCPUTime()
-    ->UseRealTime()
-    ->Unit(benchmark::kMillisecond);
+BENCHMARK(RecordHdPair)->Iterations(kBenchmarkFps)->Apply(OnAllThreads);
 
 void DecodeHdPng(benchmark::State& state) {
   const std::string png = EncodePng(TheCamera().pair.left);

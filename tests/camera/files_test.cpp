@@ -53,6 +53,7 @@ TEST(Files, NamesAFullDisk) {
 TEST(Pictures, PngKeepsEveryValue) {
   const cv::Mat3b colour = SmoothPicture({67, 41}, 1);
   EXPECT_EQ(MeanDifference(DecodePicture(EncodePng(colour)), colour), 0);
+  EXPECT_EQ(MeanDifference(DecodePicture(EncodeUncompressedPng(colour)), colour), 0);
   DisparityMap disparity(41, 67);
   cv::randu(disparity, 0, 65536);
   EXPECT_EQ(MeanDifference(DecodeDisparity(EncodePng(disparity.colRange(3, 40))), disparity.colRange(3, 40)),

@@ -44,7 +44,8 @@ void CopyFrames(FrameSource& source, const RecordCommand& command, RecordingWrit
 void RunRecord(const RecordCommand& command) {
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
   const std::unique_ptr<FrameSource> source = OpenInput(command.input);
-  RecordingWriter writer(command.folder, source->rig());
+  RecordingWriter writer(command.folder, source->rig(),
+                         source->IsLive() ? RecordingWriter::Pace::kLive : RecordingWriter::Pace::kPatient);
   CopyFrames(*source, command, writer);
   const std::int64_t dropped = source->DroppedFrames();
   writer.Finish();
