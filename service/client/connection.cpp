@@ -5,6 +5,7 @@
 #include <grpcpp/security/credentials.h>
 
 #include "gnomon/v1/service.grpc.pb.h"
+#include "service/client/keep_grpc.h"
 #include "service/client/tls.h"
 
 namespace gnomon {
@@ -69,6 +70,7 @@ Reply Call(const std::string& name, const std::shared_ptr<grpc::Channel>& channe
 }  // namespace
 
 Connection::Connection(const Endpoint& endpoint) : name_("gnomond at " + endpoint.address) {
+  KeepGrpcRunning();
   const auto credentials = CredentialsFor(endpoint.tls);
   grpc::ChannelArguments arguments = CommonArguments();
   frame_channel_ = grpc::CreateCustomChannel(endpoint.address, credentials, arguments);

@@ -12,6 +12,7 @@
 
 #include "camera/files/fail.h"
 #include "grpc/health/v1/health.pb.h"
+#include "service/client/keep_grpc.h"
 #include "service/client/tls.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/listen_address.h"
@@ -96,6 +97,7 @@ void CheckRpcOptions(const RpcOptions& options) {
 
 RpcServer::RpcServer(Station& station, PushSource* push, const RpcOptions& options)
     : services_(MakeServices(station, push, options)) {
+  KeepGrpcRunning();
   const bool listens = !options.address.empty();
   if (listens) {
     CheckRpcOptions(options);
