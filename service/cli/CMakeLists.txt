@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED GLOBAL)
 # What the commands here and in the subfolders share with each other and with the other two programs.
 gnomon_library(gnomon_cli_support
   SOURCES input.cpp program.cpp progress.cpp
-  PUBLIC CLI11::CLI11 gnomon_client gnomon_daylight gnomon_sources
+  PUBLIC CLI11::CLI11 gnomon_client gnomon_daylight gnomon_files gnomon_sources
   PRIVATE gnomon_camera gnomon_messages gnomon_pipeline gRPC::gpr spdlog::spdlog)
 target_compile_definitions(gnomon_cli_support PRIVATE GNOMON_VERSION="${PROJECT_VERSION}")
 
@@ -11,8 +11,8 @@ add_subdirectory(analysis)
 
 gnomon_library(gnomon_commands
   SOURCES daemon_commands.cpp estimate_command.cpp estimate_text.cpp sun_command.cpp
-  PUBLIC gnomon_cli_support gnomon_files
-  PRIVATE gnomon_messages gnomon_pictures gnomon_pipeline spdlog::spdlog)
+  PUBLIC gnomon_cli_support
+  PRIVATE gnomon_analysis gnomon_messages gnomon_pictures gnomon_pipeline spdlog::spdlog)
 
 add_subdirectory(camera)
 

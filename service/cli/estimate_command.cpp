@@ -6,6 +6,8 @@
 
 #include "camera/files/fail.h"
 #include "camera/files/picture_file.h"
+#include "service/cli/analysis/estimate_csv.h"
+#include "service/cli/analysis/light_plot.h"
 #include "service/cli/estimate_text.h"
 #include "service/cli/program.h"
 #include "service/cli/progress.h"
@@ -45,6 +47,10 @@ void RunEstimate(const EstimateCommand& command) {
   const std::unique_ptr<FrameSource> source = OpenNamedSource(command.name);
   std::optional<MaskWriter> masks;
   if (!command.masks_folder.empty()) masks.emplace(command.masks_folder);
+  std::optional<analysis::LightPlot> plot;
+  if (!command.plot_file.empty()) plot.emplace(command.plot_file);
+  std::optional<analysis::EstimateCsv> csv;
+  if (!command.csv_file.empty()) csv.emplace(command.csv_file);
   Pipeline pipeline(source->rig());
   EstimateLog log;
   const std::optional<std::int64_t> length = source->FrameCount();
@@ -62,6 +68,8 @@ void RunEstimate(const EstimateCommand& command) {
         frame != nullptr ? pipeline.Process(*frame) : pipeline.ProcessOutage(std::get<Outage>(reading));
     if (frame != nullptr && masks) masks->Write(frame->index, pipeline.estimator().ShadowMask());
     if (frame != nullptr) ++done;
+    if (csv) csv->Add(estimate);
+    if (plot) plot->Add(estimate);
 
     if (shares_terminal) progress.Erase();
     log.Note(estimate);
@@ -71,6 +79,7 @@ void RunEstimate(const EstimateCommand& command) {
     progress.Show(done);
   }
   if (masks) masks->Finish();
+  if (plot) plot->Finish();
   if (stop.stop_requested() && length) Fail("stopped before the end of the recording");
 }
 

@@ -1,4 +1,4 @@
-#include "camera/files/text.h"
+#include "camera/files/utc_text.h"
 #include "service/cli/analysis/flags.h"
 #include "service/cli/camera/commands.h"
 #include "service/cli/daemon_commands.h"
@@ -11,16 +11,6 @@ namespace {
 
 constexpr const char* kJsonHelp = "Print one JSON object a line";
 
-/// Unlike CLI11's own range, it refuses NaN.
-CLI::Validator Between(double least, double most) {
-  const std::string range = CLI::detail::to_string(least) + ".." + CLI::detail::to_string(most);
-  return {[=](const std::string& text) {
-            const std::optional<double> number = ParseNumber(text);
-            return number && *number >= least && *number <= most ? "" : text + " is not a number in " + range;
-          },
-          ""};
-}
-
 void AddEstimate(CLI::App& app) {
   auto command = std::make_shared<EstimateCommand>();
   CLI::App& flags =
@@ -31,6 +21,9 @@ void AddEstimate(CLI::App& app) {
       .add_option("--masks", command->masks_folder,
                   "Write each frame's moving shadows as DIR/000000.png, ...")
       ->type_name("DIR");
+  flags.add_option("--csv", command->csv_file, "Also write the estimates as a table")->type_name("FILE");
+  flags.add_option("--plot", command->plot_file, "Also plot the light over time, as PNG or JPEG")
+      ->type_name("FILE");
   flags.add_option("--count", command->count, "Stop after N frames")->type_name("N")->check(AtLeast(1));
   flags.callback([command] { RunEstimate(*command); });
 }
@@ -89,7 +82,16 @@ void AddSun(CLI::App& app) {
       ->type_name("DEG")
       ->check(Between(-180, 180))
       ->required();
-  flags.add_option("--time", command->time, "With a zone, such as 2026-06-10T07:55:00Z (default: now)")
+  const auto set_time = [command](const std::string& text) {
+    try {
+      command->time = ParseUtcTime(text);
+    } catch (const std::runtime_error& error) {
+      throw CLI::ValidationError("--time", error.what());
+    }
+  };
+  flags
+      .add_option_function<std::string>("--time", set_time,
+                                        "With a zone, such as 2026-06-10T07:55:00Z (default: now)")
       ->type_name("ISO8601");
   flags.add_flag("--json", command->json, kJsonHelp);
   flags.callback([command] { RunSun(*command); });
@@ -97,6 +99,7 @@ void AddSun(CLI::App& app) {
 
 void AddCommands(CLI::App& app) {
   app.require_subcommand(1);
+  app.set_help_all_flag("--help-all", "Print the flags of every command and exit");
   AddEstimate(app);
   AddWatch(app);
   AddCalls(app);

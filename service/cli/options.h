@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "camera/files/text.h"
 #include "service/cli/input.h"
 #include "service/cli/program.h"
 
@@ -51,6 +52,16 @@ inline CLI::Validator AtLeast(std::int64_t least) {
             std::int64_t number = 0;
             const bool fits = CLI::detail::lexical_cast(text, number) && number >= least;
             return fits ? "" : text + " is not a whole number of " + std::to_string(least) + " or more";
+          },
+          ""};
+}
+
+/// Accepts a number from `least` to `most`. Unlike CLI11's own range, it refuses NaN.
+inline CLI::Validator Between(double least, double most) {
+  const std::string range = CLI::detail::to_string(least) + ".." + CLI::detail::to_string(most);
+  return {[=](const std::string& text) {
+            const std::optional<double> number = ParseNumber(text);
+            return number && *number >= least && *number <= most ? "" : text + " is not a number in " + range;
           },
           ""};
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "camera/files/utc_text.h"
 #include "estimation/daylight/sun_position.h"
 #include "gnomon/v1/estimate.pb.h"
 #include "service/cli/program.h"
@@ -11,9 +10,8 @@
 namespace gnomon {
 
 void RunSun(const SunCommand& command) {
-  const UtcTime time = command.time.empty() ? std::chrono::system_clock::now() : ParseUtcTime(command.time);
   const Site& site = command.site;
-  const SkyAngles angles = SunPosition(site.latitude_deg, site.longitude_deg, site.altitude_m, time);
+  const SkyAngles angles = SunPosition(site.latitude_deg, site.longitude_deg, site.altitude_m, command.time);
   v1::Sun sun;
   sun.set_azimuth(angles.azimuth_deg);
   sun.set_elevation(angles.elevation_deg);

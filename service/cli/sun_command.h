@@ -1,14 +1,13 @@
 #pragma once
 
-#include <string>
-
+#include "camera/frame.h"
 #include "camera/rig.h"
 
 namespace gnomon {
 
 struct SunCommand {
   Site site;
-  std::string time;  ///< ISO 8601 with a zone. Empty: now.
+  UtcTime time = std::chrono::system_clock::now();
   bool json = false;
 };
 

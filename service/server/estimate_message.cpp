@@ -158,15 +158,20 @@ PartialPose FromMessage(const v1::Pose& message) {
   return pose;
 }
 
+static_assert(sizeof(SkyShape) == 3 * sizeof(Rgb), "A new glow needs its field, and its line in on_air.cpp.");
+
 v1::SkyShape ToMessage(const SkyShape& shape) {
   v1::SkyShape message;
   *message.mutable_aureole() = ToMessage(shape.aureole);
   *message.mutable_horizon() = ToMessage(shape.horizon);
+  *message.mutable_corona() = ToMessage(shape.corona);
   return message;
 }
 
 SkyShape FromMessage(const v1::SkyShape& message) {
-  return {.aureole = FromMessage(message.aureole()), .horizon = FromMessage(message.horizon())};
+  return {.aureole = FromMessage(message.aureole()),
+          .horizon = FromMessage(message.horizon()),
+          .corona = FromMessage(message.corona())};
 }
 
 google::protobuf::Duration ToMessage(std::chrono::nanoseconds duration) {

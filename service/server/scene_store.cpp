@@ -50,7 +50,8 @@ LearnedScene DecodeScene(const Rig& rig, const std::string& bytes) {
   state::Scene message;
   if (!file.ParseFromString(bytes) || file.crc32() != Checksum(file.scene())) Fail("it is damaged");
   if (file.format() > kSceneFormat) Fail("it has format {}, which is newer than this release", file.format());
-  if (!message.ParseFromString(file.scene()) || !message.has_picture()) Fail("it is damaged");
+  if (file.format() == 0 || !message.ParseFromString(file.scene()) || !message.has_picture())
+    Fail("it is damaged");
   if (!google::protobuf::util::MessageDifferencer::Equals(ToMessage(FromMessage(message.rig())),
                                                           ToMessage(rig))) {
     Fail("it was learned with another rig");

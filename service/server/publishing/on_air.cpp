@@ -35,7 +35,8 @@ Estimate BlendLight(const Estimate& from, const Estimate& to, float progress) {
   }
   if (from.sky_shape && to.sky_shape) {
     blend.sky_shape = {Mix(from.sky_shape->aureole, to.sky_shape->aureole, progress),
-                       Mix(from.sky_shape->horizon, to.sky_shape->horizon, progress)};
+                       Mix(from.sky_shape->horizon, to.sky_shape->horizon, progress),
+                       Mix(from.sky_shape->corona, to.sky_shape->corona, progress)};
   }
   if (from.ground_radiance && to.ground_radiance) {
     blend.ground_radiance = Mix(*from.ground_radiance, *to.ground_radiance, progress);
