@@ -41,3 +41,15 @@ target_link_libraries(gnomon_proto_grpc PUBLIC gnomon_proto gRPC::grpc++)
 # gRPC serves the health calls itself, but reflection describes only what is linked in.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto PATHS /usr/share/grpc-proto REQUIRED)
 gnomon_proto_library(gnomon_proto_health ROOT ${GRPC_PROTO_DIR} PATHS grpc/health/v1/health)
+
+# The same API as the Python package gnomon.v1.
+set(python_folder ${PROJECT_BINARY_DIR}/python)
+file(MAKE_DIRECTORY ${python_folder})
+set(contract gnomon/v1/estimate.proto gnomon/v1/frame.proto gnomon/v1/service.proto)
+add_custom_command(OUTPUT ${python_folder}/gnomon/v1/service_pb2_grpc.py
+  COMMAND protobuf::protoc -I . --python_out=${python_folder} ${contract}
+  COMMAND protobuf::protoc -I . --grpc_out=${python_folder}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin> gnomon/v1/service.proto
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  DEPENDS ${contract})
+add_custom_target(gnomon_python ALL DEPENDS ${python_folder}/gnomon/v1/service_pb2_grpc.py)

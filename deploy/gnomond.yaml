@@ -1,0 +1,42 @@
+# Settings of gnomond. Each line that is commented out shows a default or an example.
+# Relative paths start from this file's folder. Check it with: gnomond --config FILE --check
+format: 1
+
+# demo, push, a recording's folder, a video file, a stream's URL, v4l2:DEVICE or usb:VID:PID
+source: demo
+#rig: square-rig.yaml
+#loop: false
+
+# gRPC. Any address but loopback needs `tls`. Each camera needs a port of its own.
+listen: 127.0.0.1:50551
+#tls:
+#  authority: tls/authority.crt
+#  certificate: tls/daemon.crt
+#  key: tls/daemon.key
+
+# With `tls`, every client with a certificate gets the light. These, by common name, may do more.
+#clients:
+#  frames: [studio]
+#  control: [studio]
+#  push: []
+
+# Estimates as JSON, and never a picture. Off unless `listen` is given.
+#http:
+#  listen: 127.0.0.1:8551
+#  allow_origins: [https://ar.example.org]
+
+# For Prometheus, on loopback only. Off unless `listen` is given.
+#metrics:
+#  listen: 127.0.0.1:9551
+
+#limits:
+#  estimate_subscribers: 2000
+#  frame_subscribers: 16
+#  http_streams: 100
+
+# The learned scene of a live camera. The folder defaults to the unit's, or to ~/.local/state/gnomon.
+#state:
+#  save: true
+#  folder: /var/lib/gnomon/square
+
+#verbose: false
