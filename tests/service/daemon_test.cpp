@@ -1,0 +1,221 @@
+#include <gmock/gmock.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <csignal>
+#include <thread>
+
+#include "service/server/estimate_message.h"
+#include "tests/service/support/fixtures.h"
+#include "tests/service/support/pusher.h"
+#include "tests/service/support/samples.h"
+
+namespace gnomon {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+
+/// A daemon that the test feeds with the demo scene.
+class PushedDaemon : public ::testing::Test {
+ protected:
+  void Start() {
+    daemon_ =
+        std::make_unique<Daemon>(Arguments{"push", "--rig", rig_file_, "--state-folder", scratch_ / "state"});
+    connection_ = Connection({.address = daemon_->address()});
+  }
+
+  void Stop() {
+    daemon_->Signal(SIGTERM);
+    ASSERT_EQ(daemon_->Wait(), 0) << daemon_->errors();
+  }
+
+  Outcome Command(const std::string& name) const {
+    return RunToEnd({Program("gnomon"), name, "--server", daemon_->address()});
+  }
+
+  /// Pushes the frames of `next` until the estimate satisfies `wanted`.
+  v1::Estimate PushUntil(const std::function<Frame()>& next,
+                         const std::function<bool(const v1::Estimate&)>& wanted) {
+    Pusher pusher(connection_);
+    v1::Estimate estimate;
+    EXPECT_TRUE(Eventually([&] {
+      pusher.Push(ToPushedFrame(next()));
+      std::this_thread::sleep_for(50ms);
+      estimate = connection_.GetEstimate();
+      return wanted(estimate);
+    })) << ToJson(estimate);
+    pusher.Finish();
+    return estimate;
+  }
+
+  std::vector<std::string> StateSuffixes() const {
+    std::vector<std::string> suffixes;
+    for (const auto& file : std::filesystem::directory_iterator(scratch_ / "state")) {
+      suffixes.push_back(file.path().extension());
+    }
+    return suffixes;
+  }
+
+  const Scratch scratch_;
+  DemoSource demo_{SmallDemo()};
+  const std::string rig_file_ = scratch_.Write("rig.yaml", RigFileText(demo_.rig()));
+  std::unique_ptr<Daemon> daemon_;
+  Connection connection_;
+};
+
+TEST_F(PushedDaemon, SaysStaleWithTheLastLightWhileTheClientIsAwayAndThenRecovers) {
+  Start();
+  PushUntilMeasured(connection_, demo_);
+  EstimateSubscriber estimates(connection_);
+  const v1::Estimate stale = NextWhere(
+      estimates, [](const v1::Estimate& estimate) { return estimate.status() == v1::Estimate::STALE; });
+  EXPECT_TRUE(HasWarning(stale, v1::Warning::CAMERA_LOST));
+  EXPECT_TRUE(stale.has_sky());
+  EXPECT_THAT(Command("status").output,
+              AllOf(HasSubstr("push, 320x240"), HasSubstr("0 dropped"), HasSubstr("valid depth"),
+                    HasSubstr("STALE"), HasSubstr("No client is pushing frames")));
+  const v1::Estimate back =
+      PushUntil([&] { return demo_.Next(); },
+                [](const auto& estimate) { return estimate.status() != v1::Estimate::STALE; });
+  EXPECT_TRUE(back.has_sky());
+}
+
+TEST_F(PushedDaemon, ARestartGivesLightWithNobodyWalkingUntilAResetForgetsIt) {
+  Start();
+  const v1::Estimate before = PushUntilMeasured(connection_, demo_);
+  Stop();
+  Start();
+  DemoConditions nobody;
+  nobody.walkers = 0;
+  const Frame empty_square = demo_.Render({{}, FromMessage(before.time())}, nobody);
+  const auto next = [&] { return empty_square; };
+  const v1::Estimate after = PushUntil(next, [](const auto& estimate) { return estimate.has_sky(); });
+  EXPECT_LT(after.frame(), 10);
+  EXPECT_NEAR(after.shadow().g(), before.shadow().g(), 0.1 * before.shadow().g());
+
+  EXPECT_EQ(Command("reset").status, 0);
+  PushUntil(next, [](const auto& estimate) { return estimate.status() == v1::Estimate::WAITING; });
+  Stop();
+  EXPECT_THAT(StateSuffixes(), ::testing::IsEmpty());
+}
+
+TEST_F(PushedDaemon, TheSceneOfAnotherViewIsSetAside) {
+  Start();
+  const v1::Estimate before = PushUntilMeasured(connection_, demo_);
+  Stop();
+  Start();
+  DemoConditions turned;
+  turned.walkers = 0;
+  turned.pose.heading_deg += 40;
+  const Frame other_view = demo_.Render({{}, FromMessage(before.time())}, turned);
+  PushUntil([&] { return other_view; }, [&](const auto&) { return connection_.GetStatus().frames() > 0; });
+  EXPECT_FALSE(connection_.GetEstimate().has_sky());
+  EXPECT_THAT(daemon_->errors(), AllOf(HasSubstr("set aside"), HasSubstr("another view")));
+  EXPECT_THAT(StateSuffixes(), ::testing::ElementsAre(".set-aside"));
+}
+
+TEST_F(PushedDaemon, AnOperatorHoldsTheLightThroughACloudAndReleasesIt) {
+  Start();
+  const v1::Estimate sunny = PushUntilMeasured(connection_, demo_);
+  ASSERT_EQ(Command("hold").status, 0);
+  DemoConditions cloud;
+  cloud.sun_gain = 0.3F;
+  const auto next = [&] { return demo_.Render({{}, FromMessage(sunny.time())}, cloud); };
+  const v1::Estimate held =
+      PushUntil(next, [&](const auto& estimate) { return estimate.frame() > sunny.frame() + 5; });
+  EXPECT_TRUE(HasWarning(held, v1::Warning::LIGHT_HELD));
+  EXPECT_EQ(held.sun().irradiance().g(), sunny.sun().irradiance().g());
+
+  ASSERT_EQ(Command("release").status, 0);
+  const v1::Estimate free =
+      PushUntil(next, [](const auto& estimate) { return !HasWarning(estimate, v1::Warning::LIGHT_HELD); });
+  EXPECT_LT(free.sun().irradiance().g(), 0.5 * sunny.sun().irradiance().g());
+}
+
+TEST_F(PushedDaemon, RefusesAWrongFrameAndASecondClientAndStaysUp) {
+  Start();
+  Pusher first(connection_);
+  first.Push(ToPushedFrame(demo_.Next()));
+  ASSERT_TRUE(Eventually([&] { return connection_.GetStatus().frames() == 1; }));
+  EXPECT_THAT(Pusher(connection_).Finish(), HasSubstr("another client"));
+  first.Push(ToPushedFrame(NoiseFrame({640, 480})));
+  EXPECT_THAT(first.Finish(), HasSubstr("the picture is 640x480, but the rig says 320x240"));
+
+  Pusher oversized(connection_);
+  oversized.Push(ToPushedFrame(NoiseFrame({1280, 960})));
+  EXPECT_THAT(oversized.Finish(), HasSubstr("larger than max"));
+  EXPECT_EQ(connection_.GetStatus().frames(), 1);
+}
+
+TEST(Daemon, TakesNoPushedFramesUnlessStartedForThem) {
+  const Daemon daemon({});
+  EXPECT_THAT(Pusher(Connection({.address = daemon.address()})).Finish(),
+              HasSubstr("not started with the source push"));
+}
+
+TEST(Daemon, APortInUseIsNamed) {
+  const Daemon first({});
+  for (const std::string flag : {"--listen", "--http", "--metrics"}) {
+    Arguments command = {Program("gnomond"), flag, first.address()};
+    if (flag != "--listen") command.emplace_back("--listen=127.0.0.1:0");
+    const Outcome second = RunToEnd(command);
+    EXPECT_EQ(second.status, 1);
+    EXPECT_THAT(second.errors, HasSubstr(first.address() + ": the port is already in use"));
+  }
+}
+
+TEST(Daemon, SigtermEndsItCleanlyWithStreamsOpenAndAWatcherOutlastsTheRestart) {
+  Daemon daemon({});
+  Process watch({Program("gnomon"), "watch", "--server", daemon.address()});
+  Process stalled({Program("gnomon"), "watch", "--server", daemon.address()});
+  FrameSubscriber frames(Connection({.address = daemon.address()}), {.in_order = true});
+  NextOf(frames);
+  ASSERT_TRUE(Eventually([&] { return !watch.output().empty() && !stalled.output().empty(); }));
+  stalled.Signal(SIGSTOP);
+  daemon.Signal(SIGTERM);
+  EXPECT_EQ(daemon.Wait(), 0);
+
+  watch.WordInLogAfter("trying again");
+  const Daemon again({"--listen", daemon.address()});
+  watch.WordInLogAfter("the daemon is back");
+  watch.Signal(SIGINT);
+  EXPECT_EQ(watch.Wait(), 0);
+}
+
+TEST(Daemon, ARecordingsEndEndsTheDaemonAndItsWatchers) {
+  const Scratch scratch;
+  DemoSource demo(SmallDemo());
+  const std::string recording = RecordDemo(scratch, demo, 3);
+  scratch.Write("a recording/timestamps.txt",
+                "2026-06-10T07:55:00Z\n2026-06-10T07:55:01Z\n2026-06-10T07:55:04Z\n");
+  Daemon daemon({recording});
+  const Outcome watched = RunToEnd({Program("gnomon"), "watch", "--json", "--server", daemon.address()});
+  EXPECT_EQ(watched.status, 0) << watched.errors;
+  EXPECT_EQ(ParseEstimate(WholeLines(watched.output).back()).frame(), 2);
+  EXPECT_EQ(daemon.Wait(), 0);
+}
+
+TEST(Daemon, TellsSystemdThatItIsReadyAliveAndStopping) {
+  const Scratch scratch;
+  sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+  (scratch / "notify").copy(address.sun_path, sizeof(address.sun_path) - 1);
+  const int listener = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  ASSERT_EQ(bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+  const auto hears = [&](const std::string& word) {
+    return Eventually([&] {
+      std::array<char, 64> text{};
+      return recv(listener, text.data(), text.size() - 1, 0) > 0 && text.data() == word;
+    });
+  };
+  Process daemon({"env", "NOTIFY_SOCKET=" + scratch / "notify", Program("gnomond"), "--listen=127.0.0.1:0"});
+  EXPECT_TRUE(hears("READY=1"));
+  EXPECT_TRUE(hears("WATCHDOG=1"));
+  daemon.Signal(SIGTERM);
+  EXPECT_TRUE(hears("STOPPING=1"));
+  close(listener);
+}
+
+}  // namespace
+}  // namespace gnomon
