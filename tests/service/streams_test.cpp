@@ -236,5 +236,25 @@ TEST(Playback, ALoopRunsOnInIndexAndTimeAndIsNeverEarly) {
   }
 }
 
+TEST(Pipeline, WarnsWhenTheRowsOfTheEyesHaveDriftedApart) {
+  DemoOptions options = SmallDemo();
+  options.depth = DemoOptions::Depth::kRightPicture;
+  DemoSource demo(options);
+  const Frame pair = demo.Next();
+  for (const int rows_apart : {0, 2}) {
+    Pipeline pipeline(demo.rig());
+    Frame frame = pair;
+    frame.right = pair.right.clone();
+    pair.right.rowRange(rows_apart, 240).copyTo(frame.right.rowRange(0, 240 - rows_apart));
+    Estimate estimate;
+    for (int index = 0; index < 60; ++index) {
+      frame.disparity.release();
+      estimate = pipeline.Process(frame);
+    }
+    EXPECT_FALSE(frame.disparity.empty());
+    EXPECT_EQ(HasWarning(ToMessage(estimate), v1::Warning::CALIBRATION_DRIFTED), rows_apart > 0);
+  }
+}
+
 }  // namespace
 }  // namespace gnomon

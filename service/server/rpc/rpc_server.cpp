@@ -21,7 +21,7 @@
 namespace gnomon {
 namespace {
 
-// Only the single calls and the one pushing client take a thread.
+// Only inspections, the operator's calls, reflection and the one pushing client take a thread.
 constexpr int kMaxCallThreads = 64;
 
 // Frees the place of a client that has vanished without closing its socket.

@@ -41,15 +41,19 @@ class Guard {
   std::string setting_;
 };
 
-class LightCalls final
-    : public v1::LightService::WithRawCallbackMethod_SubscribeEstimates<v1::LightService::Service> {
+/// None of these calls takes a thread, so any number of clients may make them at once.
+using LightBase =
+    v1::LightService::WithCallbackMethod_GetEstimate<v1::LightService::WithCallbackMethod_GetStatus<
+        v1::LightService::WithRawCallbackMethod_SubscribeEstimates<v1::LightService::Service>>>;
+
+class LightCalls final : public LightBase {
  public:
   explicit LightCalls(Station& station) : station_(station) {}
 
-  grpc::Status GetEstimate(grpc::ServerContext* /*context*/, const Empty* /*request*/,
-                           v1::Estimate* reply) override {
+  grpc::ServerUnaryReactor* GetEstimate(grpc::CallbackServerContext* context, const Empty* /*request*/,
+                                        v1::Estimate* reply) override {
     *reply = station_.estimates().Latest()->message();
-    return grpc::Status::OK;
+    return Answered(*context);
   }
 
   RawWriteReactor* SubscribeEstimates(grpc::CallbackServerContext* /*context*/,
@@ -57,13 +61,19 @@ class LightCalls final
     return StartEstimateStream(station_.estimates(), *request);
   }
 
-  grpc::Status GetStatus(grpc::ServerContext* /*context*/, const Empty* /*request*/,
-                         v1::DaemonStatus* reply) override {
+  grpc::ServerUnaryReactor* GetStatus(grpc::CallbackServerContext* context, const Empty* /*request*/,
+                                      v1::DaemonStatus* reply) override {
     *reply = station_.Status();
-    return grpc::Status::OK;
+    return Answered(*context);
   }
 
  private:
+  static grpc::ServerUnaryReactor* Answered(grpc::CallbackServerContext& context) {
+    grpc::ServerUnaryReactor* reactor = context.DefaultReactor();
+    reactor->Finish(grpc::Status::OK);
+    return reactor;
+  }
+
   Station& station_;
 };
 
