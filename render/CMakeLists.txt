@@ -25,10 +25,11 @@ add_dependencies(gnomon_generated gnomon_shaders)
 gnomon_library(gnomon_compositor
   SOURCES compositor.cpp view.cpp ${shader_text}
           gl/device.cpp gl/headless_context.cpp gl/objects.cpp
-          passes/actor.cpp passes/real_layer.cpp passes/sky_shadows.cpp passes/sun_shadows.cpp
-          passes/virtual_layer.cpp
+          passes/actor.cpp passes/real_layer.cpp passes/basis_sum.cpp passes/sun_shadows.cpp
+          passes/tiles.cpp passes/virtual_layer.cpp
           real/outlines.cpp real/real_scene.cpp real/real_shadows.cpp real/surroundings.cpp
-  PUBLIC gnomon_models PkgConfig::epoxy opencv_imgproc)
+  PUBLIC gnomon_models PkgConfig::epoxy opencv_imgproc
+  PRIVATE spdlog::spdlog)
 add_dependencies(gnomon_compositor gnomon_shaders)
 
 find_package(glfw3 REQUIRED)

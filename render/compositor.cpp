@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include <stdexcept>
 
-#include "render/passes/sky_shadows.h"
+#include "render/passes/basis_sum.h"
 #include "render/passes/virtual_layer.h"
 #include "render/real/real_shadows.h"
 #include "render/real/surroundings.h"
@@ -54,7 +54,10 @@ class Compositor::Passes {
     const std::vector<Actor*> actors = PlaceActors(shot, stage);
     cv::Rect bodies;
     cv::Rect area;
+    Tiles changed(shot.view.size);
     for (const Actor* actor : actors) {
+      changed.Add(actor->body_area);
+      changed.Add(actor->sun_shadow_area);
       bodies |= actor->body_area;
       area |=
           (Grown(actor->body_area, 1) & shot.view.Whole()) | actor->sky_shadow_area | actor->sun_shadow_area;
@@ -71,7 +74,7 @@ class Compositor::Passes {
     done("dome weights");
     for (Actor* actor : actors) SumBasisImages(device_, shot.light, *actor);
     done("sum of basis images");
-    real_.DrawSky(device_, shot, actors);
+    real_.DrawSky(device_, shot, scene, actors, changed);
     done("sky shadows on the scene");
     real_.DrawSun(device_, shot, actors);
     done("sun shadows on the scene");
@@ -81,7 +84,12 @@ class Compositor::Passes {
     done("sun shadows on the models");
     const gl::Texture& layer = virtual_.Resolve(device_, shot, real_);
     done("occlusion and antialiasing");
-    cv::cvtColor(Compose(shot, area, layer), composite(area), cv::COLOR_RGBA2BGR);
+    const std::vector<cv::Rect> parts = changed.Rectangles();
+    const cv::Mat4b pixels = Compose(shot, area, parts, layer);
+    for (const cv::Rect& part : parts) {
+      if (!(part & area).empty())
+        cv::cvtColor(pixels((part & area) - area.tl()), composite(part & area), cv::COLOR_RGBA2BGR);
+    }
     done("composition");
     return composite;
   }
@@ -136,7 +144,8 @@ class Compositor::Passes {
                                 surroundings, sun, actor.model().albedo);
   }
 
-  cv::Mat4b Compose(const Shot& shot, const cv::Rect& area, const gl::Texture& layer) {
+  cv::Mat4b Compose(const Shot& shot, const cv::Rect& area, std::span<const cv::Rect> parts,
+                    const gl::Texture& layer) {
     cv::Mat4b rgba;
     cv::cvtColor(shot.picture(area), rgba, cv::COLOR_BGR2RGBA);
     picture_.Reserve(shot.view.size);
@@ -146,7 +155,7 @@ class Compositor::Passes {
         device_.UseOnPixels("compose.frag", real_.Defines() + (shot.gamma == kSrgb ? " SRGB" : ""));
     real_.SetShadows(program, shot);
     program.Set("picture", picture_).Set("layer", layer).Set("gamma", shot.gamma);
-    device_.Fill();
+    device_.Fill(parts);
     return gl::Device::Read(area);
   }
 

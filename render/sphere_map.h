@@ -8,8 +8,8 @@
 
 namespace gnomon::render {
 
-/// Linear red, green and blue radiance by direction, equirectangular: the zenith is the top row, north the
-/// middle column, and east to the right of it.
+/// Linear red, green and blue radiance by direction, equirectangular: the zenith is the top row, east the
+/// middle column, and south to the right of it.
 using SphereMap = cv::Mat3f;
 
 /// The directions and solid angles of a sphere map's pixels.
@@ -18,7 +18,7 @@ class SphereGrid {
   explicit SphereGrid(cv::Size size) : solid_angle_(2 * kPi * kPi / static_cast<float>(size.area())) {
     for (int column = 0; column < size.width; ++column) {
       const float azimuth =
-          2 * kPi * ((static_cast<float>(column) + 0.5F) / static_cast<float>(size.width) - 0.5F);
+          2 * kPi * ((static_cast<float>(column) + 0.5F) / static_cast<float>(size.width) - 0.25F);
       columns_.emplace_back(std::sin(azimuth), std::cos(azimuth));
     }
     for (int row = 0; row < size.height; ++row) {
@@ -48,5 +48,14 @@ class SphereGrid {
 
 inline Rgb RgbOf(const cv::Vec3f& pixel) { return {pixel[0], pixel[1], pixel[2]}; }
 inline cv::Vec3f PixelOf(const Rgb& colour) { return {colour[0], colour[1], colour[2]}; }
+
+/// The irradiance that a map gives a level surface.
+inline Rgb LevelIrradiance(const SphereMap& map) {
+  Eigen::Array3d sum = Eigen::Array3d::Zero();
+  SphereGrid(map.size()).ForEach([&](cv::Point pixel, const Eigen::Vector3f& direction, float solid_angle) {
+    if (direction.z() > 0) sum += (RgbOf(map(pixel)) * direction.z() * solid_angle).cast<double>();
+  });
+  return sum.cast<float>();
+}
 
 }  // namespace gnomon::render

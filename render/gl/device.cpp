@@ -1,5 +1,7 @@
 #include "render/gl/device.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
@@ -25,13 +27,47 @@ void AppendShader(std::string_view name, std::set<std::string>& included, std::s
   }
 }
 
-Name Compile(GLenum stage, std::string_view name, const std::string& defines) {
+std::string Preamble(const std::string& defines) {
   std::string text = "#version 450 core\nconst float kNearPlane = " + std::to_string(kNearPlaneM) + ";\n";
   std::istringstream macros(defines);
   for (std::string macro; macros >> macro;) text += "#define " + macro + '\n';
-  std::set<std::string> included;
-  AppendShader(name, included, text);
+  return text;
+}
 
+std::string BodyOf(std::string_view name) {
+  std::set<std::string> included;
+  std::string text;
+  AppendShader(name, included, text);
+  return text;
+}
+
+/// Mesa's software renderer fetches a uniform anew for each pixel, which costs five times as much as reading
+/// a flat input. This turns the uniforms of a pass over pixels into such inputs, which fill.vert.glsl copies.
+void PassUniformsAsInputs(std::string& vertex_text, std::string& fragment_text) {
+  std::string outputs;
+  std::string copies;
+  std::istringstream lines(std::exchange(fragment_text, ""));
+  for (std::string line; std::getline(lines, line);) {
+    std::string keyword;
+    std::string type;
+    std::string variable;
+    std::istringstream(line) >> keyword >> type >> variable;
+    if (keyword == "uniform" && !type.starts_with("sampler") && type != "int") {
+      const std::string name = variable.substr(0, variable.find_first_of("[;"));
+      outputs += fmt::format("uniform {0} {1}\nflat out {0} flat_{1}\n", type, variable);
+      copies += fmt::format("flat_{0} = {0}; ", name);
+      line = fmt::format("flat in {0} flat_{1}\n#define {2} flat_{2}", type, variable, name);
+    }
+    fragment_text += line + '\n';
+  }
+  vertex_text = fmt::format("{}#define COPY_UNIFORMS {}\n{}", outputs, copies, vertex_text);
+}
+
+bool IsSoftware() {
+  return std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe");
+}
+
+Name Compile(GLenum stage, std::string_view name, const std::string& text) {
   Name shader(glCreateShader(stage), [](GLuint old) { glDeleteShader(old); });
   const char* source = text.c_str();
   glShaderSource(shader.id(), 1, &source, nullptr);
@@ -50,8 +86,11 @@ Name Compile(GLenum stage, std::string_view name, const std::string& defines) {
 
 Program::Program(std::string_view vertex_shader, std::string_view fragment_shader, const std::string& defines)
     : name_(glCreateProgram(), [](GLuint old) { glDeleteProgram(old); }) {
-  glAttachShader(id(), Compile(GL_VERTEX_SHADER, vertex_shader, defines).id());
-  glAttachShader(id(), Compile(GL_FRAGMENT_SHADER, fragment_shader, defines).id());
+  std::string vertex_text = BodyOf(vertex_shader);
+  std::string fragment_text = BodyOf(fragment_shader);
+  if (vertex_shader == "fill.vert" && IsSoftware()) PassUniformsAsInputs(vertex_text, fragment_text);
+  glAttachShader(id(), Compile(GL_VERTEX_SHADER, vertex_shader, Preamble(defines) + vertex_text).id());
+  glAttachShader(id(), Compile(GL_FRAGMENT_SHADER, fragment_shader, Preamble(defines) + fragment_text).id());
   glLinkProgram(id());
   GLint linked = 0;
   glGetProgramiv(id(), GL_LINK_STATUS, &linked);
@@ -138,7 +177,7 @@ Program& Program::Set(const View& view) {
       .Set("focal_length", view.fx);
 }
 
-Device::Device() : triangle_(sizeof(Eigen::Vector2f), {{2, 0}}) {
+Device::Device() : triangle_(sizeof(Eigen::Vector2f), {{2, 0}}), parts_(sizeof(Eigen::Vector2f), {{2, 0}}) {
   GLuint id = 0;
   glCreateFramebuffers(1, &id);
   framebuffer_ = Name(id, [](GLuint old) { glDeleteFramebuffers(1, &old); });
@@ -171,6 +210,7 @@ void Device::Begin(const Target& target) {
   glDepthFunc(GL_GREATER);
   glDepthMask(GL_TRUE);
   glBlendEquation(GL_FUNC_ADD);
+  size_ = target.size;
   glViewport(0, 0, target.size.width, target.size.height);
   Restrict(target.area.value_or(cv::Rect({}, target.size)));
 }
@@ -195,6 +235,22 @@ Program& Device::Use(const std::string& vertex_shader, const std::string& fragme
 }
 
 void Device::Fill() const { triangle_.Draw(0, 3); }
+
+void Device::Fill(std::span<const cv::Rect> parts) {
+  std::vector<Eigen::Vector2f> corners;
+  std::vector<std::uint32_t> indices;
+  for (const cv::Rect& part : parts) {
+    for (const std::uint32_t corner : {0U, 1U, 2U, 2U, 1U, 3U})
+      indices.push_back(static_cast<std::uint32_t>(corners.size()) + corner);
+    for (const int y : {part.y, part.br().y}) {
+      for (const int x : {part.x, part.br().x})
+        corners.emplace_back(2.0 * x / size_.width - 1, 2.0 * y / size_.height - 1);
+    }
+  }
+  parts_.vertices.Upload(corners);
+  parts_.indices.Upload(indices);
+  parts_.Draw(0, indices.size());
+}
 
 cv::Mat4b Device::Read(const cv::Rect& area) {
   cv::Mat4b pixels(area.size());

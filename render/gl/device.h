@@ -77,12 +77,17 @@ class Device {
   /// Runs the current program once for each pixel of the pass.
   void Fill() const;
 
+  /// The same, for these parts of it.
+  void Fill(std::span<const cv::Rect> parts);
+
   /// Reads `area` of the pass's first colour texture as RGBA bytes.
   static cv::Mat4b Read(const cv::Rect& area);
 
  private:
   Name framebuffer_;
+  cv::Size size_;
   Mesh triangle_;
+  Mesh parts_;
   std::map<std::string, Program> programs_;
 };
 

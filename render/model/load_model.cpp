@@ -18,6 +18,8 @@ namespace {
 
 /// Where a file gives no normals, faces that meet at less than this are shaded as one curved surface.
 constexpr float kCreaseDeg = 35;
+/// In an OBJ file, no normals means flat faces; only facets too fine to be meant are smoothed.
+constexpr float kObjCreaseDeg = 8;
 
 /// Outside these sizes a model is all but surely in another unit than was assumed.
 constexpr float kSmallestModelM = 1e-3F;
@@ -64,7 +66,8 @@ const aiScene& Import(Assimp::Importer& importer, const std::filesystem::path& f
     throw std::runtime_error(
         fmt::format("it has more than {} triangles, which is the limit", kMaxModelTriangles));
   }
-  importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE, kCreaseDeg);
+  importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
+                            IsFormat(*scene, "Wavefront") ? kObjCreaseDeg : kCreaseDeg);
   importer.SetPropertyInteger(AI_CONFIG_PP_SBP_REMOVE, aiPrimitiveType_POINT | aiPrimitiveType_LINE);
   // STL can only hold the normals of faces, even of a curved surface.
   const unsigned renew_normals = IsFormat(*scene, "STL") ? unsigned{aiProcess_DropNormals} : 0;

@@ -76,6 +76,13 @@ void GpuModel::Draw(const Batch& batch, gl::Program& program) const {
   mesh_.Draw(3 * std::size_t{batch.first}, 3 * std::size_t{batch.count});
 }
 
+std::array<Eigen::Vector4f, kStandInBalls> Actor::Balls() const {
+  std::array<Eigen::Vector4f, kStandInBalls> balls = model().balls;
+  for (Eigen::Vector4f& ball : balls)
+    ball << Eigen::Vector3f(world_from_model * ball.head<3>()), scale() * ball.w();
+  return balls;
+}
+
 ShadowVolume::ShadowVolume(const ShadowCaster& caster)
     : caster_(&caster), mesh_(sizeof(Eigen::Vector4f), {{4, 0}}) {}
 

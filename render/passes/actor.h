@@ -67,6 +67,9 @@ struct Actor {
   Eigen::Vector3f centre() const { return world_from_model * model().bounds.center(); }
   Eigen::Affine3f sun_from_world() const { return sun_map.sun_from_model * world_from_model.inverse(); }
 
+  /// The model's stand-in balls, in the world.
+  std::array<Eigen::Vector4f, kStandInBalls> Balls() const;
+
   std::shared_ptr<GpuModel> gpu;
   Eigen::Affine3f world_from_model = Eigen::Affine3f::Identity();
 

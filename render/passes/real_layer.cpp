@@ -1,6 +1,6 @@
 #include "render/passes/real_layer.h"
 
-#include "render/passes/sky_shadows.h"
+#include "render/passes/basis_sum.h"
 
 namespace gnomon::render {
 
@@ -22,15 +22,38 @@ Receiving RealLayer::DrawDepth(gl::Device& device, const Shot& shot, const cv::R
   return {.view = shot.view, .depth = &depth_, .normals = &receivers_, .is_virtual = false};
 }
 
-void RealLayer::DrawSky(gl::Device& device, const Shot& shot, std::span<Actor* const> actors) {
+void RealLayer::DrawSky(gl::Device& device, const Shot& shot, const RealScene& scene,
+                        std::span<Actor* const> actors, Tiles& changed) {
   ambient_.fill(Rgb::Zero());
   for (const Actor* actor : actors) {
     for (std::size_t side = 0; side < ambient_.size(); ++side) {
       ambient_[side] += actor->weights.ambient[side] / static_cast<float>(actors.size());
     }
   }
-  DrawSkyShadows(
-      device, shot.view, area_, actors, [&](gl::Program& program) { SetScene(program, shot); }, sky_kept_);
+  device.Begin({.colours = {&sky_kept_}, .size = shot.view.size, .area = area_});
+  gl::Device::ClearColour(0, Eigen::Vector4f::Ones());
+  glBlendFunc(GL_DST_COLOR, GL_ZERO);
+  for (const Actor* actor : actors) {
+    const SkyShadowTiles tiles = FindSkyShadow(shot, scene, *actor);
+    for (const auto& [shader, part] :
+         {std::pair{"sky_on_ground.frag", tiles.ground}, {"sky_on_things.frag", tiles.things}}) {
+      const std::vector<cv::Rect> rectangles = part.Rectangles();
+      if (rectangles.empty()) continue;
+      gl::Program& program = device.UseOnPixels(shader);
+      SetScene(program, shot);
+      SetGroundPlane(program, actor->model().ground)
+          .Set("model_from_world", actor->world_from_model.inverse())
+          .Set("model_height", std::max(actor->model().bounds.max().z(), 1e-3F))
+          .Set("ground_sky", actor->ground_sky)
+          .Set("ground_all", actor->ground_all)
+          .Set("balls", actor->Balls())
+          .Set("ambient", actor->weights.ambient)
+          .Set("lost", actor->weights.lost);
+      device.Fill(rectangles);
+      for (const cv::Rect& rectangle : rectangles) changed.Add(rectangle & area_);
+    }
+    glEnable(GL_BLEND);  // The first needs none.
+  }
 }
 
 void RealLayer::DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* const> actors) {

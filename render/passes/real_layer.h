@@ -1,7 +1,7 @@
 #pragma once
 
 #include "render/passes/sun_shadows.h"
-#include "render/real/real_scene.h"
+#include "render/passes/tiles.h"
 
 namespace gnomon::render {
 
@@ -14,7 +14,9 @@ class RealLayer {
   /// Writes the scene within `area` to a depth buffer, for shadow volumes to fall on.
   Receiving DrawDepth(gl::Device& device, const Shot& shot, const cv::Rect& area);
 
-  void DrawSky(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
+  /// Adds where the sky shadows fall to `changed`.
+  void DrawSky(gl::Device& device, const Shot& shot, const RealScene& scene, std::span<Actor* const> actors,
+               Tiles& changed);
   void DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
 
   /// Sets the uniforms of real.glsl.

@@ -19,6 +19,9 @@ constexpr float kLongestShadowM = 2000;
 /// A volume starts this share of its model's size behind the lit surfaces, so that those stay out of it.
 constexpr float kSelfShadowGap = 0.006F;
 
+/// The radius over which shadows on the real picture are smoothed. The models have several samples instead.
+constexpr float kAntialiasPx = 0.7F;
+
 /// How far the shadow of the actor's top falls along the sunbeams.
 float ShadowLength(const Actor& actor, const Eigen::Vector3f& sun_in_world) {
   const float drop = actor.scale() * std::max(actor.model().bounds.max().z(), 0.0F) + kLowestReceiverM;
@@ -150,7 +153,8 @@ const gl::Texture& SunShadows::Draw(gl::Device& device, const Receiving& receivi
     return program.Set(receiving.view)
         .Set("receiver_depth", *receiving.depth)
         .Set("receiver_normals", *receiving.normals)
-        .Set("sun", sun_in_world);
+        .Set("sun", sun_in_world)
+        .Set("antialias_pixels", receiving.is_virtual ? 0 : kAntialiasPx);
   };
   std::vector<Actor*> closed;
   device.Begin({.colours = {&by_maps_}, .size = receiving.view.size, .area = area});

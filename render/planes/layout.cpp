@@ -4,6 +4,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "render/model/topology.h"
 #include "render/planes/parts.h"
 
 namespace gnomon::render {
@@ -14,7 +15,8 @@ constexpr float kLeastPlaneArea = 0.01F;
 constexpr float kPlaneThickness = 0.002F;
 constexpr float kFinestTexel = 1.0F / 48;
 
-constexpr float kFlatCosine = 0.996F;  // 5°.
+constexpr float kFlatCosine = 0.996F;      // 5°.
+constexpr float kSameLightCosine = 0.94F;  // 20°.
 constexpr std::size_t kFacesTriedAPart = 64;
 constexpr std::size_t kMostPlanes = 256;
 constexpr float kPlaneTexelBudget = 16384;
@@ -149,7 +151,20 @@ Atlas LayOutAtlas(Model& model, bool two_sided) {
   }
   int next_texel = PackPlanes(size, atlas.width, atlas.planes) * atlas.width;
 
+  const std::vector<std::uint32_t> welded = WeldVertices(model);
+  std::unordered_multimap<std::uint32_t, std::size_t> lit_at;  // The vertices with a texel of their own.
   std::vector<Vertex> vertices;
+  const auto texel_for = [&](std::uint32_t corner) -> Eigen::Vector2f {
+    // Facets that meet at a small angle have the same ambient light.
+    auto [other, end] = lit_at.equal_range(welded[corner]);
+    for (; other != end; ++other) {
+      if (vertices[other->second].normal.dot(vertices.back().normal) > kSameLightCosine)
+        return atlas.points[other->second].texel;
+    }
+    lit_at.emplace(welded[corner], vertices.size() - 1);
+    const auto [row, column] = std::div(next_texel++, atlas.width);
+    return Eigen::Array2f(column, row) + 0.5F;
+  };
   std::unordered_map<std::uint64_t, std::uint32_t> copies;
   for (std::size_t id = 0; id < model.triangles.size(); ++id) {
     const int plane = plane_of[id];
@@ -160,12 +175,9 @@ Atlas LayOutAtlas(Model& model, bool two_sided) {
         vertices.push_back(model.vertices[corner]);
         AtlasPoint& point = atlas.points.emplace_back();
         point.plane = static_cast<float>(plane);
-        if (plane == kNoPlane) {
-          const auto [row, column] = std::div(next_texel++, atlas.width);
-          point.texel = Eigen::Array2f(column, row) + 0.5F;
-        } else {
-          point.texel = TexelOn(atlas.planes[static_cast<std::size_t>(plane)], vertices.back().position);
-        }
+        point.texel = plane == kNoPlane
+                          ? texel_for(corner)
+                          : TexelOn(atlas.planes[static_cast<std::size_t>(plane)], vertices.back().position);
       }
       corner = copy->second;
     }
@@ -180,7 +192,7 @@ Receivers ReceiversOf(const Model& model, const Atlas& atlas) {
   const auto put = [&](int column, int row, const Eigen::Vector3f& position, const Eigen::Vector3f& normal) {
     for (int side = 0; side < atlas.sides; ++side) {
       receivers.positions(row + side * atlas.rows_a_side, column) = cv::Vec3f(position.data());
-      receivers.normals(row + side * atlas.rows_a_side, column) = cv::Vec3f(normal.data()) * (1 - 2 * side);
+      receivers.normals(row + side * atlas.rows_a_side, column) += cv::Vec3f(normal.data()) * (1 - 2 * side);
     }
   };
   for (const ObjectPlane& plane : atlas.planes) {
@@ -198,6 +210,7 @@ Receivers ReceiversOf(const Model& model, const Atlas& atlas) {
     if (atlas.points[i].plane < 0)
       put(texel.x(), texel.y(), model.vertices[i].position, model.vertices[i].normal);
   }
+  for (cv::Vec3f& normal : receivers.normals) normal = cv::normalize(normal);
   return receivers;
 }
 

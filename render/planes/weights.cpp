@@ -3,9 +3,6 @@
 namespace gnomon::render {
 namespace {
 
-/// The model shades a part of itself, so it is darker than a ball of its colour.
-constexpr float kSelfLitShare = 0.9F;
-
 /// The mean irradiance over the visible half of a ball, from a unit light at this cosine to the viewer: the
 /// first three Legendre terms of Lambert's phase function.
 float BallPhase(float cosine) {
@@ -50,7 +47,7 @@ DomeWeights WeighLights(const Dome& dome, const Eigen::Matrix3f& world_from_mode
     const Eigen::Vector3f in_world = world_from_model * direction;
     const Rgb on_model = (total / 4 - (moment * direction).array() / 3).max(0) +
                          sun.irradiance * BallPhase(-in_world.dot(sun.direction_in_world));
-    light.blocked.head<3>() = kSelfLitShare * albedo / kPi * on_model * solid_angles[i];
+    light.blocked.head<3>() = albedo / kPi * on_model * solid_angles[i];
     AddToCube(in_world, (light.open - light.blocked).head<3>(), weights.lost);
   }
   return weights;

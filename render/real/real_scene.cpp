@@ -13,6 +13,9 @@ constexpr float kStillNoisePx = 0.15F;
 constexpr float kPresentNoisePx = 0.4F;
 constexpr float kGroundRoughnessM = 0.02F;
 
+/// Disparities that stray from a plane by less than this lie on it.
+constexpr float kFlatPx = 0.1F;
+
 /// A pixel of a mover counts as measured when its disparity exceeds the background's by this much.
 constexpr float kInFrontPx = 0.5F;
 
@@ -28,17 +31,27 @@ cv::Mat1f StillThings(const Shot& shot) {
   const bool averaged = !shot.still_disparity.empty();
   cv::Mat_<std::uint16_t> disparity;
   cv::medianBlur(averaged ? shot.still_disparity : shot.disparity, disparity, averaged ? 3 : 5);
+  // Noise is averaged away wherever no edge or hole is near enough to pull the mean aside.
+  cv::Mat_<std::uint16_t> mean;
+  cv::blur(disparity, mean, {7, 7});
+  const auto flat = static_cast<int>((averaged ? kFlatPx : kPresentNoisePx) * kUnitsPerPixel);
   const float per_pixel = NearnessPerPixel(shot);
   const float noise = (averaged ? kStillNoisePx : kPresentNoisePx) * per_pixel;
   const float roughness = kGroundRoughnessM / shot.view.eye.z();
   const GroundNearness ground(shot);
+  const float upright = 0.7F * (ground(0, 1) - ground(0, 0));
   cv::Mat1f things(disparity.size());
   for (int row = 0; row < things.rows; ++row) {
     const std::uint16_t* in = disparity[row];
+    const std::uint16_t* around = mean[row];
     float* out = things[row];
     for (int column = 0; column < things.cols; ++column) {
-      const float nearness = static_cast<float>(in[column]) * (per_pixel / kUnitsPerPixel);
-      const bool on_ground = std::abs(nearness - ground(column, row)) < noise + roughness * nearness;
+      const int smooth = std::abs(in[column] - around[column]) < flat ? around[column] : in[column];
+      const float nearness = static_cast<float>(smooth) * (per_pixel / kUnitsPerPixel);
+      const float lift = nearness - ground(column, row);
+      // An upright face goes on down to the ground, through the noise's band.
+      const bool is_foot = row > 0 && lift > 0 && std::abs(nearness - out[column - things.cols]) < upright;
+      const bool on_ground = !is_foot && std::abs(lift) < noise + roughness * nearness;
       out[column] = in[column] == 0 ? kHole : on_ground ? 0 : nearness;
     }
   }
@@ -108,30 +121,35 @@ void AddMover(const Shot& shot, const cv::Rect& box, const cv::Mat1b& mask, cv::
   }
 }
 
-/// The change of nearness for each pixel along `step`, over the longest run that stays on one surface.
-float SlopeAt(const cv::Mat1f& things, cv::Point at, cv::Point step) {
-  constexpr int kReachPx = 8;
-  constexpr int kStridePx = 2;
+/// The change of nearness for each pixel along `step`, over the longest run through `at` that is straight.
+float SlopeAt(const cv::Mat1f& things, cv::Point at, cv::Point step, float flat) {
   const cv::Rect whole({}, things.size());
-  const auto run = [&](int sign) {
-    int length = 0;
-    while (length < kReachPx) {
-      const cv::Point next = at + step * (sign * (length + kStridePx));
-      if (!whole.contains(next) || IsDepthEdge(things(next), things(at + step * (sign * length)))) break;
-      length += kStridePx;
+  float slope = 0;
+  float least_bend = std::numeric_limits<float>::infinity();
+  for (const int half : {6, 3, 1}) {
+    for (const int shift : {0, -half, half}) {
+      const cv::Point middle = at + step * shift;
+      if (!whole.contains(middle - step * half) || !whole.contains(middle + step * half)) continue;
+      const float before = things(middle - step * half);
+      const float after = things(middle + step * half);
+      const auto stray = [&](int offset) {
+        return std::abs(
+            things(middle + step * offset) -
+            std::lerp(before, after, static_cast<float>(half + offset) / static_cast<float>(2 * half)));
+      };
+      const float bend = 2 * std::max({stray(0), stray(half / 2), stray(-half / 2)});
+      if (before == 0 || after == 0 || bend >= least_bend) continue;
+      least_bend = bend;
+      slope = (after - before) / static_cast<float>(2 * half);
+      if (bend < flat) return slope;
     }
-    return length;
-  };
-  const int before = run(-1);
-  const int after = run(1);
-  return before + after == 0
-             ? 0
-             : (things(at + step * after) - things(at - step * before)) / static_cast<float>(before + after);
+  }
+  return slope;
 }
 
-Eigen::Vector3f NormalAt(const View& view, const cv::Mat1f& things, cv::Point at) {
-  const float across = SlopeAt(things, at, {1, 0});
-  const float down = SlopeAt(things, at, {0, 1});
+Eigen::Vector3f NormalAt(const View& view, const cv::Mat1f& things, cv::Point at, float flat) {
+  const float across = SlopeAt(things, at, {1, 0}, flat);
+  const float down = SlopeAt(things, at, {0, 1}, flat);
   const float ahead = things(at) - across * (static_cast<float>(at.x) - view.cx) -
                       down * (static_cast<float>(at.y) - view.cy);
   return -(view.world_from_camera * Eigen::Vector3f(across * view.fx, down * view.fy, ahead)).normalized();
@@ -175,6 +193,7 @@ cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& ar
     return Texel(cv::Vec4f(normal.x(), normal.y(), normal.z(), 0) * 127);
   };
   const Texel ground = packed(shot.ground_normal);
+  const float flat = scene.has_depth ? kFlatPx * NearnessPerPixel(shot) : 0;
   cv::Mat_<Texel> map(area.size());
   for (int row = 0; row < area.height; ++row) {
     const float* things = scene.things[area.y + row] + area.x;
@@ -187,12 +206,12 @@ cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& ar
         out[column] = ground;
       } else if (!scene.has_depth) {
         out[column] = Texel();
-      } else if (column % 3 != 0 && !IsDepthEdge(things[column], things[column - 1])) {
+      } else if (column % 3 != 0 && std::abs(things[column] - things[column - 1]) < flat / 3) {
         out[column] = out[column - 1];
-      } else if (row % 3 != 0 && !IsDepthEdge(things[column], scene.things(at.y - 1, at.x))) {
+      } else if (row % 3 != 0 && std::abs(things[column] - scene.things(at.y - 1, at.x)) < flat / 3) {
         out[column] = map(row - 1, column);
       } else {
-        out[column] = packed(NormalAt(shot.view, scene.things, at));
+        out[column] = packed(NormalAt(shot.view, scene.things, at, flat));
       }
       out[column][3] = static_cast<std::int8_t>(sunlit != nullptr ? sunlit[column] / 2 : 127);
     }

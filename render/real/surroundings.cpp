@@ -12,28 +12,87 @@ constexpr float kProbeGrowth = 1.15F;
 constexpr float kProbeRangeM = 60;
 constexpr float kProbeThicknessM = 0.4F;
 
+/// Far buildings, trees and haze are taken to fill the sky up to the first elevation, and none above the
+/// second.
+const auto kSkylineFull = static_cast<float>(std::sin(Radians(10)));
+const auto kSkylineTop = static_cast<float>(std::sin(Radians(22)));
+
+/// How far the horizon in view is believed to stand for the rest of it.
+constexpr float kSkylineTrust = 0.8F;
+
+/// Reads the picture as linear light.
+class Radiances {
+ public:
+  explicit Radiances(const Shot& shot) : picture_(shot.picture) {
+    for (std::size_t i = 0; i < linear_.size(); ++i)
+      linear_[i] = Linear(static_cast<float>(i) / 255, shot.gamma);
+  }
+
+  Rgb At(cv::Point pixel) const {
+    const cv::Vec3b& bgr = picture_(pixel);
+    return {linear_[bgr[2]], linear_[bgr[1]], linear_[bgr[0]]};
+  }
+
+ private:
+  const cv::Mat3b& picture_;
+  std::array<float, 256> linear_{};
+};
+
+float SkylineShare(float up) {
+  return std::clamp((kSkylineTop - up) / (kSkylineTop - kSkylineFull), 0.0F, 1.0F);
+}
+
+/// The brightness of the horizon in view over what the sky's shape predicts. Shadows on the ground say little
+/// about the horizon, while upright surfaces get much of their light from it.
+Rgb SkylineFactor(const Shot& shot, const RealScene& scene, const Sky& sky) {
+  constexpr float kSamplesOfDoubt = 8;
+  const Radiances radiances(shot);
+  const int stride = std::max(shot.view.size.width / 64, 1);
+  Rgb seen = Rgb::Zero();
+  Rgb predicted = Rgb::Zero();
+  float samples = 0;
+  for (int row = 0; row < shot.view.size.height; row += stride) {
+    for (int column = 0; column < shot.view.size.width; column += stride) {
+      const Eigen::Vector3f ray = shot.view.Ray(static_cast<float>(column), static_cast<float>(row));
+      if (ray.z() <= 0 || ray.dot(shot.ground_normal) <= 0 || scene.things(row, column) > 0) continue;
+      const float share = SkylineShare(ray.normalized().z());
+      if (share == 0) continue;
+      seen += share * radiances.At({column, row});
+      predicted += share * sky.Radiance(ray.normalized());
+      samples += share;
+    }
+  }
+  const Rgb ratio = (seen / (predicted + 1e-9F)).min(2);
+  return 1 + kSkylineTrust * samples / (samples + kSamplesOfDoubt) * (ratio - 1);
+}
+
+/// The sky alone, with the estimated irradiance.
+SphereMap SkyMap(const Shot& shot, const RealScene& scene) {
+  const Sky sky(shot.light.irradiance.sky, shot.light.sky_shape, shot.light.sun_in_world);
+  const Rgb skyline = SkylineFactor(shot, scene, sky);
+  SphereMap map(kSurroundingsSize);
+  SphereGrid(map.size()).ForEach([&](cv::Point texel, const Eigen::Vector3f& direction, float) {
+    map(texel) = PixelOf(sky.Radiance(direction) * (1 + SkylineShare(direction.z()) * (skyline - 1)));
+  });
+  const cv::Vec3f scale = PixelOf(shot.light.irradiance.sky / (LevelIrradiance(map) + 1e-12F));
+  for (cv::Vec3f& texel : map) texel = texel.mul(scale);
+  return map;
+}
+
 }  // namespace
 
 SphereMap SurroundingsAt(const Shot& shot, const RealScene& scene, const Eigen::Vector3f& point) {
-  std::array<float, 256> linear{};
-  for (std::size_t i = 0; i < linear.size(); ++i) linear[i] = Linear(static_cast<float>(i) / 255, shot.gamma);
-  const auto radiance_at = [&](cv::Point pixel) {
-    const cv::Vec3b& bgr = shot.picture(pixel);
-    return Rgb(linear[bgr[2]], linear[bgr[1]], linear[bgr[0]]);
-  };
+  const Radiances radiances(shot);
   const Sight sight(shot, scene);
-  const Sky sky(shot.light.irradiance.sky, shot.light.sky_shape, shot.light.sun_in_world);
   const auto thickness = [](cv::Point, float step) { return kProbeThicknessM + step; };
-
-  SphereMap map(kSurroundingsSize);
+  SphereMap map = SkyMap(shot, scene);
   SphereGrid(map.size()).ForEach([&](cv::Point texel, const Eigen::Vector3f& direction, float) {
     const float to_ground = std::min(sight.DistanceToGround(point, direction), kProbeRangeM);
     std::optional<cv::Point> pixel =
         sight.FirstHit(point, direction, to_ground, kProbeStepM, kProbeGrowth, thickness);
     if (!pixel && direction.z() < 0) pixel = sight.GroundPixel(point + to_ground * direction);
-    map(texel) = PixelOf(pixel               ? radiance_at(*pixel)
-                         : direction.z() < 0 ? shot.light.ground_radiance
-                                             : sky.Radiance(direction));
+    if (pixel || direction.z() < 0)
+      map(texel) = PixelOf(pixel ? radiances.At(*pixel) : shot.light.ground_radiance);
   });
   return map;
 }

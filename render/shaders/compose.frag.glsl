@@ -22,7 +22,7 @@ vec3 Encode(vec3 light) { return pow(max(light, 1e-30), vec3(1 / gamma)); }
 void main() {
   vec4 models = texelFetch(layer, ivec2(gl_FragCoord.xy), 0);
   vec3 real = texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb;
-  vec3 relighting = Relighting();
+  vec3 relighting = Relighting(Decode(real));
   bool untouched = models.a == 0 && relighting == vec3(1);
   composite = vec4(untouched ? real : Encode(models.rgb + (1 - models.a) * relighting * Decode(real)), models.a);
 }

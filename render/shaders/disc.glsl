@@ -1,7 +1,16 @@
-// The i-th of `count` points that cover the unit disc evenly, in opposite pairs.
-vec2 DiscPoint(int i, int count) {
-  const float kGoldenAngle = 2.39996323;
-  float pair = float(i >> 1);
-  float angle = pair * kGoldenAngle / 2 + float(i & 1) * 3.14159265;
-  return sqrt((2 * pair + 1) / count) * vec2(cos(angle), sin(angle));
+// Points that cover the unit disc evenly: a spiral of opposite pairs.
+struct Disc {
+  vec2 direction;
+  int next;
+  float area_a_point;
+};
+
+Disc StartDisc(int count) { return Disc(vec2(1, 0), 0, 1.0 / max(count, 1)); }
+
+vec2 NextPoint(inout Disc disc) {
+  const float kTurn = 2.39996323 / 2;  // Half of the golden angle.
+  const mat2 kTurning = mat2(cos(kTurn), sin(kTurn), -sin(kTurn), cos(kTurn));
+  vec2 point = sqrt((disc.next | 1) * disc.area_a_point) * disc.direction;
+  disc.direction = (disc.next++ & 1) == 0 ? -disc.direction : kTurning * disc.direction;
+  return point;
 }

@@ -8,6 +8,9 @@ vec2 PlaneCoordinates(vec2 point_in_model) {
   return 0.5 + 0.5 * offset / (abs(offset) + plane_knee) * (plane_reach + plane_knee) / plane_reach;
 }
 
+// All the light on the ground with the model, over that without, is stored in bytes as a multiple of this.
+const float kGroundLightUnit = 127.0 / 255;
+
 vec2 PlanePoint(vec2 coordinates) {
   vec2 share = (2 * coordinates - 1) * plane_reach / (plane_reach + plane_knee);
   return plane_centre + plane_knee * share / (1 - abs(share));

@@ -6,10 +6,12 @@ uniform vec3 ground_normal;
 
 float GroundNearness(vec3 ray) { return max(-dot(ground_normal, ray) / dot(ground_normal, eye), 0); }
 
+float ThingNearness() { return texelFetch(real_things, ivec2(gl_FragCoord.xy), 0).r; }
+
 // 0 on the sky.
-float RealNearness(vec2 pixel) {
-  float thing = texelFetch(real_things, ivec2(pixel), 0).r;
-  return thing > 0 ? thing : GroundNearness(RayAt(pixel));
+float RealNearness() {
+  float thing = ThingNearness();
+  return thing > 0 ? thing : GroundNearness(RayAt(gl_FragCoord.xy));
 }
 
 // The irradiance on a surface, from that on the six faces of a cube.

@@ -1,3 +1,3 @@
 #include "real.glsl"
 
-void main() { gl_FragDepth = kNearPlane * RealNearness(gl_FragCoord.xy); }
+void main() { gl_FragDepth = kNearPlane * RealNearness(); }

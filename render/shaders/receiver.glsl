@@ -5,10 +5,10 @@
 uniform sampler2D receiver_depth;
 uniform sampler2D receiver_normals;
 uniform vec3 sun;
+uniform float antialias_pixels;
 
 const float kSunRadius = 0.265 * kPi / 180;
 const int kPenumbraSamples = 16;
-const float kAntialiasPixels = 0.7;
 
 struct Receiver {
   vec3 point;

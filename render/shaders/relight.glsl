@@ -8,11 +8,13 @@ uniform vec3 sun_irradiance;
 
 // A real pixel's irradiance with the virtual things over that without. Where it is already in shadow the sun
 // is in neither, so that no shadow is darkened twice.
-vec3 Relighting() {
+vec3 Relighting(vec3 radiance) {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
   vec4 receiver = texelFetch(real_receivers, pixel, 0);
-  vec3 sunlight = sun_irradiance * max(dot(receiver.xyz, sun), 0) * receiver.a;
   vec3 skylight = FromCube(ambient, receiver.xyz) + 1e-6;
+  // What is brighter than white could be in the shade is sunlit, whatever the map says.
+  float sunlit = max(receiver.a, smoothstep(0.9, 1.2, kPi * radiance.g / skylight.g));
+  vec3 sunlight = sun_irradiance * max(dot(receiver.xyz, sun), 0) * sunlit;
   vec3 change = skylight * (texelFetch(sky_kept, pixel, 0).rgb - 1);
 #ifdef SUN
   change += sunlight * (texelFetch(sun_kept, pixel, 0).r - 1);

@@ -7,7 +7,7 @@ uniform mat4x3 world_from_model;
 uniform vec3 sun_on_ground;
 
 layout(location = 0) out vec4 sky_kept;
-layout(location = 1) out vec4 half_of_all_kept;
+layout(location = 1) out vec4 all_kept;
 
 void main() {
   vec2 coordinates = gl_FragCoord.xy / textureSize(basis, 0).xy;
@@ -24,5 +24,5 @@ void main() {
     with += BlockerDistance(at) > 0 ? vec3(0) : sunlight;
   }
 #endif
-  half_of_all_kept = vec4(0.5 * with / without, 1);
+  all_kept = vec4(kGroundLightUnit * with / without, 1);
 }

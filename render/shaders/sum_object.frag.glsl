@@ -17,7 +17,7 @@ void main() {
     for (int k = 0; k < 4; ++k) {
       vec3 direction = lights[4 * layer + k].direction.xyz;
       vec2 on_ground = position.xy - direction.xy / direction.z * max(position.z, 0);
-      vec3 change = 2 * textureLod(ground_all, PlaneCoordinates(on_ground), 0).rgb;
+      vec3 change = textureLod(ground_all, PlaneCoordinates(on_ground), 0).rgb / kGroundLightUnit;
       Gather(4 * layer + k, shares[k], normal, change, sums);
     }
   }

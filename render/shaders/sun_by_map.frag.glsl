@@ -14,8 +14,11 @@ void main() {
   vec3 at = InSunMap(receiver.point + 1.5 * sun_map_texel_m * receiver.normal);
   mat2x3 along = mat3(sun_from_world) * receiver.along;
   float slant = max(abs(dot(receiver.normal, normalize(receiver.point - eye))), 0.2);
-  float blur = kAntialiasPixels / (receiver.nearness * focal_length * slant);
+  float blur = antialias_pixels / (receiver.nearness * focal_length * slant);
   float reach = max(1 - at.z, 0) * sun_map_depth_m * kSunRadius + 2 * sun_map_texel_m + blur;
+
+  vec2 margin = reach * vec2(length(vec2(along[0].x, along[1].x)), length(vec2(along[0].y, along[1].y)));
+  if (any(greaterThan(abs(at.xy - 0.5), 0.5 + margin))) discard;
 
   const int kSearch = 6;
   float nearest = BlockerDistance(at);
@@ -30,12 +33,13 @@ void main() {
 #ifdef OPEN
   radius = max(radius, max(sun_map_texel_m, blur * slant));
   found.r = blockers.y > 0 ? 0 : 1;
+  Disc disc = StartDisc(2 * kPenumbraSamples);
   for (int i = 0; i < (on_edge ? 2 * kPenumbraSamples : 0); ++i) {
-    vec3 tap = at + along * (radius * DiscPoint(i, 2 * kPenumbraSamples));
+    vec3 tap = at + along * (radius * NextPoint(disc));
     found.r += BlockerDistance(tap) > 0 ? 0 : 0.5 / kPenumbraSamples;
   }
 #else
-  found.g = -radius;
+  found.g = radius * receiver.nearness * focal_length + antialias_pixels > 0.5 ? -radius : 0;
 #endif
 #ifdef GLASS
   found.a = GlassShare(at);

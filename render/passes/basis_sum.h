@@ -1,0 +1,14 @@
+#pragma once
+
+#include "render/passes/actor.h"
+
+namespace gnomon::render {
+
+/// Sums an actor's basis images with its `weights`, into its ground and atlas textures. Its sun map and
+/// `real_sun` must be up to date.
+void SumBasisImages(gl::Device& device, const Daylight& light, Actor& actor);
+
+/// Sets the uniforms of ground_plane.glsl.
+gl::Program& SetGroundPlane(gl::Program& program, const GroundPlane& plane);
+
+}  // namespace gnomon::render

@@ -1,0 +1,55 @@
+// The share of its ambient light that a real wall or box keeps beside one model. Having no shadowing plane, it
+// sees the model as a few balls. It also gets less light from the ground where the model shadows that.
+#include "ground_plane.glsl"
+#include "real.glsl"
+
+uniform mat4x3 model_from_world;
+uniform sampler2D ground_sky;
+uniform sampler2D ground_all;
+uniform float model_height;
+uniform vec4 balls[8];
+uniform vec3 ambient[6];
+uniform vec3 lost[6];
+
+out vec4 kept;
+
+// The mean direction of the model, and the share of the view that it takes.
+vec4 Hidden(vec3 point, vec3 normal) {
+  vec4 hidden = vec4(0, 0, 1e-9, 0);
+  for (int i = 0; i < balls.length(); ++i) {
+    vec3 offset = balls[i].xyz - point;
+    float closeness = inversesqrt(dot(offset, offset));
+    float sine = min(balls[i].w * closeness, 1);
+    hidden += sine * sine * max(dot(normal, offset) * closeness, 0) * vec4(offset * closeness, 1);
+  }
+  return vec4(normalize(hidden.xyz), 1 - exp(-hidden.w));  // The balls overlap.
+}
+
+// The mean change of the ground before a wall, at six points that each take an equal part of its view.
+vec3 GroundChange(vec3 in_model, vec3 normal) {
+  const vec2 kAheadAndAside[3] = vec2[](vec2(0.5, 0.5), vec2(1.7, 0.6), vec2(2.6, 3.0));  // For a height of 1.
+  vec2 ahead = max(in_model.z, 0) * normalize((mat3(model_from_world) * normal).xy + 1e-6);
+  vec3 sum = vec3(0);
+  for (int i = 0; i < 6; ++i) {
+    vec2 step = kAheadAndAside[i / 2] * vec2(1, 1 - 2 * (i & 1));
+    vec2 point = in_model.xy + step.x * ahead + step.y * vec2(-ahead.y, ahead.x);
+    sum += textureLod(ground_all, PlaneCoordinates(point), 2).rgb / kGroundLightUnit - 1;
+  }
+  return sum / 6;
+}
+
+void main() {
+  float nearness = ThingNearness();
+  vec3 point = eye + RayAt(gl_FragCoord.xy) / max(nearness, 1e-9);
+  vec3 in_model = model_from_world * vec4(point, 1);
+  float fade = PlaneFade(in_model.xy) * (1 - smoothstep(1.5, 2, in_model.z / model_height));
+  if (fade == 0) discard;
+
+  vec3 normal = texelFetch(real_receivers, ivec2(gl_FragCoord.xy), 0).xyz;
+  vec4 hidden = Hidden(point, normal);
+  vec3 change = GroundChange(in_model, normal) * ambient[5] * (1 - normal.z) / 2 - hidden.w * FromCube(lost, hidden.xyz);
+  kept = vec4(clamp(1 + fade * change / (FromCube(ambient, normal) + 1e-6), 0, 1000), 1);
+  bool is_bump = abs(dot(point, ground_normal)) < 0.12 && normal.z > 0.7;
+  if (is_bump) kept = textureLod(ground_sky, PlaneCoordinates(in_model.xy), 0);
+  if (normal == vec3(0)) kept = vec4(1);
+}
