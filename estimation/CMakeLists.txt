@@ -6,11 +6,11 @@ target_compile_options(gnomon_estimation_kernels PRIVATE -ffp-contract=off)
 gnomon_library(gnomon_estimation
   SOURCES
     estimator.cpp
+    histogram.cpp
     light/albedo_map.cpp
     light/ambience.cpp
     light/anchor.cpp
     light/ground_mean.cpp
-    light/histogram.cpp
     light/light_meter.cpp
     light/sampler.cpp
     light/sky_fit.cpp
@@ -26,6 +26,7 @@ gnomon_library(gnomon_estimation
     scene/placement.cpp
     scene/surfaces.cpp
     scene/view.cpp
+    shadows/appearance.cpp
     shadows/casters.cpp
     shadows/compass.cpp
     shadows/detector.cpp

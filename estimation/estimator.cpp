@@ -32,8 +32,11 @@ cv::Mat1f GreenLevels(const cv::Mat3b& picture) {
 /// Watches over the camera: keeps one ViewEstimator fed for as long as the frames show its view.
 class Estimator::Stages {
  public:
-  explicit Stages(const Rig& rig)
-      : rig_(rig), tone_(rig.response), idle_compass_(rig.site, rig.pose.heading_deg) {}
+  Stages(const Rig& rig, StageListener on_stage_done)
+      : on_stage_done_(on_stage_done ? std::move(on_stage_done) : [](std::string_view) {}),
+        rig_(rig),
+        tone_(rig.response),
+        idle_compass_(rig.site, rig.pose.heading_deg) {}
 
   Estimate Process(const Frame& frame) {
     CheckSize(frame.left, frame.disparity);
@@ -53,7 +56,7 @@ class Estimator::Stages {
       view_ = std::move(next);
     }
     new_view_.reset();
-    view_->Process(frame, step);
+    view_->Process(frame, step, on_stage_done_);
     fresh_ = true;
 
     Estimate estimate = Begin(frame.captured);
@@ -144,6 +147,7 @@ class Estimator::Stages {
     return estimate;
   }
 
+  StageListener on_stage_done_;
   Rig rig_;
   Tone tone_;
   Compass idle_compass_;  ///< Places the sun until there is a view.
@@ -155,7 +159,8 @@ class Estimator::Stages {
   bool fresh_ = false;
 };
 
-Estimator::Estimator(const Rig& rig) : stages_(std::make_unique<Stages>(rig)) {}
+Estimator::Estimator(const Rig& rig, StageListener on_stage_done)
+    : stages_(std::make_unique<Stages>(rig, std::move(on_stage_done))) {}
 
 Estimator::~Estimator() = default;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -44,13 +45,16 @@ struct LearnedScene {
   SkyShape sky_shape;
 };
 
+/// Is told the name of each stage of the method as it ends, so that a benchmark can time them.
+using StageListener = std::function<void(std::string_view stage)>;
+
 /// Frames in, light out. It has no files, clocks or threads: the same frames give the same estimates.
 ///
 ///     Estimator estimator(rig);
 ///     for (const Frame& frame : frames) Publish(estimator.Process(frame));
 class Estimator {
  public:
-  explicit Estimator(const Rig& rig);
+  explicit Estimator(const Rig& rig, StageListener on_stage_done = {});
   ~Estimator();
 
   /// Takes the next frame, with its disparity if the camera has depth. Time may repeat or jump.

@@ -48,19 +48,27 @@ ViewEstimator::ViewEstimator(const Rig& rig, const Tone& tone, const cv::Mat3b& 
       held_cells_(grid_.cells(), 0),
       best_mover_distance_(grid_.cells(), 0) {}
 
-void ViewEstimator::Process(const Frame& frame, const TimeStep& step) {
+void ViewEstimator::Process(const Frame& frame, const TimeStep& step, const StageListener& done) {
   compass_.Advance(frame.captured);
   Steady(frame);
+  done("steadying");
   const Exposure exposure = CompareWithStillScene(step);
+  done("differencing");
   SurveyStillScene(step);
+  done("scene model");
   const Difference difference{tone_, grid_, picture_, disparity_, background_, exposure.noise_levels};
-  detector_.FindCandidates(difference, meter_.Tint());
+  detector_.FindCandidates(difference, meter_.Tint(), step.elapsed_s);
+  done("candidates");
   meter_.Track(difference, detector_.busy_cells(), exposure.gain.pow(tone_.exponent()), step);
+  done("tracking");
   const ShadowEvidence evidence = FitCasters(difference, step);
   AcceptShadows(difference, evidence);
+  done("casters and shadows");
   meter_.Measure(difference, SceneFor(evidence), step);
+  done("votes and albedos");
   background_.Absorb(picture_, disparity_, detector_.labels());
   HoldGroundNearMovers(step);
+  done("background");
   seen_s_ = std::min(kYoungS, seen_s_ + step.elapsed_s);
 }
 
@@ -125,8 +133,9 @@ ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const Tim
                                ? kUnsettledSightingIntervalS
                                : kSightingIntervalS)) {
     const std::optional<SkyGlimpse>& sky = meter_.glimpse();
-    sighted_shadows_ = compass_.Sight(fit_, placement_.LevelFromGround(),
-                                      sky && sky->radiance[2] > kDaySkyOverGround * meter_.GroundRadiance()[1]);
+    sighted_shadows_ =
+        compass_.Sight(fit_, placement_.LevelFromGround(),
+                       sky && sky->radiance[2] > kDaySkyOverGround * meter_.GroundRadiance()[1]);
     since_sighting_s_ = 0;
   }
   if (compass_.IsNight()) return ShadowEvidence::kNone;
@@ -139,19 +148,29 @@ ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const Tim
   if (!sun) casters_ = {};
   if (coverage.points < kFewestEvidencePoints) return ShadowEvidence::kNone;
   if (sun && coverage.DarkShare() > kPresentDarkShare) return ShadowEvidence::kPresent;
+  if (!background_.has_depth()) {
+    // These casters may be ghosts or stand elsewhere: they can confirm a shadow, but not deny one.
+    casters_ = {};
+    if (detector_.tinted_pixels() > kFewestEvidencePoints * grid_.step() * grid_.step())
+      return ShadowEvidence::kNone;
+  }
   return !sighted_shadows_ && (!sun || coverage.DarkShare() < kAbsentDarkShare) ? ShadowEvidence::kAbsent
                                                                                 : ShadowEvidence::kNone;
 }
 
 void ViewEstimator::AcceptShadows(const Difference& difference, ShadowEvidence evidence) {
   // Without a sun, what darkens beside a mover is only the sky that it hides.
-  const bool sunless = evidence == ShadowEvidence::kAbsent || (evidence == ShadowEvidence::kNone && meter_.IsOvercast() && !casters_.casters.empty());
+  const bool sunless =
+      evidence == ShadowEvidence::kAbsent ||
+      (evidence == ShadowEvidence::kNone && meter_.IsOvercast() && !casters_.casters.empty());
   if (compass_.IsNight() || sunless) return;
   const std::optional<View>& view = placement_.view();
   const std::optional<Eigen::Vector3f> sun = SunInGround();
   const bool has_reach = view && sun;
   if (has_reach) reach_.Load(casters_, *sun);
   detector_.AcceptShadows(difference, meter_.Tint(), [&](cv::Point cell) {
+    // Without depth the casters are too rough to overrule what the pixels look like.
+    if (!background_.has_depth()) return true;
     const float disparity_px = surfaces_(cell).disparity_px;
     return has_reach && disparity_px > 0 &&
            reach_.Includes(view->PointAt(grid_.CentreOf(cell), disparity_px));

@@ -23,7 +23,7 @@ class ViewEstimator {
 
   /// Whether a frame shows this view, swaying aside. It must come before Process.
   bool Recognise(const cv::Mat3b& picture);
-  void Process(const Frame& frame, const TimeStep& step);
+  void Process(const Frame& frame, const TimeStep& step, const StageListener& done);
   /// Keeps time while there are no frames to process.
   void Idle(const Moment& now) { compass_.Advance(now); }
 
@@ -49,7 +49,7 @@ class ViewEstimator {
   LightScene SceneFor(ShadowEvidence evidence) const;
   std::optional<Eigen::Vector3f> SunInGround() const;
   std::optional<SunAndSky> Light() const;
-  
+
   /// A map of the steadied view as it lies in the latest frame.
   cv::Mat InFrame(const cv::Mat& map) const;
 

@@ -89,7 +89,8 @@ void ViewEstimator::DescribeLight(Estimate& estimate) const {
                                  "extrapolated. Shorten the exposure."});
   }
   const std::optional<SkyGlimpse>& sky = meter_.glimpse();
-  if (estimate.status == LightStatus::kOvercast && sky && sky->radiance[2] > kBlueSkyRatio * sky->radiance[0]) {
+  if (estimate.status == LightStatus::kOvercast && sky &&
+      sky->radiance[2] > kBlueSkyRatio * sky->radiance[0]) {
     estimate.warnings.push_back({Warning::Kind::kGroundInShade,
                                  "Nothing casts a shadow although the sky is blue. The ground in view may be "
                                  "in shade while the sun shines elsewhere."});

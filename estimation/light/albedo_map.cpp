@@ -41,6 +41,7 @@ AlbedoMap::AlbedoMap(const Grid& grid)
     : grid_(grid),
       patches_(grid.CellCount()),
       open_cells_(grid.cells(), 0),
+      shade_cells_(grid.cells(), 0),
       row_(static_cast<size_t>(grid.cells().width)) {}
 
 Lighting AlbedoMap::JudgeUnknown(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis) const {
@@ -106,6 +107,7 @@ void AlbedoMap::ReviewCell(cv::Point cell, const Surfaces& surfaces, const Revie
 
 void AlbedoMap::Review(const Background& background, const Surfaces& surfaces, const ReviewBasis& basis,
                        float share) {
+  settled_ = !basis.afresh;
   const cv::Range rows = sweep_.Next(grid_.cells().height, share);
   for (int row = rows.start; row < rows.end; ++row) {
     for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
@@ -127,6 +129,7 @@ void AlbedoMap::Review(const Background& background, const Surfaces& surfaces, c
       const bool on_ground = surfaces(cell).kind == SurfaceKind::kGround;
       if (on_ground) ReviewCell(cell, surfaces, basis);
       open_cells_(cell) = on_ground && (*this)(cell).lighting != Lighting::kShade ? 255 : 0;
+      shade_cells_(cell) = (*this)(cell).lighting == Lighting::kShade && (*this)(cell).KnowsShade() ? 255 : 0;
     }
   }
 }

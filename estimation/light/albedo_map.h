@@ -53,6 +53,11 @@ class AlbedoMap {
   /// 255 on ground that is not known to be in shade.
   const cv::Mat1b& open_cells() const { return open_cells_; }
 
+  /// 255 where a patch's look in shade is known.
+  const cv::Mat1b& shade_cells() const { return shade_cells_; }
+  /// Whether the albedos are being kept, and no longer learned over and over.
+  bool IsSettled() const { return settled_; }
+
  private:
   GroundPatch& At(cv::Point cell) { return patches_[grid_.IndexOf(cell)]; }
   Lighting JudgeUnknown(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis) const;
@@ -62,6 +67,8 @@ class AlbedoMap {
   Grid grid_;
   std::vector<GroundPatch> patches_;
   cv::Mat1b open_cells_;
+  cv::Mat1b shade_cells_;
+  bool settled_ = false;
   std::vector<Rgb> row_;  ///< Radiance over irradiance along the row under review.
   RowSweep sweep_;
 };

@@ -75,7 +75,8 @@ std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, cons
   const Eigen::Vector3f point = view.PointAt(grid_.CentreOf(cell), surfaces_(cell).disparity_px);
   const Rgb ambient = (light.sky_share + kPi * ground_radiance / light.irradiance) / 2;
   const auto wall_irradiance = [&](const Eigen::Vector3f& normal) -> Rgb {
-    return ambient + (1 - light.sky_share) * std::max(0.0F, normal.dot(dome_.sun())) / std::max(dome_.sun().z(), kLeastSunUp);
+    return ambient + (1 - light.sky_share) * std::max(0.0F, normal.dot(dome_.sun())) /
+                         std::max(dome_.sun().z(), kLeastSunUp);
   };
   SkyParts hidden = SkyParts::Zero();
   Rgb radiance = Rgb::Zero();
@@ -88,13 +89,13 @@ std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, cons
     const Surface& surface = surfaces_(*hit);
     if (!surface.sun_hidden && surface.normal.dot(direction) > 0) {
       // The ray meets a side that the camera does not see. It has the same albedo, but not the same sun.
-      seen *= wall_irradiance(-Eigen::Vector3f(direction.x(), direction.y(), 0).normalized()) / wall_irradiance(surface.normal);
+      seen *= wall_irradiance(-Eigen::Vector3f(direction.x(), direction.y(), 0).normalized()) /
+              wall_irradiance(surface.normal);
     }
     radiance += seen;
   }
   constexpr float kSolidAngle = kPi / kRaysPerProbe;
-  probe.ambience = {(1 - kSolidAngle * hidden.array()).max(0.05F),
-                    kSolidAngle * radiance / light.irradiance};
+  probe.ambience = {(1 - kSolidAngle * hidden.array()).max(0.05F), kSolidAngle * radiance / light.irradiance};
   // The corona is too small for so few rays.
   probe.ambience.sky_visibility[3] = probe.ambience.sky_visibility[1];
   probe.expiry_s = now_s_ + (now_s_ < kYoungSceneS ? now_s_ / 4 : kProbeLifeS);

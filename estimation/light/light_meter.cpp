@@ -19,6 +19,8 @@ constexpr float kOutdatedOddPatienceS = 60;
 constexpr float kScaleIntervalS = 0.45F;
 
 constexpr float kShadowlessUntilOvercastS = 0.45F;
+constexpr float kMostSteadyChange = 0.02F;  ///< From one frame to the next.
+constexpr float kSteadyLightS = 0.6F;
 constexpr float kVotelessUntilNewTintS = 0.6F;
 /// Of the sky's share in its least channel; apart, so that the status does not flutter.
 constexpr float kOvercastShare = 0.93F;
@@ -70,6 +72,7 @@ void LightMeter::Track(const Difference& difference, const cv::Mat1b& busy_cells
                        const TimeStep& step) {
   calendar_s_ += step.calendar_s;
   if (age_s_) *age_s_ += step.elapsed_s;
+  steady_light_s_ = std::abs(gain[1] - 1) > kMostSteadyChange ? 0 : steady_light_s_ + step.elapsed_s;
   still_ambience_.Advance(step.elapsed_s);
   tracker_.Follow(difference, busy_cells, gain, step.elapsed_s);
 }
@@ -105,7 +108,8 @@ void LightMeter::Vote(const Difference& difference, const LightScene& scene, con
   }
   voteless_s_ = 0;
   if (overcast_ && known_for_s_ >= kSettlingS) tracker_.LockOnto(samples);
-  votes_.Add(samples, tracker_.light().sky_share, Light(), scene.sun_in_ground ? glimpse_ : std::nullopt, step.elapsed_s);
+  votes_.Add(samples, tracker_.light().sky_share, Light(), scene.sun_in_ground ? glimpse_ : std::nullopt,
+             step.elapsed_s, scene.evidence == ShadowEvidence::kPresent || !tracker_.SeesShade());
   if (!votes_.HasResult()) return;
   has_light_ = true;
   age_s_ = 0;
@@ -122,6 +126,9 @@ void LightMeter::JudgeWeather(const LightScene& scene, const TimeStep& step) {
     dimming_log_.reset();
     has_light_ = has_light_ || shadowless;
   }
+  // No cloud takes more than the whole sun.
+  const Rgb share = tracker_.light().sky_share * votes_.correction();
+  if (share.minCoeff() > 1) votes_.Overrule(share / share.minCoeff(), tracker_.light().sky_share);
   overcast_ = SkyShare().minCoeff() > (overcast_ ? kSunnyShare : kOvercastShare);
 }
 
@@ -164,7 +171,8 @@ void LightMeter::GlimpseSky(const Difference& difference, const View& view) {
   SkyGlimpse sum{Rgb::Zero(), SkyParts::Zero()};
   float count = 0;
   for (cv::Point cell(0, 1); cell.y < grid_.cells().height; cell.y += kCellsBetweenReadings / 2) {
-    for (cell.x = cell.y % kCellsBetweenReadings; cell.x < grid_.cells().width; cell.x += kCellsBetweenReadings) {
+    for (cell.x = cell.y % kCellsBetweenReadings; cell.x < grid_.cells().width;
+         cell.x += kCellsBetweenReadings) {
       if (surfaces_(cell).kind != SurfaceKind::kSky) continue;
       sum.radiance += difference.tone.Linear(difference.background.Levels(grid_.PatchOf(cell).tl()));
       sum.parts += dome_.Radiances(view.Ray(grid_.CentreOf(cell)).normalized());
@@ -217,7 +225,10 @@ void LightMeter::KeepScale(const Difference& difference, const LightScene& scene
 void LightMeter::Measure(const Difference& difference, const LightScene& scene, const TimeStep& step) {
   if (scene.sun_in_ground && !scene.night) dome_.AimAt(*scene.sun_in_ground);
   const bool had_light = has_light_;
-  if (!scene.night && scene.evidence != ShadowEvidence::kAbsent) Vote(difference, scene, step);
+  // The edge of a cloud darkens ground as a mover's shadow does, and only a caster tells the two apart.
+  const bool vouched = scene.evidence == ShadowEvidence::kPresent ||
+                       (scene.evidence == ShadowEvidence::kNone && steady_light_s_ > kSteadyLightS);
+  if (!scene.night && vouched) Vote(difference, scene, step);
   JudgeWeather(scene, step);
 
   const bool settling = known_for_s_ < kSettlingS;

@@ -96,6 +96,7 @@ class LightMeter {
   std::optional<double> age_s_;
   float shadowless_s_ = 0;  ///< Casters have had no shadow for this long.
   float voteless_s_ = 0;    ///< Their shadows have given no votes for this long.
+  float steady_light_s_ = 1;
   double calendar_s_ = 0;
   float since_scale_s_ = 0;
   Eigen::Vector3f sun_when_shade_showed_ = Eigen::Vector3f::Zero();

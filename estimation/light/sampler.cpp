@@ -13,6 +13,9 @@ constexpr float kMostClearanceM = 0.1F;
 /// A voter from which the caster hides this much of the dome counts half: its volume is a guess.
 constexpr float kDoubtfulOcclusion = 0.15F;
 
+/// With no caster to explain it, a fainter darkening may be a thin cloud or a reflection that has gone.
+constexpr float kFaintestUncastShadow = 0.68F;
+
 /// What a walker takes from the middle of their shadow, for a caster that cannot be measured.
 const Ambience kTypicalShadow{SkyParts(0.94F, 0.85F, 0.94F, 0.6F), Rgb::Constant(0.004F)};
 
@@ -38,10 +41,9 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
   // Shadows on the ground are foreshortened, so their edges are nearest above and below.
   const cv::Rect patch(pixel.x - 1, pixel.y, 3, 1);
   const cv::Point cell = difference.grid.CellOf(pixel);
-  
 
   ShadowSample sample{};
-  
+
   sample.pixel = pixel;
   sample.after = kTypicalShadow;
   if (scene.view && difference.background.has_depth()) {
@@ -63,6 +65,8 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
   const Background::Patch lit = difference.background.Look(patch);
   sample.lit_radiance = lit.mean;
   sample.shadow_over_lit = now / sample.lit_radiance.max(1e-6F);
+  if (scene.casters.casters.empty() && sample.shadow_over_lit.mean() > kFaintestUncastShadow)
+    return std::nullopt;
   const Eigen::Array<bool, 3, 1> usable = !lit.clipped && now > difference.tone.Linear(kBlackLevel);
   const float occlusion = 1 - sample.after.sky_visibility[0] / sample.before.sky_visibility[0];
   sample.weight = usable.cast<float>() / (1 + Square(occlusion / kDoubtfulOcclusion));
@@ -78,7 +82,8 @@ const std::vector<ShadowSample>& ShadowSampler::Draw(const Difference& differenc
 
   for (size_t i = 0; i < std::min(umbra_.size(), static_cast<size_t>(count)); ++i) {
     const cv::Point pixel = umbra_[random_.next() % umbra_.size()];
-    if (const std::optional<ShadowSample> sample = Measure(difference, scene, pixel)) samples_.push_back(*sample);
+    if (const std::optional<ShadowSample> sample = Measure(difference, scene, pixel))
+      samples_.push_back(*sample);
   }
   return samples_;
 }

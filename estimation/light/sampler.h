@@ -23,7 +23,8 @@ struct ShadowSample {
 
   /// The denominator of that.
   Rgb SkySensitivity(const Eigen::Matrix<float, 3, 4>& shares) const {
-    return (shares * after.sky_visibility).array() + shadow_over_lit * (1 - (shares * before.sky_visibility).array());
+    return (shares * after.sky_visibility).array() +
+           shadow_over_lit * (1 - (shares * before.sky_visibility).array());
   }
 };
 

@@ -26,7 +26,8 @@ Eigen::Matrix3f Tints(const Rgb& sky_share) {
   const Rgb share = sky_share.min(0.9F);
   const Rgb sun_over_sky = (1 - share) / share;
   Eigen::Matrix3f tints;
-  for (int glow = 0; glow < 3; ++glow) tints.col(glow) = (sun_over_sky / sun_over_sky[1]).pow(kSunColouring[glow]).min(2.5F);
+  for (int glow = 0; glow < 3; ++glow)
+    tints.col(glow) = (sun_over_sky / sun_over_sky[1]).pow(kSunColouring[glow]).min(2.5F);
   return tints;
 }
 
@@ -64,10 +65,13 @@ void SkyFit::Improve(std::span<const Ballot> ballots, const Rgb& correction, con
     const Rgb residual = (sample.SkyShare(shares) / (ballots[i].tracked_share * correction)).max(1e-3F).log();
     const Rgb sensitivity = sample.SkySensitivity(shares);
     for (int channel = 0; channel < 3; ++channel) {
-      const SkyParts change = sample.after.sky_visibility - sample.shadow_over_lit[channel] * sample.before.sky_visibility;
+      const SkyParts change =
+          sample.after.sky_visibility - sample.shadow_over_lit[channel] * sample.before.sky_visibility;
       Eigen::Matrix<float, 5, 1> row;
-      row << -PerGlow(change).cwiseProduct(tints.row(channel).transpose()) / sensitivity[channel], residual[channel], 1;
-      moments[static_cast<size_t>(channel)] += sample.weight[channel] * RobustWeight(residual[channel], kVoteDeviationLog) * row * row.transpose();
+      row << -PerGlow(change).cwiseProduct(tints.row(channel).transpose()) / sensitivity[channel],
+          residual[channel], 1;
+      moments[static_cast<size_t>(channel)] +=
+          sample.weight[channel] * RobustWeight(residual[channel], kVoteDeviationLog) * row * row.transpose();
     }
     weights += sample.weight.mean();
   }
@@ -77,13 +81,15 @@ void SkyFit::Improve(std::span<const Ballot> ballots, const Rgb& correction, con
   const float independence = std::min(1.0F, kIndependentVotes / (weights + 1));
   for (const Moments& channel : moments) {
     // Only the votes' differences count, since the correction takes up their mean.
-    const Moments centred = independence * (channel - channel.col(4) * channel.row(4) / (channel(4, 4) + 1e-6F));
+    const Moments centred =
+        independence * (channel - channel.col(4) * channel.row(4) / (channel(4, 4) + 1e-6F));
     normal += centred.topLeftCorner<3, 3>();
     gradient += centred.block<3, 1>(0, 3);
   }
   if (glimpse) {
     const float predicted = std::max(1e-3F, shares.row(1).dot(glimpse->parts));
-    const float residual = std::log(predicted * light.irradiance[1] * light.sky_share[1] / glimpse->radiance[1]);
+    const float residual =
+        std::log(predicted * light.irradiance[1] * light.sky_share[1] / glimpse->radiance[1]);
     const Eigen::Vector3f slope = PerGlow(glimpse->parts) / predicted;
     normal += RobustWeight(residual, kGlimpseDeviationLog) * slope * slope.transpose();
     gradient += RobustWeight(residual, kGlimpseDeviationLog) * residual * slope;

@@ -19,8 +19,9 @@ struct Ballot {
   float cast_s;
 };
 
-/// Estimates the sky's shape. A caster hides more of the glow around the sun from some parts of its shadow than
-/// from others, so the right shape is the one under which all parts vote alike. The sky in view adds its say.
+/// Estimates the sky's shape. A caster hides more of the glow around the sun from some parts of its shadow
+/// than from others, so the right shape is the one under which all parts vote alike. The sky in view adds its
+/// say.
 class SkyFit {
  public:
   SkyFit();

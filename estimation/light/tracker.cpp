@@ -9,6 +9,7 @@ constexpr float kLitReach = 0.08F;
 
 constexpr size_t kMostShadeCells = 300;
 constexpr size_t kFewestShadeCells = 5;
+constexpr size_t kFewestSkyCells = 15;
 constexpr float kShadeReach = 0.2F;
 constexpr float kMostShadeStep = 1.5F;
 constexpr float kAnyFactor = 1e4F;
@@ -44,20 +45,44 @@ void LightTracker::ReadLit(const Difference& difference, const cv::Mat1b& busy) 
   }
 }
 
-void LightTracker::ReadShade(const Difference& difference, const cv::Mat1b& busy) {
-  cells_.clear();
-  other_cells_.clear();
-  for (cv::Point cell; cell.y < grid_.cells().height; ++cell.y) {
-    for (cell.x = 0; cell.x < grid_.cells().width; ++cell.x) {
-      if (albedos_.open_cells()(cell) != 0 || busy(cell) != 0 || surfaces_(cell).kind != SurfaceKind::kGround)
+void LightTracker::ReadSky(const Difference& difference, const cv::Mat1b& busy) {
+  constexpr int kCellsBetweenReadings = 4;
+  const float ceiling = difference.tone.Linear(kClippedLevel - 5);
+  // Without depth, sky is what is high in the picture, bright and not red.
+  const bool by_look = !difference.background.has_depth();
+  const float least_radiance = by_look ? light_.irradiance[1] * light_.sky_share[1] / (2 * kPi) : 0;
+  sky_looks_.resize(grid_.CellCount() / kCellsBetweenReadings, Rgb::Zero());
+  readings_.clear();
+  auto look = sky_looks_.begin();
+  for (int row = 1; row < grid_.cells().height / (by_look ? 4 : 2); row += kCellsBetweenReadings) {
+    for (cv::Point cell(1, row); cell.x < grid_.cells().width; cell.x += kCellsBetweenReadings, ++look) {
+      const SurfaceKind kind = surfaces_(cell).kind;
+      if (busy(cell) != 0 || kind == SurfaceKind::kGround || kind == SurfaceKind::kIgnored ||
+          (!by_look && kind != SurfaceKind::kSky))
         continue;
-      if (albedos_(cell).KnowsShade()) (surfaces_(cell).sun_hidden ? cells_ : other_cells_).push_back(cell);
+      const Rgb radiance = difference.tone.Mean(difference.picture, grid_.PatchOf(cell)).max(1e-5F);
+      const Rgb seen = radiance / (light_.irradiance * light_.sky_share);
+      if (radiance[0] > ceiling) continue;
+      if ((*look)[0] > 0) {
+        // A pale sky clips in blue first; red then speaks for all.
+        const Rgb ratio = seen / *look;
+        readings_.push_back({(radiance<ceiling&& * look> 0).select(ratio, ratio[0]), 1});
+      } else if (!by_look || (radiance[2] > 1.15F * radiance[0] && radiance[2] > least_radiance)) {
+        *look = (radiance < ceiling).select(seen, 0);
+      }
     }
   }
-  // Shade whose cause is in view cannot be mere dark paint.
-  if (cells_.size() < 3 * kFewestShadeCells)
-    cells_.insert(cells_.end(), other_cells_.begin(), other_cells_.end());
+}
 
+void LightTracker::ReadShade(const Difference& difference, const cv::Mat1b& busy, bool cause_in_view) {
+  cells_.clear();
+  for (cv::Point cell; cell.y < grid_.cells().height; ++cell.y) {
+    for (cell.x = 0; cell.x < grid_.cells().width; ++cell.x) {
+      if (albedos_.shade_cells()(cell) != 0 && busy(cell) == 0 &&
+          (surfaces_(cell).sun_hidden || !cause_in_view))
+        cells_.push_back(cell);
+    }
+  }
   readings_.clear();
   for (size_t i = 0; i < cells_.size(); i += cells_.size() / kMostShadeCells + 1) {
     const GroundPatch& patch = albedos_(cells_[i]);
@@ -108,7 +133,15 @@ void LightTracker::Follow(const Difference& difference, const cv::Mat1b& busy, c
   if (const std::optional<Consensus> lit = Agree(middle, kLitReach)) light_.irradiance *= lit->ratio;
   light_.irradiance = light_.irradiance.max(kLeastIrradiance).min(kMostIrradiance);
 
-  ReadShade(difference, busy);
+  // Shade whose cause is not in view may be mere dark paint, and the sky in view is a poor sample of the
+  // dome.
+  ReadShade(difference, busy, true);
+  if (readings_.size() >= kFewestShadeCells || !albedos_.IsSettled()) {
+    sky_looks_.clear();
+  } else {
+    ReadSky(difference, busy);
+    if (readings_.size() < kFewestSkyCells) ReadShade(difference, busy, false);
+  }
   // Light changes everywhere at once. Shade that goes cell by cell is that of a car which is driving off.
   const bool all_agreed = agreeing_shade_cells_ > 0.6F * ToFloat(readings_.size());
   middle = MedianWithin(kMostShadeStep, kFewestShadeCells);

@@ -6,7 +6,8 @@
 namespace gnomon {
 
 /// Follows the light from frame to frame with no mover: sunlit ground of known albedo gives the irradiance,
-/// and shaded ground the sky's share of it. Neither drifts, since albedos stay as they were learned.
+/// and shaded ground, or else the sky in view, the sky's share of it. Neither drifts, since albedos stay as
+/// they were learned.
 ///
 /// Its irradiance is in a unit of its own, which the anchor fixes, and its share is off by a steady factor,
 /// which the votes find.
@@ -39,7 +40,8 @@ class LightTracker {
   };
 
   void ReadLit(const Difference& difference, const cv::Mat1b& busy);
-  void ReadShade(const Difference& difference, const cv::Mat1b& busy);
+  void ReadShade(const Difference& difference, const cv::Mat1b& busy, bool cause_in_view);
+  void ReadSky(const Difference& difference, const cv::Mat1b& busy);
 
   struct Consensus {
     Rgb ratio;
@@ -56,6 +58,7 @@ class LightTracker {
   GroundLight light_;
   float agreeing_shade_cells_ = 0;
   float trend_ = 0;
+  std::vector<Rgb> sky_looks_;  ///< Radiance of cells of sky over the sky's irradiance; zero until seen.
   std::vector<cv::Point> cells_;
   std::vector<cv::Point> other_cells_;
   std::vector<Reading> readings_;

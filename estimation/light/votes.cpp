@@ -51,7 +51,6 @@ void LightVotes::Count(float step_s) {
   histograms_.fill(kNoVotes);
   const Eigen::Matrix<float, 3, 4> shares = shape().Shares();
   for (const Ballot& ballot : ballots_) {
-    
     const Rgb vote = (ballot.sample.SkyShare(shares) / ballot.tracked_share).max(1e-6F).log();
     for (int channel = 0; channel < 3; ++channel)
       histograms_[static_cast<size_t>(channel)].Add(vote[channel], ballot.sample.weight[channel]);
@@ -73,8 +72,10 @@ void LightVotes::Count(float step_s) {
   has_result_ = true;
 }
 
-void LightVotes::Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light, const std::optional<SkyGlimpse>& glimpse, float step_s) {
-  ForgetIfOutvoted(samples, tracked_share, step_s);
+void LightVotes::Add(std::span<const ShadowSample> samples, const Rgb& tracked_share,
+                     const GroundLight& light, const std::optional<SkyGlimpse>& glimpse, float step_s,
+                     bool may_outvote) {
+  if (may_outvote) ForgetIfOutvoted(samples, tracked_share, step_s);
   counted_s_ = std::min(counted_s_ + step_s, kSettledTimeConstantS + kDoubtfulStartS);
   for (const ShadowSample& sample : samples) ballots_.push_back({sample, tracked_share, counted_s_});
   // The first votes are cast while the scene is least known, so the pool's start moves up as it grows.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "estimation/light/histogram.h"
+#include "estimation/histogram.h"
 #include "estimation/light/sky_fit.h"
 
 namespace gnomon {
@@ -13,8 +13,10 @@ class LightVotes {
  public:
   LightVotes();
 
-  /// Adds a frame's samples and counts again.
-  void Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light, const std::optional<SkyGlimpse>& glimpse, float step_s);
+  /// Adds a frame's samples and counts again. If they `may_outvote` the pool, a few frames of them replace
+  /// it.
+  void Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light,
+           const std::optional<SkyGlimpse>& glimpse, float step_s, bool may_outvote);
 
   /// Forgets the votes and takes the factor that gives this share.
   void Overrule(const Rgb& sky_share, const Rgb& tracked_share);
@@ -33,7 +35,7 @@ class LightVotes {
 
  private:
   void ForgetIfOutvoted(std::span<const ShadowSample> samples, const Rgb& tracked_share, float step_s);
-  
+
   void Count(float step_s);
 
   std::vector<Ballot> ballots_;  ///< The oldest first.

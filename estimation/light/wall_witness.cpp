@@ -61,7 +61,8 @@ void WallWitness::Observe(const Background& background, const Surfaces& surfaces
     if (values_.size() >= kFewestWalls) factor[channel] = std::clamp(Median(values_), 0.1F, 10.0F);
   }
   const float belief = Ramp(std::abs(factor.log().mean()), kIgnoredChangeLog, kBelievedChangeLog);
-  const bool steady = belief > 0 && (!GroundIsAsLearned() || std::abs((factor / last_factor_).log().mean()) < kSteadyLog);
+  const bool steady =
+      belief > 0 && (!GroundIsAsLearned() || std::abs((factor / last_factor_).log().mean()) < kSteadyLog);
   steady_observations_ = steady ? std::min(steady_observations_ + 1, kObservationsToBelieve) : 0;
   last_factor_ = factor;
   correction_ = steady_observations_ == kObservationsToBelieve ? Rgb(factor.pow(belief)) : Rgb::Ones();
@@ -69,7 +70,8 @@ void WallWitness::Observe(const Background& background, const Surfaces& surfaces
   const float relearning = belief > 0 ? 0 : BlendFactor(step_s, kRelearningS);
   for (const Testimony& testimony : testimonies_) {
     Wall& wall = *testimony.wall;
-    const Rgb reflectance = testimony.radiance / ((belief > 0 ? factor : correction_) * testimony.from_above + testimony.from_ground);
+    const Rgb reflectance = testimony.radiance / ((belief > 0 ? factor : correction_) * testimony.from_above +
+                                                  testimony.from_ground);
     const float excess =
         wall.reflectance[1] > 0 ? std::log(std::max(1e-6F, testimony.Factor()[1] / factor[1])) : 1;
     // A wall that is brighter than it can be was learned in shade.

@@ -112,15 +112,16 @@ float Background::SteadyFor(cv::Point pixel) const {
 }
 
 float Background::PatienceFor(cv::Point pixel, const Labels& labels) const {
-  if (labels.Has(pixel, kShadow)) return kMoverPatienceS;
   if (has_depth()) {
-    if (labels.Has(pixel, kMover)) return kMoverPatienceS;
+    if (labels.Has(pixel, kMover) || labels.Has(pixel, kShadow)) return kMoverPatienceS;
     return (changes_(pixel) & kFarther) != 0 ? kUncoveredPatienceS : kAlteredPatienceS;
   }
   // One picture cannot tell what is in front, so the colour that has been seen for longer is the scene's.
   const History& history = history_[Index(pixel)];
   const float seen_s = ToFloat(history.steady_since - history.adopted) / kTicksPerSecond;
-  return std::clamp(seen_s, kAlteredPatienceS, kMoverPatienceS);
+  if (labels.Has(pixel, kShadow)) return std::min(1 + 4 * seen_s, kMoverPatienceS);
+  return labels.Has(pixel, kMover) ? std::clamp(seen_s, kAlteredPatienceS, kMoverPatienceS)
+                                   : kAlteredPatienceS;
 }
 
 void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity, const Labels& labels) {

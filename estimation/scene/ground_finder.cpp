@@ -12,7 +12,9 @@ constexpr int kReadingsPerSide = 32;
 constexpr int kFirstTrials = 200;
 /// A few more each time let a better plane win, once the lorry that hid it has left.
 constexpr int kLaterTrials = 4;
-constexpr float kOnPlanePx = 0.35F;
+/// A reading is on the plane within a matcher's noise, plus the camber of a road as a share of its disparity.
+constexpr float kNoisePx = 0.28F;
+constexpr float kCamber = 0.012F;
 /// Of all the readings that the picture could give.
 constexpr float kLeastGroundShare = 0.05F;
 
@@ -33,23 +35,23 @@ bool GroundFinder::CouldBeGround(const Eigen::Vector3f& plane) const {
 float GroundFinder::Support(const Eigen::Vector3f& plane) const {
   float support = 0;
   for (const Reading& reading : readings_) {
-    const float above = reading.disparity_px - plane.dot(reading.ray);
+    const float above = (reading.disparity_px - plane.dot(reading.ray)) * reading.per_tolerance;
     // Things stand on the ground, but little lies under it.
-    support += above < -2 * kOnPlanePx ? -0.5F : std::max(0.0F, 1 - Square(above / kOnPlanePx));
+    support += above < -4 ? -0.2F : std::max(0.0F, 1 - Square(above));
   }
   return support;
 }
 
 Eigen::Vector3f GroundFinder::Polish(Eigen::Vector3f plane) const {
-  for (const float reach_px : {2 * kOnPlanePx, kOnPlanePx, kOnPlanePx}) {
+  for (const float reach : {2.0F, 1.0F, 1.0F}) {
     Eigen::Matrix3f normal = Eigen::Matrix3f::Identity() * 1e-4F;
     Eigen::Vector3f pull = Eigen::Vector3f::Zero();
     for (const Reading& reading : readings_) {
-      const float above = reading.disparity_px - plane.dot(reading.ray);
-      if (std::abs(above) > reach_px) continue;
-      const Eigen::Vector3f weighted = Square(1 - Square(above / reach_px)) * reading.ray;
+      const float above_px = reading.disparity_px - plane.dot(reading.ray);
+      const float closeness = std::max(0.0F, 1 - Square(above_px * reading.per_tolerance / reach));
+      const Eigen::Vector3f weighted = Square(closeness * reading.per_tolerance) * reading.ray;
       normal += weighted * reading.ray.transpose();
-      pull += weighted * above;
+      pull += weighted * above_px;
     }
     plane += normal.inverse() * pull;
   }
@@ -67,7 +69,8 @@ std::optional<GroundPlane> GroundFinder::Find(const cv::Mat1f& disparity_px,
       if (disparity_px(pixel) < 1 || (!ignore_.empty() && ignore_(pixel) != 0)) continue;
       readings_.push_back({{ToFloat((pixel.x - intrinsics_.cx) / intrinsics_.fx),
                             ToFloat((pixel.y - intrinsics_.cy) / intrinsics_.fy), 1},
-                           disparity_px(pixel)});
+                           disparity_px(pixel),
+                           1 / (kNoisePx + kCamber * disparity_px(pixel))});
     }
   }
   constexpr float kLeastSupport = kLeastGroundShare * kReadingsPerSide * kReadingsPerSide;
@@ -81,7 +84,8 @@ std::optional<GroundPlane> GroundFinder::Find(const cv::Mat1f& disparity_px,
     Eigen::Matrix3f rays;
     Eigen::Vector3f disparities;
     for (int corner = 0; corner < 3; ++corner) {
-      const Reading& reading = readings_[random.next() % readings_.size()];
+      // From the lower half, which is mostly ground.
+      const Reading& reading = readings_[readings_.size() - 1 - random.next() % (readings_.size() / 2)];
       rays.row(corner) = reading.ray;
       disparities[corner] = reading.disparity_px;
     }

@@ -20,6 +20,7 @@ class GroundFinder {
   struct Reading {
     Eigen::Vector3f ray;
     float disparity_px;
+    float per_tolerance;
   };
 
   // A plane is the vector whose product with a ray is the disparity there.

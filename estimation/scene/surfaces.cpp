@@ -132,7 +132,7 @@ void Surfaces::Survey(const std::optional<View>& view, const cv::Mat1f& disparit
       Surface& surface = At(cell);
       if (!view)
         surface.kind = 2 * row >= grid_.cells().height ? SurfaceKind::kGround : SurfaceKind::kUnknown;
-      if (ignored_cells_(cell) != 0) surface.kind = SurfaceKind::kUnknown;
+      if (ignored_cells_(cell) != 0) surface.kind = SurfaceKind::kIgnored;
       surface.normal = Eigen::Vector3f::UnitZ() * ToFloat(surface.kind == SurfaceKind::kGround);
       standing_depth_m_(cell) = kFarAway;
       if (surface.kind != SurfaceKind::kStanding) continue;

@@ -9,7 +9,8 @@ namespace gnomon {
 
 enum class SurfaceKind : std::uint8_t {
   kUnknown,
-  kSky,  ///< Above the horizon and without disparity.
+  kIgnored,  ///< By the rig's mask.
+  kSky,      ///< Above the horizon and without disparity.
   kGround,
   kStanding,  ///< Anything else: walls, trees, boxes.
 };

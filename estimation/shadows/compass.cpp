@@ -86,13 +86,16 @@ bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_grou
   const bool may_overturn = !almanac_time_ || elevation_deg > kLowestTrustedSunDeg || day_by_night;
   if (!may_overturn && Heading()) return false;
 
-  const auto in_level = [&](const SunSighting& sighting) { return AnglesOf(level_from_ground * DirectionInWorld(sighting.angles)); };
+  const auto in_level = [&](const SunSighting& sighting) {
+    return AnglesOf(level_from_ground * DirectionInWorld(sighting.angles));
+  };
   const SunSighting best = fit.Search();
   if (almanac_time_ && !day_by_night) {
     // A shadow's length is the weaker evidence, as its tip may be hidden: the almanac's stands if it will do.
     const SunSighting sighting = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
     if (IsShadow(sighting.coverage) && sighting.coverage.Score() > kGoodEnoughScore * best.coverage.Score()) {
-      if (elevation_deg < kHighestPointingSunDeg) Pool({in_level(sighting).azimuth_deg, almanac_.elevation_deg});
+      if (elevation_deg < kHighestPointingSunDeg)
+        Pool({in_level(sighting).azimuth_deg, almanac_.elevation_deg});
       return true;
     }
   }
@@ -103,16 +106,19 @@ bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_grou
 
 void Compass::Pool(const SkyAngles& sun_in_level) {
   if (sightings_.size() == kPooledSightings) sightings_.erase(sightings_.begin());
-  sightings_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg), ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});
+  sightings_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg),
+                        ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});
 
   // The largest group of sightings that agree has the say; of equals, the newest.
   const double level = std::max(0.2, std::cos(Radians(almanac_.elevation_deg)));
   const auto agree = [&](const Offsets& a, const Offsets& b) {
-    return std::abs(a.elevation_deg - b.elevation_deg) < kContradictionDeg && std::abs(TurnBetween(a.heading_deg, b.heading_deg)) * level < kContradictionDeg;
+    return std::abs(a.elevation_deg - b.elevation_deg) < kContradictionDeg &&
+           std::abs(TurnBetween(a.heading_deg, b.heading_deg)) * level < kContradictionDeg;
   };
-  const Offsets centre = *std::ranges::max_element(sightings_.rbegin(), sightings_.rend(), {}, [&](const Offsets& one) {
-    return std::ranges::count_if(sightings_, [&](const Offsets& other) { return agree(one, other); });
-  });
+  const Offsets centre =
+      *std::ranges::max_element(sightings_.rbegin(), sightings_.rend(), {}, [&](const Offsets& one) {
+        return std::ranges::count_if(sightings_, [&](const Offsets& other) { return agree(one, other); });
+      });
   std::array<float, kPooledSightings> turns{};
   std::array<float, kPooledSightings> elevations{};
   size_t count = 0;
@@ -121,10 +127,13 @@ void Compass::Pool(const SkyAngles& sun_in_level) {
     turns[count] = ToFloat(TurnBetween(sighting.heading_deg, centre.heading_deg));
     elevations[count++] = sighting.elevation_deg;
   }
-  const Offsets pooled{centre.heading_deg + Median(std::span(turns).first(count)), Median(std::span(elevations).first(count))};
+  const Offsets pooled{centre.heading_deg + Median(std::span(turns).first(count)),
+                       Median(std::span(elevations).first(count))};
   if (!almanac_time_) elevation_error_deg_ = pooled.elevation_deg;
-  if (!almanac_time_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kContradictionDeg) learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
-  if (almanac_time_ && count >= kSightingsToContradict && 3 * count > 2 * sightings_.size()) Reconcile(pooled);
+  if (!almanac_time_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kContradictionDeg)
+    learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
+  if (almanac_time_ && count >= kSightingsToContradict && 3 * count > 2 * sightings_.size())
+    Reconcile(pooled);
 }
 
 void Compass::Reconcile(const Offsets& pooled) {

@@ -18,6 +18,7 @@ ShadowDetector::ShadowDetector(const Grid& grid, const cv::Mat1b& ignore)
     : grid_(grid),
       ignore_(ignore),
       labels_(grid.picture()),
+      appearance_(grid),
       mover_cells_(grid.cells(), 0),
       busy_cells_(grid.cells(), 0),
       reach_of_cells_(grid.cells(), kNotAsked) {}
@@ -33,7 +34,8 @@ void ShadowDetector::LabelColours(const Difference& difference, const ShadowTint
     if (-log_ratio.mean() < kLeastDepth) continue;
     labels_.Add(pixel, kDarkened);
     if (-log_ratio.mean() > kDeepestContactDimming) labels_.Add(pixel, kDeep);
-    if (tint.FitsRoughly(log_ratio, difference.LogNoise(pixel))) labels_.Add(pixel, kTinted);
+    if (difference.background.has_depth() && tint.FitsRoughly(log_ratio, difference.LogNoise(pixel)))
+      labels_.Add(pixel, kTinted);
   }
 }
 
@@ -64,29 +66,22 @@ void ShadowDetector::LabelMoversByDepth(const Difference& difference) {
   }
 }
 
-void ShadowDetector::LabelMoversByTexture(const Difference& difference, const ShadowTint& /*tint*/) {
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    if (labels_.Has(pixel, kChanged) &&
-        labels_.CountAround<2>(pixel, kChanged) - labels_.CountAround<2>(pixel, kDarkened) > 8) {
-      labels_.Add(pixel, kMover);
-    }
-  }
-}
-
-void ShadowDetector::FindCandidates(const Difference& difference, const ShadowTint& tint) {
+void ShadowDetector::FindCandidates(const Difference& difference, const ShadowTint& tint, float step_s) {
   labels_.Clear();
   LabelColours(difference, tint);
   if (difference.background.has_depth()) {
     LabelMoversByDepth(difference);
   } else {
-    LabelMoversByTexture(difference, tint);
+    appearance_.Judge(difference, step_s, labels_);
   }
   Fill(busy_cells_, 0);
+  tinted_pixels_ = 0;
   for (const cv::Point pixel : difference.background.recoloured()) {
     labels_.Remove(pixel, kProposed);
     if (!labels_.Has(pixel, kMover)) {
       if (!labels_.Has(pixel, kDarkened) || labels_.CountAround<1>(pixel, kDarkened) < 4) continue;
       labels_.Add(pixel, kCandidate);
+      if (labels_.Has(pixel, kTinted)) ++tinted_pixels_;
     }
     busy_cells_(grid_.CellOf(pixel)) = 255;
   }

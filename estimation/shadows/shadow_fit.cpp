@@ -40,7 +40,8 @@ void ShadowFit::Load(const View& view, const Casters& casters) {
     for (const Ball& ball : casters.BallsOf(caster)) {
       // Points towards a ball's rim make the fit sharp. They count as they show, but a car's no more than a
       // walker's: its depth is a guess.
-      const float area = Square(std::min(ball.radius_m, kLimbRadiusM)) / (ball.centre - view.eye()).squaredNorm();
+      const float area =
+          Square(std::min(ball.radius_m, kLimbRadiusM)) / (ball.centre - view.eye()).squaredNorm();
       const Eigen::Vector3f aside =
           (turn++ % 2 == 0 ? Eigen::Vector3f(0.5F, 0.5F, 0.4F) : Eigen::Vector3f(0.5F, -0.5F, -0.4F)) *
           ball.radius_m;
@@ -138,10 +139,12 @@ SunSighting ShadowFit::RefineAzimuth(const SkyAngles& start) const {
   return {{start.azimuth_deg + sum_deg / weights, start.elevation_deg}, best};
 }
 
-void ShadowFit::ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level, SunSighting& best) const {
+void ShadowFit::ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level,
+                             SunSighting& best) const {
   const size_t stride = (points_.size() / kCoarsePoints) | 1;
   for (int azimuth_deg = 0; azimuth_deg < 360; azimuth_deg += kCoarseAzimuthStepDeg) {
-    const Eigen::Vector3f sun = ground_from_level * DirectionInWorld({static_cast<double>(azimuth_deg), elevation_deg});
+    const Eigen::Vector3f sun =
+        ground_from_level * DirectionInWorld({static_cast<double>(azimuth_deg), elevation_deg});
     if (sun.z() < kLeastSunUp) continue;
     Coverage coverage;
     for (const Body& body : bodies_) coverage += Cover(body, sun, 0, stride);
@@ -157,7 +160,8 @@ SunSighting ShadowFit::SearchAzimuth(double elevation_deg, const Eigen::Matrix3f
 
 SunSighting ShadowFit::Search() const {
   SunSighting best = kNoSighting;
-  for (const double elevation_deg : kCoarseElevationsDeg) ScanAzimuths(elevation_deg, Eigen::Matrix3f::Identity(), best);
+  for (const double elevation_deg : kCoarseElevationsDeg)
+    ScanAzimuths(elevation_deg, Eigen::Matrix3f::Identity(), best);
   if (best.coverage.points == 0) return best;
 
   best = RefineAzimuth(best.angles);

@@ -1,4 +1,4 @@
-#include "estimation/light/histogram.h"
+#include "estimation/histogram.h"
 
 #include <tuple>
 
@@ -14,6 +14,11 @@ void LogHistogram::Add(float log_value, float weight) {
   const float upper = place - ToFloat(bin);
   bins_[bin] += weight * (1 - upper);
   bins_[bin + 1] += weight * upper;
+}
+
+void LogHistogram::Fade(float factor) {
+  total_ *= factor;
+  for (float& bin : bins_) bin = bin > 1e-20F ? bin * factor : 0;
 }
 
 LogHistogram::Peak LogHistogram::FindPeak(float width) const {

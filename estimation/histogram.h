@@ -15,6 +15,9 @@ class LogHistogram {
   /// Votes outside the range count only towards the total.
   void Add(float log_value, float weight);
 
+  /// Multiplies all weights.
+  void Fade(float factor);
+
   struct Peak {
     float log_value = 0;
     float spread = 0;  ///< Standard deviation of the votes around it.
