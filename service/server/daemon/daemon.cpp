@@ -1,5 +1,6 @@
 #include "service/server/daemon/daemon.h"
 
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
@@ -22,6 +23,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kHousekeepingInterval = 500ms;
+
+// Frames are freed on many threads, and malloc keeps each thread's highest use unless it is told to give
+// back.
+constexpr int kRoundsBetweenTrims = 60;
 
 // A live source reports even an outage twice a second. Past this, it or the pipeline hangs.
 constexpr auto kLongestHealthySilence = 10s;
@@ -85,11 +90,13 @@ void ExitAtDeadline() {
   }).detach();
 }
 
-/// Saves the scene and feeds systemd's watchdog, for as long as the station runs.
+/// Feeds systemd's watchdog, saves the scene and returns unused memory, for as long as the station runs.
 void KeepHouse(Station& station, bool is_live, const std::future<void>& running) {
-  while (running.wait_for(kHousekeepingInterval) != std::future_status::ready) {
+  for (std::int64_t round = 1; running.wait_for(kHousekeepingInterval) != std::future_status::ready;
+       ++round) {
     if (!is_live || station.statistics().Silence() < kLongestHealthySilence) sd_notify(0, "WATCHDOG=1");
     station.SaveSceneIfDue();
+    if (round % kRoundsBetweenTrims == 0) malloc_trim(0);
   }
 }
 
