@@ -144,6 +144,8 @@ class FfmpegDecoder final : public VideoDecoder {
 
   std::optional<std::chrono::nanoseconds> FrameTime() const {
     constexpr double kLongestSeconds = 4e9;
+    // FFmpeg makes up 25 frames/s for a format without times, such as MJPEG over HTTP.
+    if ((input_->iformat->flags & AVFMT_NOTIMESTAMPS) != 0) return std::nullopt;
     const std::int64_t ticks = frame_->best_effort_timestamp;
     if (ticks == AV_NOPTS_VALUE ||
         std::abs(static_cast<double>(ticks) * av_q2d(stream_->time_base)) > kLongestSeconds) {
