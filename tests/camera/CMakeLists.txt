@@ -18,7 +18,7 @@ gnomon_test(camera_tests
 add_dependencies(camera_tests gnomon gnomond)
 
 gnomon_test(camera_emulated_tests
-  SOURCES emulated_camera_test.cpp support/emulated_main.cpp
+  SOURCES emulated_camera_test.cpp emulated_daemon_test.cpp support/emulated_main.cpp
   PRIVATE gnomon_camera_test_support gnomon_demo yaml-cpp)
 add_dependencies(camera_emulated_tests gnomon gnomond)
 

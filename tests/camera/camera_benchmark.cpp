@@ -85,10 +85,9 @@ class MemoryConnection final : public CameraConnection {
   explicit MemoryConnection(int fps) : interval_(1'000'000'000 / fps) {}
 
   void Poll(CaptureSink& sink) override {
-    constexpr int kLast = kBenchmarkFps - 1;
     const SteadyTime due = start_ + sent_ * interval_;
     std::this_thread::sleep_until(due);
-    const auto index = static_cast<size_t>(kLast - std::abs(sent_++ % (2 * kLast) - kLast));
+    const size_t index = ToAndFro(sent_++, kBenchmarkFps);
     sink.Deliver(TheCamera().Capture(TheCamera().yuyv[index], PixelFormat::kYuyv), due);
   }
 

@@ -33,6 +33,12 @@ class LensView {
   cv::Mat2f positions_;
 };
 
+/// Which of `count` pictures to show as frame `number`: forwards and backwards in turn, so that nobody jumps.
+inline size_t ToAndFro(int number, int count) {
+  const int last = count - 1;
+  return static_cast<size_t>(last - std::abs(number % (2 * last) - last));
+}
+
 /// In levels, over all pixels and channels. Infinite if the sizes differ.
 double MeanDifference(const cv::Mat& a, const cv::Mat& b);
 
