@@ -10,4 +10,5 @@ gnomon_library(gnomon_stereo
 
 foreach(target gnomon_stereo gnomon_stereo_paths gnomon_stereo_rows)
   target_compile_options(${target} PRIVATE -O3 -ffp-contract=off -fno-trapping-math)
+  target_compile_options(${target} PRIVATE -Wno-unknown-pragmas)  # clang-tidy does not know GCC's loop hints.
 endforeach()
