@@ -14,7 +14,10 @@ constexpr float kRealignedPx = 0.8F;
 
 }  // namespace
 
-Pipeline::Pipeline(Rig rig) : rig_(std::move(rig)), estimator_(std::make_unique<Estimator>(rig_)) {}
+Pipeline::Pipeline(Rig rig, StageListener on_stage_done)
+    : rig_(std::move(rig)),
+      on_stage_done_(std::move(on_stage_done)),
+      estimator_(std::make_unique<Estimator>(rig_, on_stage_done_)) {}
 
 Estimate Pipeline::Process(Frame& frame) {
   const auto started = std::chrono::steady_clock::now();
@@ -37,7 +40,7 @@ bool Pipeline::Resume(const LearnedScene& scene, Frame& first_frame) {
 }
 
 void Pipeline::Reset() {
-  estimator_ = std::make_unique<Estimator>(rig_);
+  estimator_ = std::make_unique<Estimator>(rig_, on_stage_done_);
   matcher_.reset();
   drifted_ = false;
 }
@@ -51,6 +54,7 @@ void Pipeline::FillDisparity(Frame& frame) {
   if (frame.right.empty() || !frame.disparity.empty()) return;
   if (!matcher_) matcher_.emplace(rig_);
   frame.disparity = matcher_->Match(frame.left, frame.right);
+  if (on_stage_done_) on_stage_done_("stereo matching");
 }
 
 void Pipeline::WarnOfDrift(Estimate& estimate) {

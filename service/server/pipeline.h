@@ -19,7 +19,7 @@ struct StageTimes {
 /// Frame in, estimate out, on the caller's thread. The daemon and every command run this one object.
 class Pipeline {
  public:
-  explicit Pipeline(Rig rig);
+  explicit Pipeline(Rig rig, StageListener on_stage_done = {});
 
   /// Fills in the disparity of a stereo pair, and estimates the light.
   Estimate Process(Frame& frame);
@@ -46,6 +46,7 @@ class Pipeline {
   void WarnOfDrift(Estimate& estimate);
 
   Rig rig_;
+  StageListener on_stage_done_;
   std::optional<StereoMatcher> matcher_;
   std::unique_ptr<Estimator> estimator_;
   StageTimes times_;

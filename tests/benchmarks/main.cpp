@@ -29,26 +29,26 @@ void PrintJson(const Clip& clip, const Timings& timings) {
   };
   add("pipeline_ms", timings.pipeline_ms);
   add("pipeline_p99_ms", timings.pipeline_p99_ms);
-  add("matching_ms", timings.matching_ms);
-  add("estimation_ms", timings.estimation_ms);
   add("mog2_ms", timings.mog2_ms);
   add("sgbm_ms", timings.sgbm_ms);
   add("read_ms", timings.read_ms);
   add("pipeline_mb", timings.pipeline_mb);
-  PrintLine(text + "}");
+  std::string stages;
+  for (const auto& [name, ms] : timings.stages_ms)
+    stages += fmt::format(R"({}"{}": {:.4f})", stages.empty() ? "" : ", ", name, ms);
+  PrintLine(text + R"(, "stages_ms": {)" + stages + "}}");
 }
 
 void PrintTable(const Clip& clip, const Timings& timings) {
   PrintLine(fmt::format("{}x{}, {} frames after the first {}, one thread\n", clip.rig.size.width,
                         clip.rig.size.height, timings.frames, kWarmUpFrames));
   PrintLine(fmt::format("{:24}{:>9}{:>10}", "", "ms", timings.sgbm_ms ? "of SGBM" : "of MOG2"));
-  const auto row = [peer = timings.sgbm_ms.value_or(timings.mog2_ms)](const char* name,
+  const auto row = [peer = timings.sgbm_ms.value_or(timings.mog2_ms)](const std::string& name,
                                                                       std::optional<double> ms) {
     if (ms) PrintLine(fmt::format("{:24}{:9.3f}{:10.3f}", name, *ms, *ms / peer));
   };
   row("pipeline, mean", timings.pipeline_ms);
-  row("  stereo matching", timings.matching_ms);
-  row("  estimation", timings.estimation_ms);
+  for (const auto& [name, ms] : timings.stages_ms) row("  " + name, ms);
   row("pipeline, p99", timings.pipeline_p99_ms);
   row("OpenCV MOG2", timings.mog2_ms);
   row("OpenCV SGBM", timings.sgbm_ms);

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/background_segm.hpp>
+#include <utility>
 
 #include "camera/files/fail.h"
 #include "service/cli/progress.h"
@@ -42,20 +43,17 @@ double ResidentMb() {
   return resident_pages * getpagesize() / kMegabyte;
 }
 
-double Milliseconds(std::chrono::nanoseconds time) {
-  return std::chrono::duration<double, std::milli>(time).count();
+double ProcessorMs() {
+  timespec time{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+  return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
 }
 
 template <typename Work>
 double ProcessorMs(const Work& work) {
-  const auto now = [] {
-    timespec time{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-  };
-  const auto start = now();
+  const double start = ProcessorMs();
   work();
-  return Milliseconds(now() - start);
+  return ProcessorMs() - start;
 }
 
 /// The times of one job, for each frame in each pass.
@@ -82,18 +80,52 @@ class Series {
  private:
   std::vector<double> Medians() const {
     std::vector<double> medians(times_.size());
-    std::ranges::transform(times_, medians.begin(),
-                           [](const std::vector<double>& sorted) { return sorted[sorted.size() / 2]; });
+    std::ranges::transform(times_, medians.begin(), [](const std::vector<double>& sorted) {
+      return sorted.empty() ? 0 : sorted[sorted.size() / 2];
+    });
     return medians;
   }
 
   std::vector<std::vector<double>> times_;
 };
 
+/// Splits each frame's time at the ends of the pipeline's stages.
+class StageClock {
+ public:
+  void Start() { last_end_ms_ = ProcessorMs(); }
+
+  void End(std::string_view name) {
+    auto stage = std::ranges::find(stages_, name, &Stage::name);
+    if (stage == stages_.end()) stage = stages_.insert(stage, {std::string(name), 0, {}});
+    const double now = ProcessorMs();
+    stage->in_frame_ms += now - std::exchange(last_end_ms_, now);
+  }
+
+  void Book(size_t frame) {
+    for (Stage& stage : stages_) stage.series.Add(frame, std::exchange(stage.in_frame_ms, 0));
+  }
+
+  std::vector<std::pair<std::string, double>> Means() const {
+    std::vector<std::pair<std::string, double>> means(stages_.size());
+    std::ranges::transform(stages_, means.begin(),
+                           [](const Stage& stage) { return std::pair(stage.name, stage.series.Mean()); });
+    return means;
+  }
+
+ private:
+  struct Stage {
+    std::string name;
+    double in_frame_ms;
+    Series series;
+  };
+
+  std::vector<Stage> stages_;
+  double last_end_ms_ = 0;
+};
+
 struct AllSeries {
   Series pipeline;
-  Series matching;
-  Series estimation;
+  StageClock stages;
   Series mog2;
   Series sgbm;
   Series read;
@@ -102,12 +134,12 @@ struct AllSeries {
 /// Returns the heap that the pipeline holds at the end.
 double PlayPipeline(const Clip& clip, AllSeries& series) {
   const double heap_before = HeapMb();
-  Pipeline pipeline(clip.rig);
+  Pipeline pipeline(clip.rig, [&series](std::string_view stage) { series.stages.End(stage); });
   for (size_t index = 0; index < clip.frames.size(); ++index) {
     Frame frame = clip.frames[index];
+    series.stages.Start();
     series.pipeline.Add(index, ProcessorMs([&] { pipeline.Process(frame); }));
-    series.matching.Add(index, Milliseconds(pipeline.latest_times().matching));
-    series.estimation.Add(index, Milliseconds(pipeline.latest_times().estimation));
+    series.stages.Book(index);
   }
   return HeapMb() - heap_before;
 }
@@ -177,8 +209,7 @@ Timings Time(const Clip& clip, int passes) {
   return {.frames = clip.frames.size() - kWarmUpFrames,
           .pipeline_ms = series.pipeline.Mean(),
           .pipeline_p99_ms = series.pipeline.P99(),
-          .matching_ms = is_stereo ? std::optional(series.matching.Mean()) : std::nullopt,
-          .estimation_ms = series.estimation.Mean(),
+          .stages_ms = series.stages.Means(),
           .mog2_ms = series.mog2.Mean(),
           .sgbm_ms = is_stereo ? std::optional(series.sgbm.Mean()) : std::nullopt,
           .read_ms = series.read.Mean(),

@@ -19,13 +19,13 @@ struct Clip {
 /// Reads up to `most_frames`, and up to 2 GiB of them. Throws if that leaves nothing after the warm-up.
 Clip Decode(FrameSource& source, size_t most_frames);
 
-/// Milliseconds a frame; all but the stages are processor time of the whole process.
+/// Milliseconds a frame; processor time of the whole process.
 struct Timings {
   size_t frames = 0;
   double pipeline_ms = 0;
   double pipeline_p99_ms = 0;
-  std::optional<double> matching_ms;
-  double estimation_ms = 0;
+  std::vector<std::pair<std::string, double>>
+      stages_ms;  ///< Means over all frames, in the order of their first run.
   double mog2_ms = 0;
   std::optional<double> sgbm_ms;
   double read_ms = 0;      ///< To look at each byte of the input once.
