@@ -37,7 +37,7 @@ gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)
 
 # Every source of frames.
 gnomon_library(gnomon_camera
-  SOURCES open_source.cpp
+  SOURCES background.cpp open_source.cpp
           live/controls.cpp live/live_source.cpp live/modes.cpp
           recording/picture_folder.cpp recording/recording_source.cpp recording/recording_writer.cpp
           recording/timeline.cpp

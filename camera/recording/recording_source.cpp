@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <deque>
-#include <future>
-#include <thread>
 
+#include "camera/background.h"
 #include "camera/files/fail.h"
 #include "camera/files/picture_file.h"
 #include "camera/limits.h"
@@ -17,7 +16,7 @@ namespace gnomon {
 namespace {
 
 // Decoding a PNG takes several times as long as estimating from it, so one thread would not keep up.
-size_t FramesToDecodeAhead() { return std::clamp<size_t>(std::thread::hardware_concurrency(), 2, 4); }
+size_t FramesToDecodeAhead() { return std::min<size_t>(BackgroundThreads(), 4); }
 
 DepthInput FindDepthInput(const std::filesystem::path& folder, const RigFile& rig_file) {
   if (rig_file.layout == EyeLayout::kSingle) return DepthInput::kNone;
@@ -49,11 +48,11 @@ class RecordingSource final : public FrameSource {
   Reading Read(const std::stop_token& stop) override {
     DecodeAhead();
     if (decoding_.empty() || stop.stop_requested()) return EndOfSource{};
-    std::future<Frame> next = std::move(decoding_.front());
+    BackgroundJob<Frame> next = std::move(decoding_.front());
     decoding_.pop_front();
-    next.wait();
+    next.Wait();
     DecodeAhead();
-    return next.get();
+    return next.Take();
   }
 
  private:
@@ -70,7 +69,7 @@ class RecordingSource final : public FrameSource {
 
   void DecodeAhead() {
     while (decoding_.size() < frames_ahead_ && next_to_decode_ < moments_.size()) {
-      decoding_.push_back(std::async(std::launch::async, &RecordingSource::Decode, this, next_to_decode_++));
+      decoding_.emplace_back([this, index = next_to_decode_++] { return Decode(index); });
     }
   }
 
@@ -107,7 +106,7 @@ class RecordingSource final : public FrameSource {
   cv::Size picture_size_;
   std::unique_ptr<const Optics> optics_;
   size_t next_to_decode_ = 0;
-  std::deque<std::future<Frame>> decoding_;  // Last, so that its threads end before the rest goes.
+  std::deque<BackgroundJob<Frame>> decoding_;  // Last, so that its jobs end before the rest goes.
 };
 
 }  // namespace

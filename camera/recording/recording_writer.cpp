@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <opencv2/core.hpp>
-#include <thread>
 
 #include "camera/files/fail.h"
 #include "camera/files/file.h"
@@ -129,20 +128,18 @@ void RecordingWriter::Write(const Frame& frame) {
     Fail("the recording has reached the limit of {} frames", kMaxRecordingFrames);
   }
   // A live source keeps one processor, and its frames queue up behind the one that is being compressed.
-  const size_t processors = std::clamp<size_t>(std::thread::hardware_concurrency(), 2, 8);
+  const size_t processors = BackgroundThreads();
   const size_t most_at_once = pace_ == Pace::kLive ? processors + 12 : processors;
   const bool compress = pace_ == Pace::kPatient || compressing_ < processors - 1;
   if (compress) ++compressing_;
-  encoding_.push_back(std::async(std::launch::async, [this, frame, compress] {
+  encoding_.emplace_back([this, frame, compress] {
     const auto encode = compress ? EncodePng : EncodeUncompressedPng;
     const cv::Mat second = frame.right.empty() ? cv::Mat(frame.disparity) : cv::Mat(frame.right);
     EncodedFrame encoded{frame.captured, encode(frame.left), second.empty() ? "" : encode(second)};
     if (compress) --compressing_;
     return encoded;
-  }));
-  while (!encoding_.empty() &&
-         (encoding_.size() > most_at_once ||
-          encoding_.front().wait_for(std::chrono::seconds(0)) == std::future_status::ready)) {
+  });
+  while (!encoding_.empty() && (encoding_.size() > most_at_once || encoding_.front().IsDone())) {
     SaveOldest();
   }
 }
@@ -159,10 +156,10 @@ void RecordingWriter::CheckIntact() const {
 
 void RecordingWriter::SaveOldest() {
   CheckIntact();
-  std::future<EncodedFrame> oldest = std::move(encoding_.front());
+  BackgroundJob<EncodedFrame> oldest = std::move(encoding_.front());
   encoding_.pop_front();
   failed_ = true;  // Unless all goes well: after half a frame, nothing may follow.
-  Save(oldest.get());
+  Save(oldest.Take());
   failed_ = false;
   ++saved_frames_;
 }

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <deque>
 #include <filesystem>
-#include <future>
 #include <string>
 
+#include "camera/background.h"
 #include "camera/frame.h"
 #include "camera/rig.h"
 
@@ -52,7 +52,7 @@ class RecordingWriter {
   std::int64_t saved_frames_ = 0;
   std::chrono::nanoseconds last_elapsed_{};
   bool failed_ = false;
-  std::deque<std::future<EncodedFrame>> encoding_;
+  std::deque<BackgroundJob<EncodedFrame>> encoding_;
 };
 
 }  // namespace gnomon

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 
+#include "camera/background.h"
 #include "camera/files/fail.h"
 #include "camera/live/live_source.h"
 #include "camera/optics.h"
@@ -37,8 +37,7 @@ class VideoFileSource final : public FrameSource {
         uses_own_times_(!rig_file.rig.fps),
         is_remote_(is_remote),
         start_time_(rig_file.start_time),
-        next_(std::async(std::launch::async,
-                         [this, first = std::move(first)] { return Reading(Develop(first)); })) {}
+        next_(std::in_place, [this, first = std::move(first)] { return Reading(Develop(first)); }) {}
 
   ~VideoFileSource() override { closing_ = true; }
 
@@ -47,11 +46,13 @@ class VideoFileSource final : public FrameSource {
 
   Reading Read(const std::stop_token& stop) override {
     const std::stop_callback on_stop(stop, [this] { closing_ = true; });
-    if (next_.valid()) next_.wait();
-    if (!next_.valid() || closing_) return EndOfSource{};
-    Reading reading = At(name_, [&] { return next_.get(); });
-    if (std::holds_alternative<Frame>(reading))
-      next_ = std::async(std::launch::async, [this] { return Decode(); });
+    if (!next_) return EndOfSource{};
+    BackgroundJob<Reading> job = std::move(*next_);
+    next_.reset();
+    job.Wait();
+    if (closing_) return EndOfSource{};
+    Reading reading = At(name_, [&] { return job.Take(); });
+    if (std::holds_alternative<Frame>(reading)) next_.emplace([this] { return Decode(); });
     return reading;
   }
 
@@ -92,7 +93,7 @@ class VideoFileSource final : public FrameSource {
   std::chrono::nanoseconds elapsed_{};
   std::optional<std::chrono::nanoseconds> last_time_;
   std::atomic<bool> closing_ = false;
-  std::future<Reading> next_;  // Last, so that its thread ends before the rest goes.
+  std::optional<BackgroundJob<Reading>> next_;  // Last, so that its job ends before the rest goes.
 };
 
 class StreamConnection final : public CameraConnection {
