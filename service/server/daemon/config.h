@@ -30,7 +30,7 @@ struct DaemonConfig {
 };
 
 /// Throws with the line and the cause of an unknown key or a bad value.
-DaemonConfig ReadDaemonConfig(const std::filesystem::path& file);
+DaemonConfig ReadDaemonConfig(const std::filesystem::path& path);
 
 /// Throws if the settings contradict each other, or the TLS files are unfit.
 void CheckDaemonConfig(const DaemonConfig& config);

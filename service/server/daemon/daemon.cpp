@@ -24,8 +24,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kHousekeepingInterval = 500ms;
 
-// Frames are freed on many threads, and malloc keeps each thread's highest use unless it is told to give
-// back.
+// How often freed memory goes back to the system.
 constexpr int kRoundsBetweenTrims = 60;
 
 // A live source reports even an outage twice a second. Past this, it or the pipeline hangs.
@@ -82,6 +81,10 @@ void AllowManyClients() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/// Frames are freed on many threads. With malloc's usual arena for each, every one would creep up to its own
+/// highest use, and never give it back.
+void ShareOneHeap() { mallopt(M_ARENA_MAX, 1); }
+
 /// Whatever still runs by then, such as a read from a dead stream, has nothing to lose.
 void ExitAtDeadline() {
   std::thread([] {
@@ -103,6 +106,7 @@ void KeepHouse(Station& station, bool is_live, const std::future<void>& running)
 }  // namespace
 
 void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
+  ShareOneHeap();
   const std::stop_callback deadline(stop, ExitAtDeadline);
   if (config.verbose) spdlog::set_level(spdlog::level::debug);
   CheckDaemonConfig(config);

@@ -69,7 +69,8 @@ void AnswerWithError(httplib::Response& response, int status, const std::string&
 /// One browser's subscription, for as long as its response lives.
 class EventStream {
  public:
-  EventStream(EstimateHub& hub, const Terms& terms, std::shared_ptr<std::atomic<int>> open_streams, int limit)
+  EventStream(EstimateHub& hub, const Terms& terms, const std::shared_ptr<std::atomic<int>>& open_streams,
+              int limit)
       : hub_(hub), place_(open_streams.get(), [open_streams](std::atomic<int>* count) { --*count; }) {
     if (++*place_ > limit) throw TooManySubscribers(limit, "HTTP streams", "limits.http_streams");
     hub_.Join(outbox_, terms);
