@@ -2,12 +2,14 @@ find_package(assimp REQUIRED)
 find_package(embree 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET GLOBAL epoxy)
+pkg_check_modules(openexr REQUIRED IMPORTED_TARGET GLOBAL OpenEXR)
 pkg_check_modules(qhull REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
 
 # Models and their shadowing planes; no OpenGL.
 gnomon_library(gnomon_models
-  SOURCES model/import_materials.cpp model/load_model.cpp model/model.cpp model/topology.cpp
+  SOURCES model/import_materials.cpp model/load_model.cpp model/model.cpp model/normals.cpp
+          model/topology.cpp
           planes/basis_images.cpp planes/cache.cpp planes/dome.cpp planes/layout.cpp planes/parts.cpp
           planes/prepared_model.cpp planes/weights.cpp
   PUBLIC gnomon_daylight opencv_core
@@ -23,24 +25,29 @@ add_custom_target(gnomon_shaders DEPENDS ${shader_text})
 add_dependencies(gnomon_generated gnomon_shaders)
 
 gnomon_library(gnomon_compositor
-  SOURCES compositor.cpp view.cpp ${shader_text}
+  SOURCES compositor.cpp keyer.cpp view.cpp ${shader_text}
           gl/device.cpp gl/headless_context.cpp gl/objects.cpp
-          passes/actor.cpp passes/real_layer.cpp passes/basis_sum.cpp passes/sun_shadows.cpp
+          panorama/panorama.cpp panorama/read_radiance.cpp
+          passes/actor.cpp passes/composition.cpp passes/depth_of_field.cpp passes/glass.cpp passes/real_layer.cpp passes/basis_sum.cpp passes/sun_shadows.cpp
           passes/tiles.cpp passes/virtual_layer.cpp
           real/outlines.cpp real/real_scene.cpp real/real_shadows.cpp real/surroundings.cpp
   PUBLIC gnomon_models PkgConfig::epoxy opencv_imgproc
-  PRIVATE spdlog::spdlog)
+  PRIVATE PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
 add_dependencies(gnomon_compositor gnomon_shaders)
 
 find_package(glfw3 REQUIRED)
+find_package(yaml-cpp REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
 
 # gnomon-render without its flags.
 gnomon_library(gnomon_render_app
-  SOURCES app/recorder.cpp app/run.cpp app/scene.cpp app/service_feed.cpp
-          window/overlay.cpp window/viewer.cpp window/window.cpp
+  SOURCES app/orbit.cpp app/recorder.cpp app/run.cpp app/scene.cpp app/scene_file.cpp app/service_feed.cpp
+          app/sky_feed.cpp
+          window/debug_views.cpp window/desk.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
+          window/pointer.cpp window/viewer.cpp window/window.cpp
   PUBLIC gnomon_compositor
-  PRIVATE gnomon_cli_support gnomon_client gnomon_pictures glfw PkgConfig::imgui spdlog::spdlog)
+  PRIVATE gnomon_cli_support gnomon_client gnomon_pictures gnomon_video glfw PkgConfig::imgui
+          spdlog::spdlog yaml-cpp)
 
 gnomon_program(gnomon-render SOURCES main.cpp PRIVATE gnomon_cli_support gnomon_render_app gnomon_server)
 target_compile_options(gnomon-render PRIVATE -O0)  # Only flags are parsed here, and CLI11 is slow to optimise.

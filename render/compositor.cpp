@@ -1,10 +1,11 @@
 #include "render/compositor.h"
 
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
+#include <opencv2/core.hpp>
 #include <stdexcept>
 
 #include "render/passes/basis_sum.h"
+#include "render/passes/composition.h"
 #include "render/passes/virtual_layer.h"
 #include "render/real/real_shadows.h"
 #include "render/real/surroundings.h"
@@ -21,7 +22,9 @@ void CheckInput(const Shot& shot, const Stage& stage, const CompositeOptions& op
     if (!map.empty() && map.size() != shot.view.size)
       throw std::invalid_argument("a map of the shot is not of its view's size");
   }
-  if (shot.picture.empty()) throw std::invalid_argument("the shot has no picture");
+  if (shot.picture.empty() && (!shot.light.panorama || !shot.disparity.empty())) {
+    throw std::invalid_argument("the shot needs a picture, or else a panorama and no depth");
+  }
   if (!shot.disparity.empty() && !(shot.baseline_m > 0))
     throw std::invalid_argument("disparity needs a baseline");
   if (!(shot.ground_normal.dot(shot.view.eye) > 0))
@@ -31,6 +34,12 @@ void CheckInput(const Shot& shot, const Stage& stage, const CompositeOptions& op
   if (stage.models.size() > kMaxStagedModels) {
     throw std::invalid_argument("a stage holds at most " + std::to_string(kMaxStagedModels) + " models");
   }
+}
+
+void Finished(std::string_view pass, const CompositeOptions& options) {
+  if (!options.after_pass) return;
+  glFinish();
+  options.after_pass(pass);
 }
 
 /// The space in which a model dims the sky: over its ground plane, and up to its own height again.
@@ -45,53 +54,51 @@ Eigen::AlignedBox3f SkyShadowBounds(const PreparedModel& model) {
 
 class Compositor::Passes {
  public:
-  cv::Mat3b Draw(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
-    const auto done = [&](std::string_view pass) {
-      if (!options.after_pass) return;
-      glFinish();
-      options.after_pass(pass);
-    };
+  /// Runs every pass but the last. Returns false if no pixel can change.
+  bool DrawLayers(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
     const std::vector<Actor*> actors = PlaceActors(shot, stage);
+    std::optional<Defocus> defocus;
+    if (options.lens) defocus.emplace(*options.lens, shot.view, actors);
+    const int blur_px = defocus ? defocus->widest_px() : 0;
     cv::Rect bodies;
-    cv::Rect area;
-    Tiles changed(shot.view.size);
+    cv::Rect area = stage.spot || shot.picture.empty() ? shot.view.Whole() : cv::Rect();
+    changed_ = Tiles(shot.view.size);
+    changed_.Add(area);
     for (const Actor* actor : actors) {
-      changed.Add(actor->body_area);
-      changed.Add(actor->sun_shadow_area);
+      changed_.Add(Grown(actor->body_area, blur_px));
+      changed_.Add(actor->sun_shadow_area);
       bodies |= actor->body_area;
-      area |=
-          (Grown(actor->body_area, 1) & shot.view.Whole()) | actor->sky_shadow_area | actor->sun_shadow_area;
+      area |= (Grown(actor->body_area, blur_px + 1) & shot.view.Whole()) | actor->sky_shadow_area |
+              actor->sun_shadow_area;
     }
-    cv::Mat3b composite = shot.picture.clone();
-    if (area.empty()) return composite;
+    if (area.empty()) return false;
 
     const RealScene scene = ReconstructScene(shot, Grown(bodies, kOutlineMarginPx) & shot.view.Whole());
     real_.Upload(shot, scene, area);
-    done("real depth");
+    Finished("real depth", options);
     for (Actor* actor : actors) FindRealSun(shot, scene, *actor);
-    done("sun map, silhouette, real shadows");
+    Finished("sun map, silhouette, real shadows", options);
     for (Actor* actor : actors) Weigh(shot, scene, *actor);
-    done("dome weights");
+    Finished("dome weights", options);
     for (Actor* actor : actors) SumBasisImages(device_, shot.light, *actor);
-    done("sum of basis images");
-    real_.DrawSky(device_, shot, scene, actors, changed);
-    done("sky shadows on the scene");
+    Finished("sum of basis images", options);
+    real_.DrawSky(device_, shot, scene, actors, changed_);
+    Finished("sky shadows on the scene", options);
     real_.DrawSun(device_, shot, actors);
-    done("sun shadows on the scene");
-    virtual_.DrawSurfaces(device_, shot, bodies, options.antialias, actors);
-    done("models");
-    virtual_.DrawSun(device_, shot, actors);
-    done("sun shadows on the models");
-    const gl::Texture& layer = virtual_.Resolve(device_, shot, real_);
-    done("occlusion and antialiasing");
-    const std::vector<cv::Rect> parts = changed.Rectangles();
-    const cv::Mat4b pixels = Compose(shot, area, parts, layer);
-    for (const cv::Rect& part : parts) {
-      if (!(part & area).empty())
-        cv::cvtColor(pixels((part & area) - area.tl()), composite(part & area), cv::COLOR_RGBA2BGR);
-    }
-    done("composition");
-    return composite;
+    real_.DrawSpot(device_, shot, stage.spot, actors);
+    Finished("sun shadows on the scene", options);
+    virtual_.DrawSurfaces(device_, shot, stage.spot, bodies, options, actors);
+    Finished("models", options);
+    virtual_.DrawShadows(device_, shot, actors);
+    Finished("sun shadows on the models", options);
+    layer_ = &virtual_.Resolve(device_, shot, real_, defocus);
+    Finished("occlusion and antialiasing", options);
+    composition_.SetBackground(device_, shot, real_, area, defocus);
+    return true;
+  }
+
+  cv::Mat3b Compose(const Shot& shot, bool with_models, cv::Mat1b* coverage) {
+    return composition_.Draw(device_, shot, real_, changed_.Rectangles(), *layer_, with_models, coverage);
   }
 
  private:
@@ -118,7 +125,7 @@ class Compositor::Passes {
           shot.view.Bounds(Corners(SkyShadowBounds(actor.model()), actor.world_from_model));
       actor.sun_shadow_area =
           shot.light.HasSun() ? SunShadowArea(shot.view, shot.light.sun_in_world, actor) : cv::Rect();
-      if (!(actor.body_area | actor.sky_shadow_area | actor.sun_shadow_area).empty())
+      if (stage.spot || !(actor.body_area | actor.sky_shadow_area | actor.sun_shadow_area).empty())
         in_view.push_back(&actor);
     }
     return in_view;
@@ -139,32 +146,20 @@ class Compositor::Passes {
     const SphereMap surroundings =
         SurroundingsAt(shot, scene, {centre.x(), centre.y(), std::max(centre.z(), lowest)});
     actor.surroundings.UploadMipmapped(surroundings, GL_CLAMP_TO_EDGE);
+    actor.reflections =
+        shot.picture.empty() ? &composition_.ReflectionsOf(shot.light.panorama) : &actor.surroundings;
     const SunOnModel sun{shot.light.sun_in_world, shot.light.irradiance.sun * actor.mean_real_sun};
     actor.weights = WeighLights(actor.model().dome, actor.world_from_model.linear() / actor.scale(),
                                 surroundings, sun, actor.model().albedo);
-  }
-
-  cv::Mat4b Compose(const Shot& shot, const cv::Rect& area, std::span<const cv::Rect> parts,
-                    const gl::Texture& layer) {
-    cv::Mat4b rgba;
-    cv::cvtColor(shot.picture(area), rgba, cv::COLOR_BGR2RGBA);
-    picture_.Reserve(shot.view.size);
-    picture_.Upload(rgba, area.tl());
-    device_.Begin({.colours = {&composite_}, .size = shot.view.size, .area = area});
-    gl::Program& program =
-        device_.UseOnPixels("compose.frag", real_.Defines() + (shot.gamma == kSrgb ? " SRGB" : ""));
-    real_.SetShadows(program, shot);
-    program.Set("picture", picture_).Set("layer", layer).Set("gamma", shot.gamma);
-    device_.Fill(parts);
-    return gl::Device::Read(area);
   }
 
   gl::Device device_;
   std::vector<std::unique_ptr<Actor>> actors_;  ///< One for each model of the stage.
   RealLayer real_;
   VirtualLayer virtual_;
-  gl::Texture picture_{GL_RGBA8};
-  gl::Texture composite_{GL_RGBA8};
+  Composition composition_;
+  Tiles changed_;
+  const gl::Texture* layer_ = nullptr;
 };
 
 Compositor::Compositor() : passes_(std::make_unique<Passes>()) {}
@@ -172,7 +167,20 @@ Compositor::~Compositor() = default;
 
 cv::Mat3b Compositor::Draw(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
   CheckInput(shot, stage, options);
-  return passes_->Draw(shot, stage, options);
+  if (!passes_->DrawLayers(shot, stage, options)) return shot.picture.clone();
+  cv::Mat3b composite = passes_->Compose(shot, true, nullptr);
+  Finished("composition", options);
+  return composite;
+}
+
+Keyed Compositor::DrawKeyed(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
+  CheckInput(shot, stage, options);
+  if (!passes_->DrawLayers(shot, stage, options)) return NothingToKey(shot.picture);
+  cv::Mat1b alpha(shot.view.size, 0);
+  const cv::Mat3b composite = passes_->Compose(shot, true, &alpha);
+  const cv::Mat3b shadowed = passes_->Compose(shot, false, nullptr);
+  return SplitForKeyer(shot.picture.empty() ? Draw(shot, {}, options) : shot.picture, shadowed, composite,
+                       alpha);
 }
 
 }  // namespace gnomon::render

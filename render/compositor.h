@@ -1,20 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <string_view>
-
+#include "render/composite_options.h"
+#include "render/keyer.h"
 #include "render/shot.h"
 #include "render/stage.h"
 
 namespace gnomon::render {
-
-inline constexpr int kMaxAntialias = 4;
-
-struct CompositeOptions {
-  int antialias = 2;  ///< Samples along each side of a pixel of a model, 1 to `kMaxAntialias`.
-  /// Called after each pass, with its name, once OpenGL has finished it. For benchmarks.
-  std::function<void(std::string_view)> after_pass = {};
-};
 
 /// Puts virtual models into real pictures, lit by the pictures' own sun and sky.
 ///
@@ -31,6 +22,9 @@ class Compositor {
 
   /// Returns the shot's picture with the stage in it. Pixels that nothing virtual touches keep their bytes.
   cv::Mat3b Draw(const Shot& shot, const Stage& stage, const CompositeOptions& options = {});
+
+  /// The same, with the virtual part apart for a keyer.
+  Keyed DrawKeyed(const Shot& shot, const Stage& stage, const CompositeOptions& options = {});
 
  private:
   class Passes;

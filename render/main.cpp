@@ -1,10 +1,23 @@
+#include <list>
+
 #include "render/app/request.h"
 #include "render/app/service_feed.h"
+#include "render/app/sky_feed.h"
 #include "service/cli/options.h"
 #include "service/server/hosted_service.h"
 
 namespace gnomon::render {
 namespace {
+
+struct Arguments {
+  Input input;
+  Request request;
+  std::string environment;
+  PanoramaOptions panorama;
+  std::array<int, 2> size = {request.camera.size.width, request.camera.size.height};
+  std::optional<float> f_number;
+  std::optional<float> focus_m;
+};
 
 /// Unlike CLI::Range, it refuses NaN.
 CLI::Validator Between(double least, double most) {
@@ -75,6 +88,10 @@ void AddPictureFlags(CLI::App& app, Request& request) {
       ->capture_default_str()
       ->group("Picture");
   app.add_flag_callback(
+         "--screen-door", [&request] { request.composite.transparency = Transparency::kScreenDoor; },
+         "Draws glass faster, and grainy")
+      ->group("Picture");
+  app.add_flag_callback(
          "--no-cache", [&request] { request.cache_folder.clear(); },
          "Neither reads nor saves prepared models")
       ->group("Picture");
@@ -85,31 +102,108 @@ void AddOutputFlags(CLI::App& app, Request& request) {
                 "Writes 000000.png, ... by frame index, with no window")
       ->type_name("DIR")
       ->group("Output");
+  AddPathOption(app, "--video", request.output.video, "Writes a new .mp4, .mov, .mkv or .avi file")
+      ->group("Output");
+  AddPathOption(app, "--layers", request.output.layers,
+                "Writes the virtual part alone into fill/ and shadow/, for a keyer")
+      ->type_name("DIR")
+      ->group("Output");
   app.add_option("--count", request.count, "Stops after so many pictures")
       ->type_name("N")
       ->check(AtLeast(1))
       ->group("Output");
 }
 
-void Render(const Input& input, const Request& request) {
-  if (input.name.source.empty()) {
-    const Connection daemon(input.server);
-    Run(request, [&] { return OpenServiceFeed(daemon, true, std::nullopt); });
-  } else {
-    const HostedService service(input.name);
-    Run(request,
-        [&] { return OpenServiceFeed(service.connection(), service.is_live(), service.frame_count()); });
+void AddPanoramaFlags(CLI::App& app, Arguments& arguments) {
+  CLI::Option* environment =
+      app.add_option("--environment", arguments.environment,
+                     "An equirectangular or upward fisheye .hdr, .exr, .png or .jpg, or a fisheye SOURCE.\n"
+                     "Alone, it is the scene; with a SOURCE or --server, it shapes their sky")
+          ->type_name("FILE")
+          ->group("Panorama");
+  const auto add = [&](const char* flag, const char* unit, auto& value, const char* help) {
+    return app.add_option(flag, value, help)->type_name(unit)->needs(environment)->group("Panorama");
+  };
+  CameraOptions& camera = arguments.request.camera;
+  add("--shot-height", "METRES", arguments.panorama.height_m, "Of the panorama's camera")
+      ->check(Between(0.01, 1000))
+      ->capture_default_str();
+  add("--exposure", "FACTOR", arguments.panorama.exposure, "Multiplies its values (default: automatic)")
+      ->check(Between(1e-9, 1e9));
+  add("--heading", "DEG", camera.heading_deg, "Of the view")
+      ->check(Between(-360, 360))
+      ->capture_default_str();
+  add("--pitch", "DEG", camera.pitch_deg, "Of the view")->check(Between(-90, 90))->capture_default_str();
+  add("--focal-length", "MM", camera.focal_length_mm, "Of the view")
+      ->check(Between(1, 5000))
+      ->capture_default_str();
+  add("--size", "WIDTHxHEIGHT", arguments.size, "Of the picture (default: 1280x720)")
+      ->delimiter('x')
+      ->check(CLI::Range(16, 4096));
+}
+
+void AddLensFlags(CLI::App& app, Arguments& arguments) {
+  CLI::Option* f_number = app.add_option("--f-number", arguments.f_number, "Turns depth of field on")
+                              ->type_name("N")
+                              ->check(Between(0.5, 128))
+                              ->group("Lens");
+  app.add_option("--focus", arguments.focus_m, "Distance in focus (default: the first model's)")
+      ->type_name("METRES")
+      ->check(Between(0.01, 1e6))
+      ->needs(f_number)
+      ->group("Lens");
+  app.add_option("--sensor-width", arguments.request.camera.sensor_width_mm, "Of the camera")
+      ->type_name("MM")
+      ->check(Between(1, 300))
+      ->capture_default_str()
+      ->group("Lens");
+}
+
+void Render(const Arguments& arguments, bool names_server) {
+  Request request = arguments.request;
+  for (const SceneModel& model : request.scene.models) {
+    if (model.options.unit_m && model.options.height_m)
+      throw CLI::ValidationError("--unit and --height both size a model; give one");
   }
+  request.camera.size = {arguments.size[0], arguments.size[1]};
+  if (arguments.f_number)
+    request.composite.lens = Lens{*arguments.f_number, request.camera.sensor_width_mm, arguments.focus_m};
+
+  std::list<HostedService> services;
+  const auto host = [&](const SourceName& name) {
+    const HostedService& service = services.emplace_back(name);
+    return OpenServiceFeed(service.connection(), service.is_live(), service.frame_count());
+  };
+  Run(request, [&] {
+    const std::string& environment = arguments.environment;
+    std::unique_ptr<Feed> sky;
+    if (!environment.empty()) {
+      sky = IsRadianceFile(environment) ? OpenPanoramaFile(environment, arguments.panorama)
+                                        : OpenSkyCamera(host({.source = environment}), arguments.panorama);
+    }
+    const Input& input = arguments.input;
+    if (sky && input.name.source.empty() && !names_server) return sky;
+    auto video = input.name.source.empty() ? OpenServiceFeed(Connection(input.server), true, std::nullopt)
+                                           : host(input.name);
+    return sky ? UnderSky(std::move(video), std::move(sky)) : std::move(video);
+  });
 }
 
 void AddFlags(CLI::App& app) {
-  const auto input = std::make_shared<Input>();
-  const auto request = std::make_shared<Request>();
-  AddInputOptions(app, *input);
-  AddModelFlags(app, request->scene.models);
-  AddPictureFlags(app, *request);
-  AddOutputFlags(app, *request);
-  app.callback([=] { Render(*input, *request); });
+  const auto arguments = std::make_shared<Arguments>();
+  AddInputOptions(app, arguments->input);
+  AddModelFlags(app, arguments->request.scene.models);
+  const std::vector<CLI::Option*> model_flags =
+      app.get_options([](CLI::Option* flag) { return flag->get_group() == "Models"; });
+  CLI::Option* scene =
+      AddPathOption(app, "--scene", arguments->request.scene_file, "A scene file, in place of these flags")
+          ->group("Models");
+  for (CLI::Option* flag : model_flags) scene->excludes(flag);
+  AddPictureFlags(app, arguments->request);
+  AddPanoramaFlags(app, *arguments);
+  AddLensFlags(app, *arguments);
+  AddOutputFlags(app, arguments->request);
+  app.callback([arguments, &app] { Render(*arguments, app.count("--server") > 0); });
 }
 
 }  // namespace

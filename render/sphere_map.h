@@ -12,6 +12,9 @@ namespace gnomon::render {
 /// middle column, and south to the right of it.
 using SphereMap = cv::Mat3f;
 
+/// The size of the maps from which the dome gets its weights.
+inline const cv::Size kSurroundingsSize(64, 32);
+
 /// The directions and solid angles of a sphere map's pixels.
 class SphereGrid {
  public:

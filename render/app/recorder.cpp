@@ -4,26 +4,62 @@
 #include "camera/files/picture_file.h"
 
 namespace gnomon::render {
+namespace {
 
-Recorder::Recorder(OutputOptions options) : options_(std::move(options)) {
+void MakeFolder(const std::filesystem::path& folder) {
   std::error_code error;
-  std::filesystem::create_directories(options_.folder, error);
-  if (error) Fail("cannot make the folder {}: {}", options_.folder.string(), error.message());
+  std::filesystem::create_directories(folder, error);
+  if (error) Fail("cannot make the folder {}: {}", folder.string(), error.message());
 }
 
-void Recorder::Write(const Take& take, const cv::Mat3b& composite) {
+}  // namespace
+
+Recorder::Recorder(OutputOptions options) : options_(std::move(options)) {
+  if (std::filesystem::exists(options_.video))
+    Fail("{} exists already; remove it or name another file", options_.video.string());
+  if (!options_.folder.empty()) MakeFolder(options_.folder);
+  if (!options_.layers.empty()) {
+    MakeFolder(options_.layers / "fill");
+    MakeFolder(options_.layers / "shadow");
+  }
+}
+
+void Recorder::Write(const Take& take, const Keyed& pictures) {
   // A daemon that restarts counts from 0 again, which must not overwrite the earlier pictures.
   shift_ = std::max(shift_, next_number_ - take.index);
   const std::int64_t number = take.index + shift_;
   next_number_ = number + 1;
-  Finish();
-  writing_ = std::async(std::launch::async, [this, number, composite] {
-    WritePicture(options_.folder / fmt::format("{:06}.png", number), composite);
-  });
+  if (writing_.valid()) writing_.get();
+  writing_ = std::async(std::launch::async, &Recorder::WriteNow, this, number, take.fps, pictures);
+}
+
+void Recorder::WriteNow(std::int64_t number, double fps, const Keyed& pictures) {
+  const std::string name = fmt::format("{:06}.png", number);
+  if (!options_.folder.empty()) WritePicture(options_.folder / name, pictures.composite);
+  if (!options_.layers.empty()) {
+    WritePicture(options_.layers / "fill" / name, pictures.fill);
+    WritePicture(options_.layers / "shadow" / name, pictures.shadow);
+  }
+  if (options_.video.empty()) return;
+  // A picture is held until the next has come, so that the frame rate is known. It then also stands in for
+  // the live frames that were skipped, which keeps the video in time. An outage of over a few seconds is cut.
+  constexpr double kLongestGapS = 3;
+  fps_ = fps;
+  WriteHeld(std::min<std::int64_t>(number - held_number_, 1 + std::lround(kLongestGapS * fps)));
+  held_ = pictures.composite;
+  held_number_ = number;
+}
+
+void Recorder::WriteHeld(std::int64_t times) {
+  if (held_.empty()) return;
+  if (!video_) video_.emplace(options_.video, held_.size(), fps_);
+  for (std::int64_t i = 0; i < times; ++i) video_->Write(held_);
 }
 
 void Recorder::Finish() {
   if (writing_.valid()) writing_.get();
+  WriteHeld(1);
+  if (video_) video_->Finish();
 }
 
 }  // namespace gnomon::render

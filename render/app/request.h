@@ -1,7 +1,7 @@
 #pragma once
 
 #include "render/app/feed.h"
-#include "render/app/scene.h"
+#include "render/app/orbit.h"
 #include "render/compositor.h"
 #include "render/planes/dome.h"
 
@@ -10,17 +10,20 @@ namespace gnomon::render {
 /// Where pictures go, other than to the window.
 struct OutputOptions {
   std::filesystem::path folder;
+  std::filesystem::path video;
+  std::filesystem::path layers;  ///< The folder for a keyer's fill/ and shadow/.
 
-  bool empty() const { return folder.empty(); }
+  bool empty() const { return folder.empty() && video.empty() && layers.empty(); }
 };
 
 /// All that the command line asks for, but the source.
 struct Request {
   Scene scene;
-  std::filesystem::path scene_file;
+  std::filesystem::path scene_file;  ///< Read in place of `scene`, and saved to by the window.
   int sky_lights = kDefaultDomeLights;
   std::filesystem::path cache_folder = DefaultCacheFolder();
   CompositeOptions composite;
+  CameraOptions camera;
   OutputOptions output;
   std::optional<std::int64_t> count;  ///< Stops after so many pictures.
 };

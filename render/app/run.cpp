@@ -32,6 +32,13 @@ void Record(const Request& request, StagedScene& staged, Feed& feed) {
   Recorder recorder(request.output);
   const HeadlessContext context;
   Compositor compositor;
+  std::optional<Orbit> orbit;
+  const auto draw = [&](const Take& take) -> Keyed {
+    if (!take.can_draw) return NothingToKey(take.shot.picture);
+    const Shot shot = SetUpShot(take.shot, request.camera, staged, orbit);
+    if (!request.output.layers.empty()) return compositor.DrawKeyed(shot, staged.stage(), request.composite);
+    return {compositor.Draw(shot, staged.stage(), request.composite), {}, {}};
+  };
   StatusLog log;
   ProgressBar bar("pictures", request.count ? request.count : feed.length());
   const std::stop_token stop = StopSignal();
@@ -41,10 +48,8 @@ void Record(const Request& request, StagedScene& staged, Feed& feed) {
     const std::optional<Take> take = feed.Next(kHeadlessPatience);
     log.Note(feed.status());
     if (!take) continue;
-    if (take->can_draw) staged.PlaceAhead(take->shot);
     has_drawn = has_drawn || take->can_draw;
-    recorder.Write(*take, take->can_draw ? compositor.Draw(take->shot, staged.stage(), request.composite)
-                                         : take->shot.picture.clone());
+    recorder.Write(*take, draw(*take));
     bar.Show(++pictures);
   }
   recorder.Finish();
@@ -55,7 +60,7 @@ void Record(const Request& request, StagedScene& staged, Feed& feed) {
 }  // namespace
 
 void Run(const Request& request, const std::function<std::unique_ptr<Feed>()>& open_feed) {
-  Scene scene = request.scene;
+  Scene scene = request.scene_file.empty() ? request.scene : ReadSceneFile(request.scene_file);
   if (scene.models.empty()) scene.models.emplace_back();
   StagedScene staged(std::move(scene), request.sky_lights, request.cache_folder);
   const std::unique_ptr<Feed> feed = open_feed();

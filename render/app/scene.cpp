@@ -53,21 +53,22 @@ StagedScene::StagedScene(Scene described, int sky_lights, const std::filesystem:
   }
 }
 
-void StagedScene::PlaceAhead(const Shot& shot) {
-  constexpr float kRowShare = 0.75F;
-  constexpr float kFallbackDistanceM = 8;
-  const View& view = shot.view;
-  const Eigen::Vector3f centre =
-      view.GroundAt(view.cx, kRowShare * static_cast<float>(view.size.height), shot.ground_normal)
-          .value_or(view.eye + kFallbackDistanceM * view.Ray(view.cx, view.cy));
-  const Eigen::Vector2f right = view.world_from_camera.col(0).head<2>().normalized();
+Eigen::AlignedBox3f StagedScene::Bounds() const {
+  Eigen::AlignedBox3f box;
+  for (const StagedModel& staged : stage().models) {
+    box.extend(staged.model->bounds.transformed(staged.placement.WorldFromModel(Eigen::Vector3f::UnitZ())));
+  }
+  return box;
+}
+
+void StagedScene::PlaceInRow(const Eigen::Vector2f& start, const Eigen::Vector2f& along) {
   std::optional<float> edge;
   for (std::size_t i = 0; i < prepared_.size(); ++i) {
     SceneModel& entry = scene.models[i];
     if (std::exchange(entry.is_placed, true)) continue;
     const float radius = 0.6F * entry.placement.scale * prepared_[i]->bounds.sizes().head<2>().norm();
     const float offset = edge ? *edge + radius : 0;
-    entry.placement.at = centre.head<2>() + offset * right;
+    entry.placement.at = start + offset * along;
     edge = offset + radius;
   }
 }

@@ -13,6 +13,9 @@ inline constexpr double kFarthestPlaceM = 1e4;
 inline constexpr double kLeastFactor = 1e-6;  ///< Of a scale, a unit or a height.
 inline constexpr double kMostFactor = 1e4;
 
+inline constexpr float kNarrowestConeDeg = 2;
+inline constexpr float kWidestConeDeg = 170;
+
 /// One model as the user describes it.
 struct SceneModel {
   std::filesystem::path file;  ///< Empty for the built-in pawn.
@@ -30,14 +33,20 @@ struct Scene {
 /// Throws an error that names the line and the cause.
 Scene ReadSceneFile(const std::filesystem::path& file);
 
+/// Replaces the file atomically. Model paths are written relative to it.
+void WriteSceneFile(const std::filesystem::path& file, const Scene& scene);
+
 /// A scene with its models loaded and prepared.
 class StagedScene {
  public:
   /// Shows a progress bar for each model that the cache lacks. `cache_folder` may be empty.
   StagedScene(Scene scene, int sky_lights, const std::filesystem::path& cache_folder);
 
-  /// Puts the models that have no place yet in a row on the ground, in the lower part of the shot.
-  void PlaceAhead(const Shot& shot);
+  /// Puts the models that have no place yet in a row, from `start` along the unit vector `along`.
+  void PlaceInRow(const Eigen::Vector2f& start, const Eigen::Vector2f& along);
+
+  /// Of all the models, on level ground.
+  Eigen::AlignedBox3f Bounds() const;
 
   Stage stage() const;
 

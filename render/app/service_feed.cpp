@@ -21,6 +21,10 @@ cv::Mat_<Pixel> MapOf(const v1::Image& image) {
   return {image.height(), image.width(), reinterpret_cast<Pixel*>(const_cast<char*>(image.data().data()))};
 }
 
+double SecondsOf(const google::protobuf::Duration& time) {
+  return static_cast<double>(time.seconds()) + time.nanos() * 1e-9;
+}
+
 Rgb FromMessage(const v1::Rgb& colour) { return {colour.r(), colour.g(), colour.b()}; }
 
 std::optional<Daylight> LightOf(const v1::Estimate& estimate) {
@@ -29,7 +33,8 @@ std::optional<Daylight> LightOf(const v1::Estimate& estimate) {
       .sun_in_world = DirectionInWorld({estimate.sun().azimuth(), estimate.sun().elevation()}),
       .irradiance = {FromMessage(estimate.sun().irradiance()), FromMessage(estimate.sky().irradiance())},
       .sky_shape = {FromMessage(estimate.sky().shape().aureole()),
-                    FromMessage(estimate.sky().shape().horizon())},
+                    FromMessage(estimate.sky().shape().horizon()),
+                    FromMessage(estimate.sky().shape().corona())},
       .ground_radiance = FromMessage(estimate.ground().radiance()),
       .panorama = nullptr};
 }
@@ -51,8 +56,6 @@ View ViewOf(const v1::Intrinsics& lens, cv::Size size, const Pose& pose) {
 }
 
 void ReadMaps(const v1::Frame& frame, Shot& shot) {
-  const v1::Response& response = frame.rig().response();
-  shot.gamma = response.curve() == v1::Response::GAMMA ? response.gamma() : kSrgb;
   shot.baseline_m = static_cast<float>(frame.rig().baseline());
   if (shot.baseline_m > 0) {
     shot.disparity = MapOf<std::uint16_t>(frame.disparity());
@@ -84,7 +87,8 @@ class ServiceFeed : public Feed {
 
     Take take{.index = estimate.frame(), .shot = {}, .pixels = frame};
     take.shot.picture = MapOf<cv::Vec3b>(frame->picture());
-    if (rig.fps() > 0) take.fps = rig.fps();
+    take.shot.gamma = rig.response().curve() == v1::Response::GAMMA ? rig.response().gamma() : kSrgb;
+    take.fps = rig.fps() > 0 ? rig.fps() : MeasureRate(estimate);
     if (rig.has_site()) take.latitude_and_longitude.emplace(rig.site().latitude(), rig.site().longitude());
     if (estimate.has_time()) {
       take.time.emplace(std::chrono::seconds(estimate.time().seconds()) +
@@ -112,9 +116,7 @@ class ServiceFeed : public Feed {
                       .detail = estimate.warnings().empty() ? "" : estimate.warnings(0).sentence(),
                       .stale = estimate.status() == v1::Estimate::STALE};
     if (estimate.has_confidence()) status.confidence = estimate.confidence();
-    if (estimate.has_age())
-      status.age_s =
-          static_cast<float>(static_cast<double>(estimate.age().seconds()) + estimate.age().nanos() * 1e-9);
+    if (estimate.has_age()) status.age_s = static_cast<float>(SecondsOf(estimate.age()));
     if (status.stale) return status;
     if (!frame_->rig().has_intrinsics()) {
       status.detail = "No models are drawn: the rig has no focal length.";
@@ -133,6 +135,15 @@ class ServiceFeed : public Feed {
   bool is_live() const override { return is_live_; }
 
  private:
+  /// The mean frame rate so far, for a rig that states none.
+  double MeasureRate(const v1::Estimate& estimate) {
+    const std::pair now(estimate.frame(), SecondsOf(estimate.elapsed()));
+    if (!first_ || now.first < first_->first) first_ = now;
+    const double rate = static_cast<double>(now.first - first_->first) / (now.second - first_->second);
+    return rate > 0 && std::isfinite(rate) ? rate : Take().fps;
+  }
+
+  std::optional<std::pair<std::int64_t, double>> first_;  ///< A frame's index and time.
   FrameSubscriber frames_;
   std::optional<EstimateSubscriber> estimates_;
   bool is_live_;

@@ -11,6 +11,7 @@
 #include <span>
 
 #include "render/model/import_materials.h"
+#include "render/model/normals.h"
 #include "render/shot.h"
 
 namespace gnomon::render {
@@ -66,15 +67,13 @@ const aiScene& Import(Assimp::Importer& importer, const std::filesystem::path& f
     throw std::runtime_error(
         fmt::format("it has more than {} triangles, which is the limit", kMaxModelTriangles));
   }
-  importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
-                            IsFormat(*scene, "Wavefront") ? kObjCreaseDeg : kCreaseDeg);
   importer.SetPropertyInteger(AI_CONFIG_PP_SBP_REMOVE, aiPrimitiveType_POINT | aiPrimitiveType_LINE);
   // STL can only hold the normals of faces, even of a curved surface.
-  const unsigned renew_normals = IsFormat(*scene, "STL") ? unsigned{aiProcess_DropNormals} : 0;
+  const unsigned drop_normals = IsFormat(*scene, "STL") ? unsigned{aiProcess_DropNormals} : 0;
   return *checked(importer.ApplyPostProcessing(
       aiProcess_GlobalScale | aiProcess_PreTransformVertices | aiProcess_Triangulate | aiProcess_SortByPType |
-      aiProcess_GenUVCoords | aiProcess_TransformUVCoords | aiProcess_FlipUVs | aiProcess_GenSmoothNormals |
-      aiProcess_JoinIdenticalVertices | renew_normals));
+      aiProcess_GenUVCoords | aiProcess_TransformUVCoords | aiProcess_FlipUVs |
+      aiProcess_JoinIdenticalVertices | drop_normals));
 }
 
 /// The turn that makes the model upright. assimp has already done that for COLLADA, but not for FBX.
@@ -118,12 +117,7 @@ void AppendMesh(const aiMesh& mesh, const Eigen::Matrix3f& world_from_file, floa
   Batch batch{.first = static_cast<std::uint32_t>(model.triangles.size()), .material = mesh.mMaterialIndex};
   for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
     if (face.mNumIndices != 3) continue;
-    const Triangle triangle{base + face.mIndices[0], base + face.mIndices[1], base + face.mIndices[2]};
-    for (const std::uint32_t corner : triangle) {
-      Eigen::Vector3f& normal = model.vertices[corner].normal;
-      if (!(normal.squaredNorm() > 0.5F)) normal = model.AreaVector(triangle).stableNormalized();
-    }
-    model.triangles.push_back(triangle);
+    model.triangles.push_back({base + face.mIndices[0], base + face.mIndices[1], base + face.mIndices[2]});
     ++batch.count;
   }
   if (batch.count > 0) model.batches.push_back(batch);
@@ -146,6 +140,7 @@ Model ReadModel(const std::filesystem::path& file, const ModelOptions& options) 
   }
   if (model.triangles.empty()) throw std::runtime_error("none of its faces has an area");
   Resize(options, model);
+  CompleteNormals(IsFormat(scene, "Wavefront") ? kObjCreaseDeg : kCreaseDeg, model);
   return model;
 }
 

@@ -86,6 +86,7 @@ struct Actor {
   float mean_real_sun = 0;
 
   gl::Texture surroundings{GL_RGBA16F};
+  const gl::Texture* reflections = &surroundings;  ///< Or a sharper picture of them.
   DomeWeights weights;
   gl::Buffer lights;
   gl::Texture ground_sky{GL_RGBA16F,

@@ -1,6 +1,7 @@
 #include "render/passes/real_layer.h"
 
 #include "render/passes/basis_sum.h"
+#include "render/passes/spot.h"
 
 namespace gnomon::render {
 
@@ -24,7 +25,7 @@ Receiving RealLayer::DrawDepth(gl::Device& device, const Shot& shot, const cv::R
 
 void RealLayer::DrawSky(gl::Device& device, const Shot& shot, const RealScene& scene,
                         std::span<Actor* const> actors, Tiles& changed) {
-  ambient_.fill(Rgb::Zero());
+  ambient_.fill(actors.empty() ? shot.light.irradiance.sky : Rgb::Zero());
   for (const Actor* actor : actors) {
     for (std::size_t side = 0; side < ambient_.size(); ++side) {
       ambient_[side] += actor->weights.ambient[side] / static_cast<float>(actors.size());
@@ -65,6 +66,12 @@ void RealLayer::DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* c
       &sun_shadows_.Draw(device, DrawDepth(device, shot, shadows), shadows, actors, shot.light.sun_in_world);
 }
 
+void RealLayer::DrawSpot(gl::Device& device, const Shot& shot, const std::optional<SpotLight>& spot,
+                         std::span<Actor* const> actors) {
+  spot_ = spot;
+  if (spot) DrawSpotShadows(device, DrawDepth(device, shot, area_), actors, *spot, spot_kept_);
+}
+
 void RealLayer::SetScene(gl::Program& program, const Shot& shot) const {
   program.Set(shot.view)
       .Set("real_things", things_)
@@ -79,8 +86,11 @@ void RealLayer::SetShadows(gl::Program& program, const Shot& shot) const {
       .Set("sun", shot.light.sun_in_world)
       .Set("sun_irradiance", shot.light.HasSun() ? shot.light.irradiance.sun : Rgb::Zero());
   if (sun_kept_ != nullptr) program.Set("sun_kept", *sun_kept_);
+  if (spot_) SetSpot(program, *spot_).Set("spot_kept", spot_kept_);
 }
 
-std::string RealLayer::Defines() const { return sun_kept_ != nullptr ? " SUN" : ""; }
+std::string RealLayer::Defines() const {
+  return std::string(sun_kept_ != nullptr ? " SUN" : "") + (spot_ ? " SPOT" : "");
+}
 
 }  // namespace gnomon::render

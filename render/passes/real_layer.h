@@ -2,6 +2,7 @@
 
 #include "render/passes/sun_shadows.h"
 #include "render/passes/tiles.h"
+#include "render/stage.h"
 
 namespace gnomon::render {
 
@@ -19,6 +20,9 @@ class RealLayer {
                Tiles& changed);
   void DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
 
+  void DrawSpot(gl::Device& device, const Shot& shot, const std::optional<SpotLight>& spot,
+                std::span<Actor* const> actors);
+
   /// Sets the uniforms of real.glsl.
   void SetScene(gl::Program& program, const Shot& shot) const;
 
@@ -32,6 +36,8 @@ class RealLayer {
   gl::Texture receivers_{GL_RGBA8_SNORM};
   gl::Texture depth_{GL_DEPTH32F_STENCIL8};
   gl::Texture sky_kept_{GL_RGBA16F};
+  std::optional<SpotLight> spot_;
+  gl::Texture spot_kept_{GL_R8, GL_LINEAR};
   AmbientCube ambient_;
   SunShadows sun_shadows_;
   const gl::Texture* sun_kept_ = nullptr;  ///< Null if no sun shadow is in view.

@@ -1,35 +1,48 @@
 #pragma once
 
-#include "render/passes/real_layer.h"
+#include "render/passes/depth_of_field.h"
+#include "render/passes/glass.h"
 
 namespace gnomon::render {
 
 /// The models themselves, drawn with several samples a pixel over just the area that they cover.
 class VirtualLayer {
  public:
-  /// Shades the models, with the sun's light apart from the rest. `samples` is along a pixel's side.
-  void DrawSurfaces(gl::Device& device, const Shot& shot, const cv::Rect& area, int samples,
-                    std::span<Actor* const> actors);
+  /// Shades the models, with the sun's light and the lamp's apart from the rest.
+  void DrawSurfaces(gl::Device& device, const Shot& shot, const std::optional<SpotLight>& spot,
+                    const cv::Rect& area, const CompositeOptions& options, std::span<Actor* const> actors);
 
-  void DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
+  void DrawShadows(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
 
   /// Adds up the lights, hides what real things stand before, and averages each pixel's samples. Returns
-  /// linear colour, multiplied by its coverage, which is in alpha. Outside the area it is clear.
-  const gl::Texture& Resolve(gl::Device& device, const Shot& shot, const RealLayer& real);
+  /// linear colour, multiplied by its coverage, which is in alpha.
+  const gl::Texture& Resolve(gl::Device& device, const Shot& shot, const RealLayer& real,
+                             const std::optional<Defocus>& defocus);
 
  private:
-  void DrawActor(gl::Device& device, const Shot& shot, const Actor& actor) const;
+  enum class Surfaces { kOpaque, kSorted, kScreenDoor };
+
+  void Draw(gl::Device& device, const Shot& shot, std::span<Actor* const> actors, Surfaces surfaces);
+  void DrawBatch(gl::Device& device, const Shot& shot, const Actor& actor, const Batch& batch,
+                 Surfaces surfaces) const;
 
   cv::Rect area_;
   int samples_ = 1;
   View view_;  ///< One pixel for each sample.
+  std::optional<SpotLight> spot_;
   gl::Texture depth_{GL_DEPTH32F_STENCIL8};
   gl::Texture ambient_{GL_RGBA16F};
   gl::Texture sunlight_{GL_RGBA16F};
   gl::Texture normals_{GL_RGBA16F};
+  gl::Texture spot_light_{GL_RGBA16F};
+  FragmentLists glass_;
+  bool has_glass_ = false;
   SunShadows sun_shadows_;
   const gl::Texture* sun_kept_ = nullptr;
+  gl::Texture spot_kept_{GL_R8};
   gl::Texture layer_{GL_RGBA16F};
+  gl::Texture nearness_{GL_R32F};
+  gl::Texture blurred_{GL_RGBA16F};
 };
 
 }  // namespace gnomon::render

@@ -1,11 +1,10 @@
 #include "render/real/surroundings.h"
 
+#include "render/panorama/panorama.h"
 #include "render/real/sight.h"
 
 namespace gnomon::render {
 namespace {
-
-const cv::Size kSurroundingsSize(64, 32);
 
 constexpr float kProbeStepM = 0.15F;
 constexpr float kProbeGrowth = 1.15F;
@@ -58,7 +57,7 @@ Rgb SkylineFactor(const Shot& shot, const RealScene& scene, const Sky& sky) {
       const float share = SkylineShare(ray.normalized().z());
       if (share == 0) continue;
       seen += share * radiances.At({column, row});
-      predicted += share * sky.Radiance(ray.normalized());
+      predicted += share * sky.Radiance(ray.normalized()).min(1);  // As the camera would clip it.
       samples += share;
     }
   }
@@ -66,14 +65,19 @@ Rgb SkylineFactor(const Shot& shot, const RealScene& scene, const Sky& sky) {
   return 1 + kSkylineTrust * samples / (samples + kSamplesOfDoubt) * (ratio - 1);
 }
 
-/// The sky alone, with the estimated irradiance.
-SphereMap SkyMap(const Shot& shot, const RealScene& scene) {
+SphereMap ModelledSky(const Shot& shot, const RealScene& scene) {
   const Sky sky(shot.light.irradiance.sky, shot.light.sky_shape, shot.light.sun_in_world);
   const Rgb skyline = SkylineFactor(shot, scene, sky);
   SphereMap map(kSurroundingsSize);
   SphereGrid(map.size()).ForEach([&](cv::Point texel, const Eigen::Vector3f& direction, float) {
     map(texel) = PixelOf(sky.Radiance(direction) * (1 + SkylineShare(direction.z()) * (skyline - 1)));
   });
+  return map;
+}
+
+/// The sky alone, with the estimated irradiance.
+SphereMap SkyMap(const Shot& shot, const RealScene& scene) {
+  SphereMap map = shot.light.panorama ? shot.light.panorama->coarse.clone() : ModelledSky(shot, scene);
   const cv::Vec3f scale = PixelOf(shot.light.irradiance.sky / (LevelIrradiance(map) + 1e-12F));
   for (cv::Vec3f& texel : map) texel = texel.mul(scale);
   return map;
@@ -82,6 +86,7 @@ SphereMap SkyMap(const Shot& shot, const RealScene& scene) {
 }  // namespace
 
 SphereMap SurroundingsAt(const Shot& shot, const RealScene& scene, const Eigen::Vector3f& point) {
+  if (shot.picture.empty()) return shot.light.panorama->coarse;
   const Radiances radiances(shot);
   const Sight sight(shot, scene);
   const auto thickness = [](cv::Point, float step) { return kProbeThicknessM + step; };

@@ -1,8 +1,9 @@
 // Relights the real picture and lays the models over it, in linear light.
 #include "relight.glsl"
 
-uniform sampler2D picture;
+uniform sampler2D background;
 uniform sampler2D layer;
+uniform float layer_share;
 uniform float gamma;
 
 out vec4 composite;
@@ -19,10 +20,20 @@ vec3 Decode(vec3 value) { return pow(max(value, 1e-9), vec3(gamma)); }
 vec3 Encode(vec3 light) { return pow(max(light, 1e-30), vec3(1 / gamma)); }
 #endif
 
+// Linear up to the knee, so that the light can be measured there; above it, highlights roll off towards 1.
+vec3 ToneMapped(vec3 light) {
+  const float kKnee = 0.7;
+  return min(light, kKnee) + (1 - kKnee) * (1 - exp(-max(light - kKnee, 0) / (1 - kKnee)));
+}
+
 void main() {
-  vec4 models = texelFetch(layer, ivec2(gl_FragCoord.xy), 0);
-  vec3 real = texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb;
+  vec4 models = layer_share * texelFetch(layer, ivec2(gl_FragCoord.xy), 0);
+  vec3 real = texelFetch(background, ivec2(gl_FragCoord.xy), 0).rgb;
+#ifdef BACKDROP
+  composite = vec4(Encode(ToneMapped(models.rgb + (1 - models.a) * real)), models.a);
+#else
   vec3 relighting = Relighting(Decode(real));
   bool untouched = models.a == 0 && relighting == vec3(1);
   composite = vec4(untouched ? real : Encode(models.rgb + (1 - models.a) * relighting * Decode(real)), models.a);
+#endif
 }

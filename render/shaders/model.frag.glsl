@@ -1,17 +1,16 @@
 // Shades a model. The sun's light is kept apart until its shadows are known.
+#include "spot.glsl"
 #include "sun_map.glsl"
 #include "surface.glsl"
 
-uniform mat4x3 world_from_model;
+uniform int screen_door_seed;
 uniform vec3 sun;
 uniform vec3 sun_irradiance;
 
 layout(location = 0) out vec4 ambient_light;
 layout(location = 1) out vec4 sunlight;
 layout(location = 2) out vec4 normal;
-
-// Brighter highlights would defeat the antialiasing.
-const float kBrightest = 16;
+layout(location = 3) out vec4 spot_light;
 
 // Bayer's order within each 4 x 4 tile, started at a random point for each tile and triangle: one surface
 // covers its exact share, and several hide each other as chance would.
@@ -19,8 +18,8 @@ float ScreenDoorThreshold() {
   uvec2 pixel = uvec2(gl_FragCoord.xy);
   uint mixed = pixel.x ^ pixel.y;
   uint order = (mixed & 1) << 3 | (pixel.y & 1) << 2 | (mixed & 2) | (pixel.y & 2) >> 1;
-  uint hash = (pixel.x >> 2) * 0x9E3779B1u + (pixel.y >> 2) * 0x85EBCA77u + uint(gl_PrimitiveID) * 0xC2B2AE3Du +
-              floatBitsToUint(dot(base_colour, vec4(1, 3, 7, 13)) + dot(world_from_model[3], vec3(17, 29, 0)));
+  uint hash = (pixel.x >> 2) * 0x9E3779B1u + (pixel.y >> 2) * 0x85EBCA77u +
+              uint(gl_PrimitiveID + screen_door_seed) * 0xC2B2AE3Du;
   hash = (hash ^ hash >> 15) * 0x2C1B3C6Du;
   hash = (hash ^ hash >> 13) * 0x297A2D39u;
   return fract(order / 16.0 + (hash >> 8) / 16777216.0);
@@ -34,6 +33,9 @@ void main() {
   ambient_light = vec4(AmbientRadiance(surface), 1);
   normal = vec4(surface.normal, 0);
 #ifdef SUN
-  sunlight = vec4(min(Reflected(surface, sun) * sun_irradiance, kBrightest) * RealSunShare(InSunMap(point)), 1);
+  sunlight = vec4(Lit(surface, sun, sun_irradiance) * RealSunShare(InSunMap(point)), 1);
+#endif
+#ifdef SPOT
+  spot_light = vec4(Lit(surface, ToSpot(point), SpotIrradiance(point)), 1);
 #endif
 }

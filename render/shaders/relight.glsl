@@ -1,7 +1,9 @@
 #include "real.glsl"
+#include "spot.glsl"
 
 uniform sampler2D sky_kept;
 uniform sampler2D sun_kept;
+uniform sampler2D spot_kept;
 uniform vec3 ambient[6];
 uniform vec3 sun;
 uniform vec3 sun_irradiance;
@@ -18,6 +20,11 @@ vec3 Relighting(vec3 radiance) {
   vec3 change = skylight * (texelFetch(sky_kept, pixel, 0).rgb - 1);
 #ifdef SUN
   change += sunlight * (texelFetch(sun_kept, pixel, 0).r - 1);
+#endif
+#ifdef SPOT
+  vec3 point = eye + RayAt(gl_FragCoord.xy) / max(RealNearness(), 1e-6);
+  float reached = texelFetch(spot_kept, pixel, 0).r;
+  change += SpotIrradiance(point) * max(dot(receiver.xyz, ToSpot(point)), 0) * reached;
 #endif
   return 1 + change / (sunlight + skylight);
 }

@@ -1,5 +1,8 @@
 // Averages the samples of the models within one pixel of the picture.
 #include "real.glsl"
+#ifdef GLASS
+#include "glass.glsl"
+#endif
 
 uniform ivec2 origin;  // The picture's pixel at the samples' top left.
 uniform int samples;
@@ -7,31 +10,48 @@ uniform sampler2D depth;
 uniform sampler2D ambient_light;
 uniform sampler2D sunlight;
 uniform sampler2D sun_kept;
+uniform sampler2D spot_light;
+uniform sampler2D spot_kept;
 
-out vec4 layer;
+layout(location = 0) out vec4 layer;
+layout(location = 1) out vec4 nearest;
 
-// The share of a sample that no real thing hides. Its four nearest real pixels vote, which smooths the edge.
-float Unhidden(vec4 real_nearness, vec2 between, float nearness) {
-  vec4 shown = step(real_nearness, vec4(nearness));
-  return mix(mix(shown.w, shown.z, between.x), mix(shown.x, shown.y, between.x), between.y);
+vec3 OpaqueRadiance(ivec2 texel) {
+  vec3 radiance = texelFetch(ambient_light, texel, 0).rgb;
+#ifdef SUN
+  radiance += texelFetch(sunlight, texel, 0).rgb * texelFetch(sun_kept, texel, 0).r;
+#endif
+#ifdef SPOT
+  radiance += texelFetch(spot_light, texel, 0).rgb * texelFetch(spot_kept, texel, 0).r;
+#endif
+  return radiance;
+}
+
+// Lays a surface behind what a sample has so far.
+void Add(vec4 colour, float nearness, Occluders occluders, inout vec4 sum) {
+#ifndef LENS  // A lens blurs the models first.
+  colour.a *= Unhidden(occluders, nearness);
+#endif
+  sum += (1 - sum.a) * colour.a * vec4(colour.rgb, 1);
+  nearest = max(nearest, nearness);
 }
 
 void main() {
   layer = vec4(0);
+  nearest = vec4(0);
   ivec2 first = (ivec2(gl_FragCoord.xy) - origin) * samples;
-  for (int row = 0; row < samples; ++row) {
-    for (int column = 0; column < samples; ++column) {
-      ivec2 texel = first + ivec2(column, row);
-      float nearness = texelFetch(depth, texel, 0).r / kNearPlane;
-      if (nearness == 0) continue;
-      vec3 colour = texelFetch(ambient_light, texel, 0).rgb;
-#ifdef SUN
-      colour += texelFetch(sunlight, texel, 0).rgb * texelFetch(sun_kept, texel, 0).r;
-#endif
-      vec2 pixel = origin + (texel + 0.5) / samples;
-      vec4 real_nearness = textureGather(real_things, round(pixel) / textureSize(real_things, 0));
-      layer += vec4(colour, 1) * Unhidden(real_nearness, pixel - round(pixel) + 0.5, nearness);
+  ivec2 texel = first;
+  for (int i = 0; i < samples * samples; ++i) {
+    Occluders occluders = OccludersAt(origin + (texel + 0.5) / samples);
+    vec4 sum = vec4(0);
+#ifdef GLASS
+    for (uint next = links[HeadOf(texel)]; next != 0; next = links[LinkAfter(next)]) {
+      Add(ColourOf(fragments[next]), fragments[next].nearness, occluders, sum);
     }
+#endif
+    float nearness = texelFetch(depth, texel, 0).r / kNearPlane;
+    if (nearness > 0) Add(vec4(OpaqueRadiance(texel), 1), nearness, occluders, sum);
+    layer += sum / (samples * samples);
+    texel = texel.x + 1 < first.x + samples ? texel + ivec2(1, 0) : ivec2(first.x, texel.y + 1);
   }
-  layer /= samples * samples;
 }

@@ -11,13 +11,15 @@ out vec4 irradiance_and_openness;
 void main() {
   vec3 position = texelFetch(positions, ivec2(gl_FragCoord.xy), 0).xyz;
   vec3 normal = texelFetch(normals, ivec2(gl_FragCoord.xy), 0).xyz;
+  int side = textureSize(ground_all, 1).x;
   Gathered sums = GatherSky(normal);
   for (int layer = kSkyLights / 4; layer < kSkyLights / 2; ++layer) {
     vec4 shares = texelFetch(basis, ivec3(gl_FragCoord.xy, layer), 0);
     for (int k = 0; k < 4; ++k) {
       vec3 direction = lights[4 * layer + k].direction.xyz;
       vec2 on_ground = position.xy - direction.xy / direction.z * max(position.z, 0);
-      vec3 change = textureLod(ground_all, PlaneCoordinates(on_ground), 0).rgb / kGroundLightUnit;
+      ivec2 texel = clamp(ivec2(PlaneCoordinates(on_ground) * side), ivec2(0), ivec2(side - 1));
+      vec3 change = texelFetch(ground_all, texel, 1).rgb / kGroundLightUnit;
       Gather(4 * layer + k, shares[k], normal, change, sums);
     }
   }

@@ -73,8 +73,9 @@ Surface FindSurface() {
   return surface;
 }
 
-// The radiance that a unit of irradiance from `to_light` sends to the eye: Lambert, and GGX with Smith's masking.
-vec3 Reflected(Surface surface, vec3 to_light) {
+// The radiance that one light sends to the eye: Lambert, and GGX with Smith's masking.
+vec3 Lit(Surface surface, vec3 to_light, vec3 irradiance) {
+  const float kBrightest = 16;  // Brighter highlights would defeat the antialiasing.
   float cosine = max(dot(surface.normal, to_light), 0);
   vec3 result = surface.diffuse / kPi;
 #ifdef GLOSSY
@@ -87,7 +88,7 @@ vec3 Reflected(Surface surface, vec3 to_light) {
   float grazing = pow(1 - clamp(dot(halfway, to_light), 0, 0.999), 5);
   result += lobe * lobe / kPi * masking * mix(surface.reflectance, vec3(surface.grazing_reflectance), grazing);
 #endif
-  return result * cosine;
+  return min(result * cosine * irradiance, kBrightest);
 }
 
 // The radiance from the sky, the ground and the surface's own glow.

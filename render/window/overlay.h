@@ -1,10 +1,13 @@
 #pragma once
 
-#include "render/app/feed.h"
+#include "render/window/desk.h"
 
 namespace gnomon::render {
 
-/// Draws status, confidence, age and frame time in the window's corner.
-void DrawStatus(const FeedStatus& status, float frame_ms);
+/// Draws status, confidence, age and frame time in the window's corner, and the keys if they are asked for.
+void DrawStatus(const FeedStatus& status, float frame_ms, const Desk& desk);
+
+/// Draws the panel of controls. Returns whether one is in use. `picture` is the one in the window.
+bool DrawControls(const cv::Mat3b& picture, Desk& desk);
 
 }  // namespace gnomon::render

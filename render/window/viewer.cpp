@@ -2,39 +2,120 @@
 
 #include <thread>
 
+#include "render/window/keys.h"
+#include "render/window/miniature.h"
 #include "render/window/overlay.h"
-#include "render/window/pane.h"
-#include "render/window/window.h"
+#include "render/window/pointer.h"
 #include "service/cli/program.h"
 
 namespace gnomon::render {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// The longest that the window waits for a take before it looks at the mouse again.
+constexpr std::chrono::milliseconds kWindowPatience{20};
+
+const cv::Size kMiniatureSize(256, 192);
+constexpr float kMiniatureShare = 0.4F;  ///< Of the window's height.
+
+class Viewer {
+ public:
+  Viewer(const Request& request, StagedScene& staged, Feed& feed)
+      : request_(request), feed_(feed), desk_(request, staged) {}
+
+  void Run() {
+    const std::stop_token stop = StopSignal();
+    // A panorama stays, to be looked around in.
+    while (!window_.should_close() && !desk_.wants_to_quit && !stop.stop_requested() &&
+           (!feed_.ended() || desk_.orbit) && pictures_ != request_.count) {
+      bool changed = Receive();
+      for (const InputEvent& event : window_.BeginFrame()) {
+        if (event.kind == InputEvent::Kind::kKey) PressKey(event.code, picture_, desk_);
+        changed |= event.kind == InputEvent::Kind::kKey || pointer_.Handle(event, main_, miniature_, desk_);
+      }
+      if (desk_.shows_controls) changed |= DrawControls(picture_, desk_);
+      if (changed && desk_.take) Redraw();
+      Show();
+    }
+  }
+
+ private:
+  /// Takes the next picture, if it has come and is due.
+  bool Receive() {
+    if (feed_.ended() || Clock::now() < due_) {
+      std::this_thread::sleep_until(feed_.ended() ? Clock::now() + kWindowPatience
+                                                  : std::min(due_, Clock::now() + kWindowPatience));
+      return false;
+    }
+    std::optional<Take> take = feed_.Next(kWindowPatience);
+    if (!take) return false;
+    if (!feed_.is_live())
+      due_ = std::max(due_ + std::chrono::microseconds(std::lround(1e6 / take->fps)), Clock::now());
+    if (pictures_++ == 0)
+      window_.Resize(take->shot.picture.empty() ? request_.camera.size : take->shot.picture.size());
+    desk_.take = std::move(take);
+    return true;
+  }
+
+  void Redraw() {
+    const Clock::time_point start = Clock::now();
+    if (!desk_.take->can_draw) {
+      picture_ = desk_.take->shot.picture.clone();
+      main_.view.reset();
+    } else {
+      const Shot shot =
+          desk_.Previewed(SetUpShot(desk_.take->shot, request_.camera, desk_.staged, desk_.orbit));
+      const Stage stage = desk_.staged.stage();
+      picture_ = compositor_.Draw(shot, stage, desk_.composite);
+      DrawDebugView(desk_.debug_view, shot, stage, desk_.selected, picture_);
+      main_.view = shot.view;
+      if (desk_.shows_miniature) RedrawMiniature(shot, stage);
+    }
+    if (!main_.view || !desk_.shows_miniature) miniature_.view.reset();
+    main_.pane.Upload(picture_);
+    frame_ms_ = std::chrono::duration<float, std::milli>(Clock::now() - start).count();
+  }
+
+  void RedrawMiniature(const Shot& shot, const Stage& stage) {
+    // It holds still under a drag, or the model would run away from the pointer.
+    if (!miniature_.view || !pointer_.is_dragging())
+      miniature_.view = MiniatureView(shot, stage, kMiniatureSize);
+    cv::Mat3b picture = compositor_.Draw(MiniatureShot(shot, stage, *miniature_.view), stage);
+    MarkMiniature(shot, stage, *miniature_.view, picture);
+    miniature_.pane.Upload(picture);
+  }
+
+  void Show() {
+    const Eigen::Vector2f size(&ImGui::GetIO().DisplaySize.x);
+    main_.pane.Draw({Eigen::Vector2f::Zero(), size});
+    const Eigen::Vector2f corner =
+        kMiniatureShare * size.y() * Eigen::Vector2f(kMiniatureSize.aspectRatio(), 1);
+    if (miniature_.view) miniature_.pane.Draw({size - corner, size});
+    const FeedStatus status = feed_.status();
+    window_.SetTitle("Gnomon: " + status.name);
+    DrawStatus(status, frame_ms_, desk_);
+    window_.EndFrame();
+  }
+
+  const Request& request_;
+  Feed& feed_;
+  Window window_{{640, 480}};
+  Compositor compositor_;
+  Viewport main_;
+  Viewport miniature_;
+  Desk desk_;
+  Pointer pointer_;
+  cv::Mat3b picture_;
+  std::int64_t pictures_ = 0;
+  Clock::time_point due_;
+  float frame_ms_ = 0;
+};
+
+}  // namespace
 
 void ShowInWindow(const Request& request, StagedScene& staged, Feed& feed) {
-  using Clock = std::chrono::steady_clock;
-  Window window({640, 480});
-  Compositor compositor;
-  Pane pane;
-  const std::stop_token stop = StopSignal();
-  std::int64_t pictures = 0;
-  float frame_ms = 0;
-  while (!window.should_close() && !stop.stop_requested() && !feed.ended() && pictures != request.count) {
-    const std::optional<Take> take = feed.Next(std::chrono::milliseconds(50));
-    const Clock::time_point start = Clock::now();
-    window.BeginFrame();
-    if (take) {
-      if (pictures++ == 0) window.Resize(take->shot.picture.size());
-      if (take->can_draw) staged.PlaceAhead(take->shot);
-      pane.Upload(take->can_draw ? compositor.Draw(take->shot, staged.stage(), request.composite)
-                                 : take->shot.picture);
-      frame_ms = std::chrono::duration<float, std::milli>(Clock::now() - start).count();
-    }
-    pane.Draw({Eigen::Vector2f::Zero(), Eigen::Vector2f(&ImGui::GetIO().DisplaySize.x)});
-    window.SetTitle("Gnomon: " + feed.status().name);
-    DrawStatus(feed.status(), frame_ms);
-    window.EndFrame();
-    if (take && !feed.is_live())
-      std::this_thread::sleep_until(start + std::chrono::duration<double>(1 / take->fps));
-  }
+  Viewer(request, staged, feed).Run();
 }
 
 }  // namespace gnomon::render

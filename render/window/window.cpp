@@ -47,7 +47,10 @@ Window::Window(cv::Size size) {
   glfwSetScrollCallback(window_, [](GLFWwindow* window, double, double notches) {
     OwnerOf(window).Note({.kind = Kind::kScroll, .pointer = {0, 0}, .scroll = static_cast<float>(notches)});
   });
-  glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int, int action, int modifiers) {
+  glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int scancode, int action, int modifiers) {
+    // GLFW names keys by their place on a US keyboard; a letter should be the one that is printed on it.
+    const char* name = glfwGetKeyName(key, scancode);
+    if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') key = GLFW_KEY_A + (name[0] - 'a');
     if (action != GLFW_RELEASE) OwnerOf(window).Note({Kind::kKey, {0, 0}, key, modifiers});
   });
   ImGui::CreateContext();

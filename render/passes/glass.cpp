@@ -1,0 +1,43 @@
+#include "render/passes/glass.h"
+
+#include <algorithm>
+
+namespace gnomon::render {
+namespace {
+
+constexpr std::size_t kFragmentsASample = 8;
+constexpr std::size_t kMostFragments = std::size_t{7} << 20U;
+constexpr std::size_t kFragmentBytes = 12;
+
+void Grow(gl::Buffer& buffer, std::size_t bytes) {
+  if (buffer.bytes() < bytes) buffer.Allocate(bytes);
+}
+
+}  // namespace
+
+void FragmentLists::Clear(cv::Size samples) {
+  const auto lists = static_cast<std::size_t>(samples.area());
+  const std::size_t capacity = std::min(kFragmentsASample * lists, kMostFragments);
+  samples_ = samples;
+  capacity_ = static_cast<int>(capacity);
+  Grow(links_, sizeof(GLuint) * (2 + lists + capacity));
+  Grow(fragments_, kFragmentBytes * (1 + capacity));
+  glClearNamedBufferSubData(links_.id(), GL_R32UI, 0, static_cast<GLsizeiptr>(sizeof(GLuint) * (1 + lists)),
+                            GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+}
+
+void FragmentLists::Set(gl::Program& program) const {
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, links_.id());
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 1, fragments_.id());
+  program.Set("list_columns", samples_.width).Set("list_count", samples_.area()).Set("capacity", capacity_);
+}
+
+bool FragmentLists::Overflowed() const {
+  glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+  glFinish();
+  GLuint used = 0;
+  glGetNamedBufferSubData(links_.id(), 0, sizeof used, &used);
+  return used > static_cast<GLuint>(capacity_);
+}
+
+}  // namespace gnomon::render

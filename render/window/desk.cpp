@@ -1,0 +1,119 @@
+#include "render/window/desk.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "camera/files/picture_file.h"
+#include "estimation/daylight/sun_position.h"
+#include "render/planes/prepared_model.h"
+
+namespace gnomon::render {
+namespace {
+
+using Hours = std::chrono::duration<double, std::ratio<3600>>;
+
+/// Where a take has no sun, a previewed one gives this many times the sky's irradiance, as on a clear day.
+constexpr float kPreviewSunOverSky = 5;
+
+struct PlaceAndTime {
+  double latitude_deg = 45;
+  double longitude_deg = 0;
+  std::chrono::sys_time<Hours> solar_time =
+      std::chrono::sys_days(std::chrono::year(2026) / 3 / 20) + Hours(12);
+};
+
+PlaceAndTime PlaceAndTimeOf(const std::optional<Take>& take) {
+  if (!take || !take->time || !take->latitude_and_longitude) return {};
+  const Eigen::Vector2d& place = *take->latitude_and_longitude;
+  return {place[0], place[1], *take->time + Hours(place[1] / 15)};
+}
+
+std::filesystem::path UnusedName(std::string_view stem, std::string_view extension) {
+  std::filesystem::path name = fmt::format("{}{}", stem, extension);
+  std::error_code ignored;
+  for (int i = 2; std::filesystem::exists(name, ignored); ++i)
+    name = fmt::format("{}-{}{}", stem, i, extension);
+  return name;
+}
+
+}  // namespace
+
+void Desk::Turn(float degrees) {
+  placement().turn_deg = static_cast<float>(TurnBetween(placement().turn_deg + degrees, 0));
+}
+
+void Desk::Enlarge(float factor) { placement().scale = std::clamp(placement().scale * factor, 1e-3F, 1e3F); }
+
+SkyAngles Desk::sun() const {
+  return sun_preview.value_or(take ? AnglesOf(take->shot.light.sun_in_world) : SkyAngles());
+}
+
+void Desk::MoveSun(double azimuth_deg, double elevation_deg) {
+  sun_preview = {WrapAzimuth(sun().azimuth_deg + azimuth_deg),
+                 std::clamp(sun().elevation_deg + elevation_deg, 1.0, 90.0)};
+}
+
+float Desk::hour() const {
+  const auto time = PlaceAndTimeOf(take).solar_time;
+  return hour_.value_or(Hours(time - std::chrono::floor<std::chrono::days>(time)).count());
+}
+
+void Desk::SetHour(float hour) {
+  const PlaceAndTime site = PlaceAndTimeOf(take);
+  hour_ = std::clamp(hour, 0.0F, 24.0F);
+  const auto utc =
+      std::chrono::floor<std::chrono::days>(site.solar_time) + Hours(*hour_ - site.longitude_deg / 15);
+  sun_preview = SunPosition(site.latitude_deg, site.longitude_deg, 0,
+                            std::chrono::time_point_cast<std::chrono::nanoseconds>(utc));
+}
+
+void Desk::EndPreview() {
+  sun_preview.reset();
+  hour_.reset();
+}
+
+Shot Desk::Previewed(Shot shot) const {
+  if (!sun_preview) return shot;
+  if (!shot.light.HasSun())
+    shot.light.irradiance.sun = Rgb::Constant(kPreviewSunOverSky * shot.light.irradiance.sky.mean());
+  shot.light.sun_in_world = DirectionInWorld(*sun_preview);
+  shot.sunlit.release();  // The real shadows are another sun's.
+  return shot;
+}
+
+void Desk::ToggleSpot() {
+  std::optional<SpotLight>& spot = staged.scene.spot;
+  if (std::exchange(spot, std::nullopt) || !take) return;
+  const StagedModel model = staged.stage().models[selected];
+  const float size = model.placement.scale * model.model->bounds.diagonal().norm();
+  const Daylight& light = take->shot.light;
+  spot.emplace();
+  spot->target = model.placement.WorldFromModel(take->shot.ground_normal).translation();
+  spot->position = spot->target + 2.5F * size * DirectionInWorld({sun().azimuth_deg + 120, 50});
+  spot->irradiance *=
+      std::max(light.irradiance.OnLevelGround(light.sun_in_world.z()).mean(), 0.3F) / spot->irradiance.mean();
+}
+
+void Desk::Save(const std::filesystem::path& file, const std::function<void()>& write) {
+  try {
+    write();
+    notice = "saved " + file.string();
+    spdlog::info("{}", notice);
+  } catch (const std::runtime_error& error) {
+    notice = fmt::format("not saved: {}", error.what());
+    spdlog::error("{}", notice);
+  }
+}
+
+void Desk::SaveScene() {
+  if (scene_file_.empty()) scene_file_ = UnusedName("scene", ".yaml");
+  Save(scene_file_, [&] { WriteSceneFile(scene_file_, staged.scene); });
+}
+
+void Desk::SaveStill(const cv::Mat3b& picture) {
+  const std::filesystem::path file = UnusedName("still", ".png");
+  if (!picture.empty()) Save(file, [&] { WritePicture(file, picture); });
+}
+
+}  // namespace gnomon::render
