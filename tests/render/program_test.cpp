@@ -1,0 +1,137 @@
+// gnomon-render as users run it.
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <opencv2/core.hpp>
+
+#include "camera/files/picture_file.h"
+#include "render/app/scene.h"
+#include "tests/render/programs.h"
+
+namespace gnomon::render {
+namespace {
+
+using testing::HasSubstr;
+
+class RenderProgram : public testing::Test {
+ protected:
+  Outcome Render(const Arguments& arguments) const { return RunToEnd(RenderCommand(folder, arguments)); }
+
+  Scratch folder;
+};
+
+TEST_F(RenderProgram, SceneFileAndFlagsGiveTheSamePicturesLayersAndVideo) {
+  const std::string model = folder.Write(
+      "my model.obj", "v 0 0 0\nv 1 0 0\nv 0 0 -2\nv 0 3 0\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n");
+  const Outcome by_flags =
+      Render({"demo", "--count=12", "--output", folder / "a", "--at=0,4.4", "--model", model, "--height=1",
+              "--turn=30", "--model", model, "--height=1", "--at", "-1.5,5", "--scale=0.5"});
+  ASSERT_EQ(by_flags.status, 0) << by_flags.errors;
+  const std::string scene = folder.Write("scene.yaml",
+                                         "models:\n"
+                                         "  - {file: my model.obj, at: [0, 4.4], height: 1, turn: 30}\n"
+                                         "  - {file: my model.obj, at: [-1.5, 5], height: 1, scale: 0.5}\n");
+  const Outcome by_file = Render({"demo", "--count=12", "--output", folder / "b", "--scene", scene,
+                                  "--layers", folder / "key", "--video", folder / "b.mp4"});
+  ASSERT_EQ(by_file.status, 0) << by_file.errors;
+  EXPECT_EQ(folder.Read("a/000011.png"), folder.Read("b/000011.png"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "a/000012.png"));
+  EXPECT_GT(cv::countNonZero(ReadPicture(folder / "key/shadow/000011.png").reshape(1) < 200), 1000);
+  EXPECT_GT(cv::countNonZero(ReadPicture(folder / "key/fill/000011.png").reshape(1) > 20), 1000);
+
+  const Outcome played = RunToEnd({Program("gnomon"), "estimate", folder / "b.mp4", "--json"});
+  EXPECT_EQ(WholeLines(played.output).size(), 12) << played.errors;
+  EXPECT_THAT(Render({"demo", "--video", folder / "b.mp4"}).errors, HasSubstr("exists already"));
+}
+
+TEST_F(RenderProgram, KeepsTheLastLightOverADaemonRestart) {
+  std::optional<Daemon> daemon(Arguments{"demo"});
+  const std::string address = daemon->address();
+  Process renderer(RenderCommand(folder, {"--server", address, "--at=0,4.4", "--layers", folder / "key"}));
+  const auto newest_fill = [&] {
+    std::set<std::filesystem::path> files;  // A shadow is written after its fill.
+    std::error_code none_yet;
+    for (const auto& entry : std::filesystem::directory_iterator(folder / "key/shadow", none_yet))
+      files.insert(entry.path().filename());
+    return files.empty() ? std::filesystem::path() : folder.path() / "key/fill" / *files.rbegin();
+  };
+  const auto has_model = [](const std::filesystem::path& fill) {
+    return !fill.empty() && cv::mean(ReadPicture(fill))[1] > 1;
+  };
+  ASSERT_TRUE(Eventually([&] { return has_model(newest_fill()); })) << renderer.errors();
+
+  daemon.reset();
+  renderer.WordInLogAfter("STALE: ");
+  const std::filesystem::path before = newest_fill();
+  // A still picture never gives a light of its own.
+  std::filesystem::create_directories(folder / "still/left");
+  WritePicture(folder / "still/left/0.png", cv::Mat3b(480, 640, cv::Vec3b::all(100)));
+  folder.Write("still/rig.yaml",
+               "camera: {width: 640, height: 480, fx: 540, fy: 540, cx: 319.5, cy: 239.5, fps: 10}\n");
+  daemon.emplace(Arguments{folder / "still", "--loop", "--listen", address});
+  ASSERT_TRUE(Eventually([&] { return std::stoi(newest_fill().stem()) > std::stoi(before.stem()) + 2; }))
+      << renderer.errors();
+  EXPECT_TRUE(has_model(newest_fill()));
+  EXPECT_THAT(renderer.errors(), testing::Not(HasSubstr("fresh again")));
+  renderer.Signal(SIGTERM);
+  EXPECT_EQ(renderer.Wait(), 0);
+}
+
+TEST_F(RenderProgram, FisheyeVideoDrivesTheLightFrameByFrame) {
+  std::filesystem::create_directories(folder / "sky/left");
+  folder.Write("sky/rig.yaml", "camera: {fps: 10}\n");
+  for (const int frame : {0, 1}) {
+    cv::Mat3b fisheye(128, 128, cv::Vec3b::all(30));
+    fisheye.colRange(64 * frame, 64 * frame + 64) = cv::Vec3b::all(220);  // The east, then the west.
+    WritePicture(folder / ("sky/left/" + std::to_string(frame) + ".png"), fisheye);
+  }
+  const Outcome outcome =
+      Render({"--environment", folder / "sky", "--size=320x240", "--output", folder / "out"});
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  const auto east_less_west = [&](const std::string& name) {
+    const cv::Mat3b picture = ReadPicture(folder / name);
+    return cv::mean(picture(cv::Rect(166, 72, 8, 8)))[1] - cv::mean(picture(cv::Rect(146, 72, 8, 8)))[1];
+  };
+  EXPECT_GT(east_less_west("out/000000.png"), 15);
+  EXPECT_LT(east_less_west("out/000001.png"), -15);
+}
+
+TEST_F(RenderProgram, MistakesAreNamed) {
+  const std::vector<std::tuple<Arguments, int, std::string>> cases = {
+      {{"demo", "--model", "missing.glb"}, 1, "missing.glb: No such file"},
+      {{"demo", "--at=1"}, 2, "--at"},
+      {{"demo", "--at=1,nan"}, 2, "nan is not a number"},
+      {{"demo", "--lights=50"}, 2, "--lights"},
+      {{"demo", "--unit=1", "--height=2"}, 2, "give one"},
+      {{"--environment", "missing.hdr"}, 1, "missing.hdr: No such file"},
+      {{"demo", "--scene", folder.Write("a.yaml", "models:\n  - tunr: 3\n")}, 1, "a.yaml:2"},
+      {{"demo", "--scene", folder.Write("b.yaml", "format: 2\n")}, 1, "later release"},
+      {{"demo", "--output", folder / "a.yaml"}, 1, "cannot make the folder"}};
+  for (const auto& [arguments, status, cause] : cases) {
+    const Outcome outcome = Render(arguments);
+    EXPECT_EQ(outcome.status, status) << cause;
+    EXPECT_THAT(outcome.errors, HasSubstr(cause));
+  }
+}
+
+TEST(SceneFile, KeepsEverythingAndAnyFileName) {
+  const Scratch folder;
+  const Scene scene{.models = {{.file = folder.path() / "#1: \"é\", [x].obj",
+                                .options = {.unit_m = 0.001F, .z_up = true, .stand = true},
+                                .placement = {.at = {0.1F, -1e-5F}, .turn_deg = -12.5F, .scale = 3},
+                                .is_placed = true}},
+                    .spot = SpotLight{.position = {1, 2, 3}, .cone_deg = 20}};
+  WriteSceneFile(folder / "scene.yaml", scene);
+  const Scene read = ReadSceneFile(folder / "scene.yaml");
+  ASSERT_EQ(read.models.size(), 1);
+  EXPECT_EQ(read.models[0].file, scene.models[0].file);
+  EXPECT_EQ(read.models[0].options, scene.models[0].options);
+  EXPECT_TRUE(read.models[0].placement.WorldFromModel({0, 0, 1}).isApprox(
+      scene.models[0].placement.WorldFromModel({0, 0, 1})));
+  EXPECT_EQ(read.spot.value().position, scene.spot->position);
+  EXPECT_EQ(read.spot->cone_deg, 20);
+}
+
+}  // namespace
+}  // namespace gnomon::render
