@@ -19,18 +19,6 @@ struct Arguments {
   std::optional<float> focus_m;
 };
 
-/// Unlike CLI::Range, it refuses NaN.
-CLI::Validator Between(double least, double most) {
-  return {[=](const std::string& text) {
-            double number = 0;
-            const bool fits = CLI::detail::lexical_cast(text, number) && number >= least && number <= most;
-            std::ostringstream complaint;
-            complaint << text << " is not a number from " << least << " to " << most;
-            return fits ? "" : complaint.str();
-          },
-          ""};
-}
-
 /// Each flag applies to the --model before it, or to the first.
 void AddModelFlags(CLI::App& app, std::vector<SceneModel>& models) {
   const auto last = [&models]() -> SceneModel& {
