@@ -36,3 +36,4 @@ gnomon_library(gnomon_estimation
     view_report.cpp
   PUBLIC gnomon_camera_types gnomon_daylight
   PRIVATE gnomon_estimation_kernels opencv_imgproc)
+target_compile_options(gnomon_estimation PRIVATE $<$<CONFIG:Release>:-O3 -fno-trapping-math>)

@@ -34,6 +34,11 @@ class Grid {
     const cv::Size size(std::min(pixels.width, 4), std::min(pixels.height, 4));
     return {pixels.tl() + cv::Point(pixels.size() - size) / 2, size};
   }
+  /// The pixel whose depth counts most in a cell.
+  cv::Point MiddleOf(cv::Point cell) const {
+    const cv::Rect pixels = PixelsOf(cell);
+    return pixels.tl() + cv::Point(pixels.width / 2, pixels.height / 2);
+  }
   cv::Point2f CentreOf(cv::Point cell) const {
     return cv::Point2f(cell * step_) + cv::Point2f(1, 1) * (ToFloat(step_ - 1) / 2);
   }

@@ -1,5 +1,8 @@
 #include "estimation/kernels.h"
 
+#include <algorithm>
+#include <cstring>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "estimation/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -22,11 +25,21 @@ HWY_INLINE auto BitWhere(D /*floats*/, M mask, Change bit) {
 }
 
 /// Runs a step on whole vectors, and then lane by lane on the rest.
-#define GNOMON_FOR_EACH_VECTOR(Lane, count, Step, ...)                                        \
-  const hn::ScalableTag<Lane> whole;                                                          \
-  size_t i = 0;                                                                               \
-  for (; i + hn::Lanes(whole) <= (count); i += hn::Lanes(whole)) Step(whole, i, __VA_ARGS__); \
-  for (; i < (count); ++i) Step(hn::CappedTag<Lane, 1>(), i, __VA_ARGS__)
+#define GNOMON_FOR_EACH_VECTOR(Lane, count, Step, ...)                                          \
+  do {                                                                                          \
+    const hn::ScalableTag<Lane> whole;                                                          \
+    size_t i = 0;                                                                               \
+    for (; i + hn::Lanes(whole) <= (count); i += hn::Lanes(whole)) Step(whole, i, __VA_ARGS__); \
+    for (; i < (count); ++i) Step(hn::CappedTag<Lane, 1>(), i, __VA_ARGS__);                    \
+  } while (false)
+
+/// A ColourComparison with its constants folded: predictions and tolerances are each one line.
+struct ColourLines {
+  std::array<float, 3> gain;
+  std::array<float, 3> lift;
+  float tolerance_at_black;
+  float tolerance_per_level;
+};
 
 /// One channel of a pixel against its prediction.
 template <class D>
@@ -37,60 +50,79 @@ struct ChannelDifference {
 };
 
 template <class D>
-HWY_INLINE ChannelDifference<D> CompareChannel(D d, hn::Vec<D> level, const float* remembered, float gain,
-                                               const ColourComparison& comparison) {
-  const auto offset = hn::Set(d, comparison.offset);
-  const auto white = hn::Set(d, 255.0F);
+HWY_INLINE ChannelDifference<D> CompareChannel(D d, const std::uint8_t* levels, const float* remembered,
+                                               size_t channel, const ColourLines& lines) {
   // The cap keeps a light that is always clipped from growing without end.
   const auto predicted =
-      hn::Min((hn::LoadU(d, remembered) + offset) * hn::Set(d, gain) - offset, white + white);
-  const auto visible = hn::Min(predicted, white);
-  return {predicted, level - visible,
-          hn::Set(d, comparison.tolerance_levels) +
-              (visible + offset) * hn::Set(d, comparison.tolerance_relative)};
+      hn::Min(hn::LoadU(d, remembered) * hn::Set(d, lines.gain[channel]) + hn::Set(d, lines.lift[channel]),
+              hn::Set(d, 510.0F));
+  const auto visible = hn::Min(predicted, hn::Set(d, 255.0F));
+  return {predicted, Floats(d, hn::LoadU(hn::Rebind<std::uint8_t, D>(), levels)) - visible,
+          hn::Set(d, lines.tolerance_at_black) + visible * hn::Set(d, lines.tolerance_per_level)};
+}
+
+/// A stretch of a row, short enough to stay in the nearest cache, with its channels apart.
+constexpr size_t kStretch = 256;
+using Stretch = std::array<std::array<std::uint8_t, kStretch>, 3>;
+
+template <class D>
+HWY_INLINE void SplitChannels(D d, size_t x, const std::uint8_t* bgr, Stretch& rgb) {
+  hn::Vec<D> blue;
+  hn::Vec<D> green;
+  hn::Vec<D> red;
+  hn::LoadInterleaved3(d, bgr + 3 * x, blue, green, red);
+  hn::StoreU(red, d, &rgb[0][x]);
+  hn::StoreU(green, d, &rgb[1][x]);
+  hn::StoreU(blue, d, &rgb[2][x]);
 }
 
 template <class D>
-HWY_INLINE void CompareColours(D d, size_t x, const std::uint8_t* bgr, const float* rates,
-                               const ColourComparison& comparison, const std::array<float*, 3>& remembered,
+HWY_INLINE void CompareColours(D d, size_t x, const Stretch& rgb, const float* rates,
+                               const ColourLines& lines, const std::array<float*, 3>& remembered,
                                std::uint8_t* changes) {
-  const hn::Rebind<std::uint8_t, D> d8;
-  hn::Vec<decltype(d8)> blue8;
-  hn::Vec<decltype(d8)> green8;
-  hn::Vec<decltype(d8)> red8;
-  hn::LoadInterleaved3(d8, bgr + 3 * x, blue8, green8, red8);
-  const auto red = CompareChannel(d, Floats(d, red8), remembered[0] + x, comparison.gain[0], comparison);
-  const auto green = CompareChannel(d, Floats(d, green8), remembered[1] + x, comparison.gain[1], comparison);
-  const auto blue = CompareChannel(d, Floats(d, blue8), remembered[2] + x, comparison.gain[2], comparison);
-
-  const auto above = hn::Max(hn::Max(red.difference - red.tolerance, green.difference - green.tolerance),
-                             blue.difference - blue.tolerance);
-  const auto below = hn::Min(hn::Min(red.difference + red.tolerance, green.difference + green.tolerance),
-                             blue.difference + blue.tolerance);
-  const auto brighter = above > hn::Zero(d);
-  const auto recoloured = hn::Or(brighter, below < hn::Zero(d));
+  const auto red = CompareChannel(d, &rgb[0][x], remembered[0] + x, 0, lines);
+  const auto green = CompareChannel(d, &rgb[1][x], remembered[1] + x, 1, lines);
+  const auto blue = CompareChannel(d, &rgb[2][x], remembered[2] + x, 2, lines);
+  const auto recoloured =
+      hn::Or(hn::Or(hn::Abs(red.difference) > red.tolerance, hn::Abs(green.difference) > green.tolerance),
+             hn::Abs(blue.difference) > blue.tolerance);
 
   const auto rate = hn::IfThenZeroElse(recoloured, hn::LoadU(d, rates + x));
   hn::StoreU(red.predicted + rate * red.difference, d, remembered[0] + x);
   hn::StoreU(green.predicted + rate * green.difference, d, remembered[1] + x);
   hn::StoreU(blue.predicted + rate * blue.difference, d, remembered[2] + x);
+  if (hn::AllFalse(d, recoloured)) return;
+
+  const auto brighter = hn::Or(hn::Or(red.difference > red.tolerance, green.difference > green.tolerance),
+                               blue.difference > blue.tolerance);
   const auto bits =
       BitWhere(d, recoloured, kRecoloured) | BitWhere(d, hn::AndNot(brighter, recoloured), kDarker);
+  const hn::Rebind<std::uint8_t, D> d8;
   hn::StoreU(hn::DemoteTo(d8, bits), d8, changes + x);
 }
 
 void CompareColourRow(const std::uint8_t* bgr, const float* rates, const ColourComparison& comparison,
                       const std::array<float*, 3>& remembered, std::uint8_t* changes, size_t width) {
-  // Copies, which the stores cannot alias.
-  const ColourComparison settings = comparison;
-  const std::array<float*, 3> planes = remembered;
-  GNOMON_FOR_EACH_VECTOR(float, width, CompareColours, bgr, rates, settings, planes, changes);
+  ColourLines lines{comparison.gain,
+                    {},
+                    comparison.tolerance_levels + comparison.offset * comparison.tolerance_relative,
+                    comparison.tolerance_relative};
+  for (size_t channel = 0; channel < 3; ++channel)
+    lines.lift[channel] = comparison.offset * (comparison.gain[channel] - 1);
+  std::memset(changes, 0, width);
+  Stretch rgb;
+  for (size_t first = 0; first < width; first += kStretch) {
+    const size_t count = std::min(kStretch, width - first);
+    const std::array<float*, 3> planes{remembered[0] + first, remembered[1] + first, remembered[2] + first};
+    GNOMON_FOR_EACH_VECTOR(std::uint8_t, count, SplitChannels, bgr + 3 * first, rgb);
+    GNOMON_FOR_EACH_VECTOR(float, count, CompareColours, rgb, rates + first, lines, planes, changes + first);
+  }
 }
 
 template <class D>
-HWY_INLINE void CompareDepths(D d, size_t x, const std::uint16_t* disparity, const float* rates,
+HWY_INLINE void AverageDepths(D d, size_t x, const std::uint16_t* disparity, const float* rates,
                               const DepthComparison& comparison, float* remembered_px, std::uint8_t* support,
-                              std::uint8_t* changes) {
+                              const std::uint8_t* changes) {
   const hn::Rebind<std::uint8_t, D> d8;
   const hn::RebindToSigned<D> di;
   const auto zero = hn::Zero(d);
@@ -105,9 +137,6 @@ HWY_INLINE void CompareDepths(D d, size_t x, const std::uint16_t* disparity, con
   const auto missing = now == zero;
   const auto nearer = now - before > tolerance;
   const auto farther = hn::AndNot(missing, before - now > tolerance);
-  const auto bits =
-      BitWhere(d, nearer, kNearer) | BitWhere(d, farther, kFarther) | BitWhere(d, missing, kNoDepth);
-  hn::StoreU(hn::DemoteTo(d8, colour_bits | bits), d8, changes + x);
 
   const auto unchanged = hn::RebindMask(d, colour_bits == hn::Zero(di));
   const auto usable = hn::AndNot(missing, unchanged);
@@ -125,10 +154,10 @@ HWY_INLINE void CompareDepths(D d, size_t x, const std::uint16_t* disparity, con
   hn::StoreU(hn::DemoteTo(d8, hn::ConvertTo(di, hn::IfThenElse(replaced, one, count))), d8, support + x);
 }
 
-void CompareDepthRow(const std::uint16_t* disparity, const float* rates, const DepthComparison& comparison,
-                     float* remembered_px, std::uint8_t* support, std::uint8_t* changes, size_t width) {
+void AverageDepthRow(const std::uint16_t* disparity, const float* rates, const DepthComparison& comparison,
+                     float* remembered_px, std::uint8_t* support, const std::uint8_t* changes, size_t width) {
   const DepthComparison settings = comparison;
-  GNOMON_FOR_EACH_VECTOR(float, width, CompareDepths, disparity, rates, settings, remembered_px, support,
+  GNOMON_FOR_EACH_VECTOR(float, width, AverageDepths, disparity, rates, settings, remembered_px, support,
                          changes);
 }
 
@@ -184,7 +213,7 @@ HWY_AFTER_NAMESPACE();
 namespace gnomon {
 
 HWY_EXPORT(CompareColourRow);
-HWY_EXPORT(CompareDepthRow);
+HWY_EXPORT(AverageDepthRow);
 HWY_EXPORT(BlendRows);
 HWY_EXPORT(MarkDirectionsInCones);
 
@@ -193,9 +222,9 @@ void CompareColourRow(const std::uint8_t* bgr, const float* rates, const ColourC
   HWY_DYNAMIC_DISPATCH(CompareColourRow)(bgr, rates, comparison, remembered, changes, width);
 }
 
-void CompareDepthRow(const std::uint16_t* disparity, const float* rates, const DepthComparison& comparison,
-                     float* remembered_px, std::uint8_t* support, std::uint8_t* changes, size_t width) {
-  HWY_DYNAMIC_DISPATCH(CompareDepthRow)(disparity, rates, comparison, remembered_px, support, changes, width);
+void AverageDepthRow(const std::uint16_t* disparity, const float* rates, const DepthComparison& comparison,
+                     float* remembered_px, std::uint8_t* support, const std::uint8_t* changes, size_t width) {
+  HWY_DYNAMIC_DISPATCH(AverageDepthRow)(disparity, rates, comparison, remembered_px, support, changes, width);
 }
 
 void BlendRows(const std::uint8_t* upper, const std::uint8_t* lower, size_t next, int right_weight,

@@ -14,9 +14,6 @@ namespace gnomon {
 enum Change : std::uint8_t {
   kRecoloured = 1,  ///< By more than noise, in some channel.
   kDarker = 2,      ///< Recoloured, and brighter in no channel.
-  kNearer = 4,
-  kFarther = 8,
-  kNoDepth = 16,  ///< The frame has no disparity here.
 };
 
 struct ColourComparison {
@@ -38,10 +35,10 @@ struct DepthComparison {
   float most_support;  ///< The number of readings that the average spans.
 };
 
-/// Adds the depth bits to `changes`, and averages the disparity of pixels that kept their colour. Readings
-/// that disagree or are missing use up a pixel's `support`, and then replace it.
-void CompareDepthRow(const std::uint16_t* disparity, const float* rates, const DepthComparison& comparison,
-                     float* remembered_px, std::uint8_t* support, std::uint8_t* changes, size_t width);
+/// Averages the disparity of the pixels that kept their colour. Readings that disagree or are missing use up
+/// a pixel's `support`, and then replace it.
+void AverageDepthRow(const std::uint16_t* disparity, const float* rates, const DepthComparison& comparison,
+                     float* remembered_px, std::uint8_t* support, const std::uint8_t* changes, size_t width);
 
 /// Bilinear interpolation between each byte, the one `next` bytes on, and those of the row below. The weights
 /// are in 1/256.

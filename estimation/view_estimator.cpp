@@ -7,9 +7,9 @@ namespace {
 
 /// The still scene changes quickly while its first movers uncover it.
 constexpr float kYoungS = 1.2F;
-constexpr float kYoungSweepS = 0.25F;
-constexpr float kSurveySweepS = 2;
-constexpr float kSunSweepS = 4;
+constexpr float kYoungSweepS = 0.3F;
+constexpr float kSurveySweepS = 4;
+constexpr float kSunSweepS = 8;
 constexpr float kGroundFitIntervalS = 1;
 /// A greater turn of the sun is a new heading or a time lapse, and all shade is traced at once.
 constexpr float kSunJumpCosine = 0.9986F;
@@ -23,7 +23,7 @@ constexpr float kPresentDarkShare = 0.5F;
 constexpr float kAbsentDarkShare = 0.2F;
 
 /// A mover dims the ground no farther than this from itself and its shadow.
-constexpr float kDimmingReachCells = 16;
+constexpr std::uint8_t kDimmingReachCells = 18;
 constexpr float kNearnessMemoryS = 8;
 
 }  // namespace
@@ -52,21 +52,23 @@ void ViewEstimator::Process(const Frame& frame, const TimeStep& step, const Stag
   compass_.Advance(frame.captured);
   Steady(frame);
   done("steadying");
-  const Exposure exposure = CompareWithStillScene(step);
+  CompareWithStillScene(step);
   done("differencing");
   SurveyStillScene(step);
   done("scene model");
-  const Difference difference{tone_, grid_, picture_, disparity_, background_, exposure.noise_levels};
+  const Difference difference = CurrentDifference();
   detector_.FindCandidates(difference, meter_.Tint(), step.elapsed_s);
   done("candidates");
-  meter_.Track(difference, detector_.busy_cells(), exposure.gain.pow(tone_.exponent()), step);
+  MeasureMoverDistance();
+  meter_.Track(difference, mover_distance_, exposure_.gain.pow(tone_.exponent()), step);
   done("tracking");
   const ShadowEvidence evidence = FitCasters(difference, step);
   AcceptShadows(difference, evidence);
   done("casters and shadows");
   meter_.Measure(difference, SceneFor(evidence), step);
   done("votes and albedos");
-  background_.Absorb(picture_, disparity_, detector_.labels());
+  background_.Absorb(picture_, disparity_, detector_.labels(), exposure_.noise_levels,
+                     meter_.IsSteady() || seen_s_ < kYoungS);
   HoldGroundNearMovers(step);
   done("background");
   seen_s_ = std::min(kYoungS, seen_s_ + step.elapsed_s);
@@ -94,10 +96,9 @@ void ViewEstimator::Steady(const Frame& frame) {
   }
 }
 
-Exposure ViewEstimator::CompareWithStillScene(const TimeStep& step) {
-  const Exposure exposure = exposure_meter_.Measure(picture_, background_, meter_.albedos().open_cells());
-  background_.Compare(picture_, disparity_, exposure, held_cells_, step.elapsed_s);
-  return exposure;
+void ViewEstimator::CompareWithStillScene(const TimeStep& step) {
+  exposure_ = exposure_meter_.Measure(picture_, background_, meter_.albedos().open_cells());
+  background_.Compare(picture_, disparity_, exposure_, held_cells_, step.elapsed_s);
 }
 
 void ViewEstimator::SurveyStillScene(const TimeStep& step) {
@@ -112,8 +113,11 @@ void ViewEstimator::SurveyStillScene(const TimeStep& step) {
   surfaces_.Survey(placement_.view(), background_.disparity_px(),
                    first ? 1 : step.elapsed_s / (young ? kYoungSweepS : kSurveySweepS));
 
+  if (!placement_.view()) return;
+  surfaces_.Resurvey(*placement_.view(), background_.disparity_px(), background_.moved_cells());
+
   const std::optional<Eigen::Vector3f> sun = SunInGround();
-  if (!sun || !placement_.view()) return;
+  if (!sun) return;
   const bool jumped = sun->dot(traced_sun_) < kSunJumpCosine;
   surfaces_.TraceSun(*placement_.view(), *sun,
                      jumped ? 1 : step.elapsed_s / (young ? kYoungSweepS : kSunSweepS));
@@ -124,14 +128,13 @@ void ViewEstimator::SurveyStillScene(const TimeStep& step) {
 ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const TimeStep& step) {
   const std::optional<View>& view = placement_.view();
   if (!view) return ShadowEvidence::kNone;
-  caster_builder_.Build(difference, detector_.labels(), *view, casters_);
+  caster_builder_.Build(difference, detector_.labels(), detector_.movers(), *view, casters_);
   since_sighting_s_ += step.elapsed_s;
   if (casters_.casters.empty()) return ShadowEvidence::kNone;
   fit_.Load(*view, casters_);
 
-  if (since_sighting_s_ > (compass_.IsUnsettled() && (sighted_shadows_ || !meter_.HasLight())
-                               ? kUnsettledSightingIntervalS
-                               : kSightingIntervalS)) {
+  const bool unsettled = compass_.IsUnsettled() || (!meter_.HasLight() && !compass_.IsNight());
+  if (since_sighting_s_ > (unsettled ? kUnsettledSightingIntervalS : kSightingIntervalS)) {
     const std::optional<SkyGlimpse>& sky = meter_.glimpse();
     sighted_shadows_ =
         compass_.Sight(fit_, placement_.LevelFromGround(),
@@ -170,27 +173,33 @@ void ViewEstimator::AcceptShadows(const Difference& difference, ShadowEvidence e
   if (has_reach) reach_.Load(casters_, *sun);
   detector_.AcceptShadows(difference, meter_.Tint(), [&](cv::Point cell) {
     // Without depth the casters are too rough to overrule what the pixels look like.
-    if (!background_.has_depth()) return true;
-    const float disparity_px = surfaces_(cell).disparity_px;
-    return has_reach && disparity_px > 0 &&
-           reach_.Includes(view->PointAt(grid_.CentreOf(cell), disparity_px));
+    if (!background_.has_depth()) return Reach::kOnGround;
+    const Surface& surface = surfaces_(cell);
+    if (!has_reach || surface.disparity_px == 0 ||
+        !reach_.Includes(view->PointAt(grid_.CentreOf(cell), surface.disparity_px)))
+      return Reach::kOutOfReach;
+    return surface.kind == SurfaceKind::kStanding && !surface.sun_hidden ? Reach::kOnWall : Reach::kOnGround;
   });
+}
+
+void ViewEstimator::MeasureMoverDistance() {
+  cv::bitwise_not(detector_.busy_cells(), free_cells_);
+  cv::distanceTransform(free_cells_, mover_distance_, cv::DIST_L1, cv::DIST_MASK_3, CV_8U);
 }
 
 void ViewEstimator::HoldGroundNearMovers(const TimeStep& step) {
   // Each cell learns its lit colour when the movers are as far away as they have lately been.
-  cv::bitwise_not(detector_.busy_cells(), free_cells_);
-  cv::distanceTransform(free_cells_, mover_distance_, cv::DIST_L2, cv::DIST_MASK_3);
-  const float memory = 1 - BlendFactor(step.elapsed_s, kNearnessMemoryS);
+
+  const float memory = seen_s_ < kYoungSweepS ? 0 : 1 - BlendFactor(step.elapsed_s, kNearnessMemoryS);
   const std::uint8_t* open = meter_.albedos().open_cells()[0];
-  const float* distance = mover_distance_[0];
+  const std::uint8_t* distance = mover_distance_[0];
   float* best = best_mover_distance_[0];
   std::uint8_t* held = held_cells_[0];
-  const bool all_may_be_ground = !background_.has_depth();
-  for (size_t i = 0; i < grid_.CellCount(); ++i) {
+  const std::uint8_t may_be_ground = background_.has_depth() ? 0 : 255;
+  for (size_t i = 0, count = grid_.CellCount(); i < count; ++i) {
     const float now = std::min(distance[i], kDimmingReachCells);
-    best[i] = seen_s_ < 0.25F ? now : std::max(best[i] * memory, now);
-    held[i] = (open[i] != 0 || all_may_be_ground) && now < std::max(2.0F, 0.85F * best[i]) ? 255 : 0;
+    best[i] = std::max(best[i] * memory, now);
+    held[i] = (open[i] | may_be_ground) & (now < std::max(2.0F, 0.85F * best[i]) ? 255 : 0);
   }
 }
 
@@ -203,7 +212,7 @@ std::optional<Eigen::Vector3f> ViewEstimator::SunInGround() const {
 LightScene ViewEstimator::SceneFor(ShadowEvidence evidence) const {
   const std::optional<Eigen::Vector3f> sun = compass_.SunInLevel();
   const SkyAngles angles = compass_.SunInWorld().value_or(sun ? AnglesOf(*sun) : SkyAngles{0, 45});
-  return {detector_.labels(), detector_.busy_cells(),        placement_.view(),  casters_,
+  return {detector_.labels(), detector_.shadows(),           placement_.view(),  casters_,
           SunInGround(),      ToFloat(angles.elevation_deg), compass_.IsNight(), evidence};
 }
 
@@ -229,8 +238,8 @@ void ViewEstimator::Recall(const LearnedScene& scene, const Frame& first_frame) 
     light_scene.sun_in_ground = sun;
   }
   const Rgb irradiance = scene.light.OnLevelGround(sun.z()).max(1e-4F);
-  meter_.Recall({tone_, grid_, picture_, disparity_, background_, Exposure().noise_levels}, light_scene,
-                {irradiance, (scene.light.sky / irradiance).max(1e-3F)}, scene.sky_shape);
+  meter_.Recall(CurrentDifference(), light_scene, {irradiance, (scene.light.sky / irradiance).max(1e-3F)},
+                scene.sky_shape);
 }
 
 }  // namespace gnomon

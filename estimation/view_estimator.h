@@ -40,12 +40,17 @@ class ViewEstimator {
 
  private:
   void Steady(const Frame& frame);
-  Exposure CompareWithStillScene(const TimeStep& step);
+  void CompareWithStillScene(const TimeStep& step);
   void SurveyStillScene(const TimeStep& step);
   ShadowEvidence FitCasters(const Difference& difference, const TimeStep& step);
   void AcceptShadows(const Difference& difference, ShadowEvidence evidence);
+  void MeasureMoverDistance();
   void HoldGroundNearMovers(const TimeStep& step);
 
+  Difference CurrentDifference() const {
+    return {tone_, grid_, picture_, disparity_, background_, exposure_.noise_levels};
+  }
+  Eigen::Matrix3f WorldFromGround() const;
   LightScene SceneFor(ShadowEvidence evidence) const;
   std::optional<Eigen::Vector3f> SunInGround() const;
   std::optional<SunAndSky> Light() const;
@@ -74,11 +79,12 @@ class ViewEstimator {
   DisparityMap disparity_;
   cv::Mat3b shifted_picture_;
   DisparityMap shifted_disparity_;
+  Exposure exposure_;
   Casters casters_;
 
   cv::Mat1b held_cells_;
   cv::Mat1b free_cells_;
-  cv::Mat1f mover_distance_;
+  cv::Mat1b mover_distance_;
   cv::Mat1f best_mover_distance_;
   float seen_s_ = 0;
   float since_ground_fit_s_ = 0;

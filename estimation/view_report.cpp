@@ -97,6 +97,12 @@ void ViewEstimator::DescribeLight(Estimate& estimate) const {
   }
 }
 
+Eigen::Matrix3f ViewEstimator::WorldFromGround() const {
+  const Eigen::AngleAxisf world_from_level(ToFloat(-Radians(compass_.Heading().value_or(0))),
+                                           Eigen::Vector3f::UnitZ());
+  return world_from_level * placement_.LevelFromGround();
+}
+
 cv::Mat ViewEstimator::InFrame(const cv::Mat& map) const {
   if (map.empty() || cv::Point(sway_px_) == cv::Point()) return map;
   cv::Mat shifted;
@@ -109,14 +115,10 @@ cv::Mat1b ViewEstimator::ShadowMask() const { return InFrame(detector_.labels().
 SceneMaps ViewEstimator::Maps() const {
   DisparityMap still;
   if (background_.has_depth()) background_.disparity_px().convertTo(still, CV_16U, kDisparityUnitsPerPixel);
-  SceneMaps maps{.still_disparity = InFrame(still),
-                 .sunlit = {},
-                 .movers = InFrame(MoverMap(grid_, background_, detector_.labels()))};
-  const Difference difference{tone_, grid_, picture_, disparity_, background_, Exposure().noise_levels};
-  maps.sunlit = InFrame(SunlitMap(difference, detector_.labels(), surfaces_, meter_));
-  const Eigen::Matrix3f world_from_level =
-      WorldFromCamera({compass_.Heading().value_or(0), 0, 0, 0}) * WorldFromCamera({}).transpose();
-  maps.ground_normal_in_world = world_from_level * placement_.LevelFromGround().col(2);
+  const Difference difference = CurrentDifference();
+  SceneMaps maps{InFrame(still), InFrame(SunlitMap(difference, detector_.labels(), surfaces_, meter_)),
+                 InFrame(MoverMap(difference, detector_.labels()))};
+  maps.ground_normal_in_world = WorldFromGround().col(2);
   return maps;
 }
 
@@ -127,8 +129,7 @@ Inspection ViewEstimator::Inspect() const {
                         .sun_votes = {},
                         .sky_votes = {}};
   if (background_.has_depth()) {
-    const Eigen::Matrix3f world_from_ground = WorldFromCamera({compass_.Heading().value_or(0), 0, 0, 0}) *
-                                              WorldFromCamera({}).transpose() * placement_.LevelFromGround();
+    const Eigen::Matrix3f world_from_ground = WorldFromGround();
     cv::Mat3f normals(grid_.picture());
     for (cv::Point cell; cell.y < grid_.cells().height; ++cell.y) {
       for (cell.x = 0; cell.x < grid_.cells().width; ++cell.x) {
@@ -145,7 +146,7 @@ Inspection ViewEstimator::Inspect() const {
       SunAndSky{ground.irradiance * (1 - ground.sky_share), ground.irradiance * ground.sky_share});
   for (int channel = 0; channel < 3; ++channel) {
     const auto index = static_cast<size_t>(channel);
-    const float elected_log = std::log(meter_.votes().correction()[channel]);
+    const float elected_log = meter_.votes().ElectedLog()[channel];
     const float share = ground.sky_share[channel];
     const LogHistogram& votes = meter_.votes().histograms()[index];
     inspection.sky_votes[index] =

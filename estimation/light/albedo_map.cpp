@@ -11,6 +11,9 @@ constexpr float kLeastContrast = 0.22F;
 /// A shallower shadow cannot be told from the ground's own texture without geometry.
 constexpr float kPlainContrast = 0.7F;
 
+constexpr float kAmbienceTimeConstantS = 20;
+constexpr float kShadeTimeConstantS = 900;
+
 float DepthOf(const Rgb& ratio) { return -std::log(std::max(ratio.prod(), 1e-18F)) / 3; }
 
 /// Whether a ratio of radiances is that of shade to sun. Still shadows lie beside what casts them, which
@@ -30,7 +33,7 @@ Lighting JudgeKnown(const GroundPatch& patch, const Rgb& seen, const ReviewBasis
     if (std::abs(DepthOf(seen / patch.lit)) < kLitTolerance) return Lighting::kLit;
     return LooksShaded(seen / patch.lit, basis.light.sky_share, 0.2F) ? Lighting::kShade : Lighting::kOdd;
   }
-  const float rise = -DepthOf(seen / (patch.shade * (basis.tracked_share + patch.bounce)));
+  const float rise = -DepthOf(seen / (patch.shade * patch.ShadeLight(basis.tracked_share)));
   if (rise > 0.8F * DepthOf(basis.light.sky_share)) return Lighting::kLit;
   return std::abs(rise) < kShadeTolerance ? Lighting::kShade : Lighting::kOdd;
 }
@@ -80,6 +83,7 @@ bool AlbedoMap::IsDeepInShade(cv::Point cell) const {
 void AlbedoMap::ReviewCell(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis) {
   GroundPatch& patch = At(cell);
   const Rgb& seen = row_[static_cast<size_t>(cell.x)];
+  const auto since_s = ToFloat(basis.now_s - patch.reviewed_s);
   const bool sun_shows = DepthOf(basis.light.sky_share) > kLeastContrast;
   if (sun_shows) {
     patch.lighting = patch.KnowsLit() || patch.KnowsShade() ? JudgeKnown(patch, seen, basis)
@@ -92,16 +96,16 @@ void AlbedoMap::ReviewCell(cv::Point cell, const Surfaces& surfaces, const Revie
   const bool deep = patch.lighting == Lighting::kShade && IsDeepInShade(cell);
   // The sky that a cell sees depends on where the sun is, so its look in shade holds for one stay only.
   if (!deep && patch.KnowsLit()) patch.shade.setZero();
-  if (deep && !patch.KnowsShade()) {
-    if (const std::optional<Ambience> ambience = basis.ambience(cell)) {
-      patch.bounce = ambience->bounce / ambience->sky_visibility.head<3>().mean() * basis.tracked_share /
-                     basis.light.sky_share;
-      patch.shade = seen / (basis.tracked_share + patch.bounce);
-    }
+  if (const std::optional<Ambience> ambience = deep ? basis.ambience(cell) : std::nullopt) {
+    // Bounce light changes as the sun travels. Rays are few, so what they find is averaged.
+    const float blend = patch.KnowsShade() ? BlendFactor(since_s, kAmbienceTimeConstantS) : 1;
+    patch.sky += blend * (ambience->sky_visibility.head<3>().mean() - patch.sky);
+    patch.bounce += blend * (ambience->bounce * basis.tracked_share / basis.light.sky_share - patch.bounce);
+    // Cells that the tracker follows agree with it on average, so this only keeps idle ones from going stale.
+    patch.shade += (patch.KnowsShade() ? BlendFactor(since_s, kShadeTimeConstantS) : 1) *
+                   (seen / patch.ShadeLight(basis.tracked_share) - patch.shade);
   }
-  patch.odd_for_s = patch.lighting == Lighting::kOdd
-                        ? patch.odd_for_s + ToFloat(std::abs(basis.now_s - patch.reviewed_s))
-                        : 0;
+  patch.odd_for_s = patch.lighting == Lighting::kOdd ? patch.odd_for_s + since_s : 0;
   patch.reviewed_s = basis.now_s;
 }
 

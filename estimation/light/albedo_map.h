@@ -19,11 +19,14 @@ struct GroundPatch {
   bool clipped = false;
   Rgb lit =
       Rgb::Zero();  ///< Radiance in the sun over the ground's irradiance, so albedo / pi. Zero if unknown.
-  Rgb shade = Rgb::Zero();  ///< In shade, radiance is shade * irradiance * (tracked sky share + bounce).
+  Rgb shade =
+      Rgb::Zero();  ///< In shade, radiance is shade * irradiance * (tracked sky share * sky + bounce).
   Rgb bounce = Rgb::Zero();
+  float sky = 1;
   float odd_for_s = 0;
   double reviewed_s = 0;
 
+  Rgb ShadeLight(const Rgb& tracked_share) const { return tracked_share * sky + bounce; }
   bool KnowsLit() const { return lit[1] > 0; }
   bool KnowsShade() const { return shade[1] > 0; }
 };

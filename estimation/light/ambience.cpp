@@ -10,13 +10,14 @@ constexpr float kSunMovedCosine = 0.99996F;  ///< Half a degree.
 
 constexpr int kCellsPerProbe = 4;
 constexpr int kRaysPerProbe = 64;
-constexpr int kProbesPerFrame = 12;
-constexpr double kProbeLifeS = 1.5;
+constexpr int kProbesPerFrame = 8;
+constexpr double kProbeLifeS = 3;
 /// At first the still scene holds the movers of the first frame, and probes must not outlast them.
 constexpr double kYoungSceneS = 1.2;
 
-/// A ball that looks smaller than this, in radians, hides nothing that counts.
-constexpr float kLeastBallAngle = 0.008F;
+/// A ball that looks smaller than this, in radians, hides nothing that counts unless it is near the sun.
+constexpr float kLeastBallAngle = 0.03F;
+constexpr float kNearSunCosine = 0.85F;
 /// Limbs shade each other, and the ground beneath them is in their shadow.
 constexpr float kUnshadedShare = 0.6F;
 
@@ -56,7 +57,7 @@ StillAmbience::StillAmbience(const Grid& grid, const Surfaces& surfaces, const D
 
 void StillAmbience::Advance(float step_s) {
   now_s_ += step_s;
-  probes_left_ = kProbesPerFrame;
+  probes_left_ = now_s_ < kYoungSceneS ? 2 * kProbesPerFrame : kProbesPerFrame;
 }
 
 std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, const Background& background,
@@ -98,7 +99,7 @@ std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, cons
   probe.ambience = {(1 - kSolidAngle * hidden.array()).max(0.05F), kSolidAngle * radiance / light.irradiance};
   // The corona is too small for so few rays.
   probe.ambience.sky_visibility[3] = probe.ambience.sky_visibility[1];
-  probe.expiry_s = now_s_ + (now_s_ < kYoungSceneS ? now_s_ / 4 : kProbeLifeS);
+  probe.expiry_s = now_s_ + std::min(now_s_ / (now_s_ < kYoungSceneS ? 4 : 2), kProbeLifeS);
   return probe.ambience;
 }
 
@@ -135,7 +136,7 @@ CasterAmbience::Effect CasterAmbience::At(const Eigen::Vector3f& point, const Am
     const float sunward_m = std::max(0.0F, offset.dot(dome_.sun()));
     clearance_m = std::min(
         clearance_m, std::sqrt(std::max(0.0F, Square(distance_m) - Square(sunward_m))) - balls_[i].radius_m);
-    if (sine < kLeastBallAngle) continue;
+    if (sine < kLeastBallAngle && sunward_m < kNearSunCosine * distance_m) continue;
     const Eigen::Vector3f direction = offset / distance_m;
     cones_.push_back({direction.x(), direction.y(), direction.z(), std::sqrt(1 - Square(sine))});
     const float share = Square(sine) * std::max(direction.z(), 0.0F);

@@ -3,15 +3,15 @@
 namespace gnomon {
 namespace {
 
-constexpr float kSamplesPerSecond = 400;
-constexpr int kFewestSamplesPerFrame = 12;
-constexpr int kMostSamplesPerFrame = 40;
+constexpr float kSamplesPerSecond = 220;
+constexpr int kFewestSamplesPerFrame = 10;
+constexpr int kMostSamplesPerFrame = 56;
 constexpr size_t kFewestVoters = 4;
 
 /// Albedos and scale are learned over and over for this long, while the first movers uncover the scene.
 constexpr float kSettlingS = 1;
 constexpr float kSettlingReviewS = 0.3F;
-constexpr float kReviewS = 1.6F;
+constexpr float kReviewS = 2.5F;
 constexpr float kMostReviewShare = 0.34F;
 /// Long enough for a puddle to dry; short while albedos from a low sun are being replaced.
 constexpr float kOddPatienceS = 3 * 3600;
@@ -21,6 +21,9 @@ constexpr float kScaleIntervalS = 0.45F;
 constexpr float kShadowlessUntilOvercastS = 0.45F;
 constexpr float kMostSteadyChange = 0.02F;  ///< From one frame to the next.
 constexpr float kSteadyLightS = 0.6F;
+/// Shadows with no caster may be dark clothes: against the tracked light, they must insist for this long.
+constexpr float kMostUncastSurprise = 1.4F;
+constexpr float kSurprisedUntilBelievedS = 3;
 constexpr float kVotelessUntilNewTintS = 0.6F;
 /// Of the sky's share in its least channel; apart, so that the status does not flutter.
 constexpr float kOvercastShare = 0.93F;
@@ -50,6 +53,8 @@ Rgb LightMeter::SkyShare() const {
   return (tracker_.light().sky_share * votes_.correction()).max(1e-3F).min(1);
 }
 
+bool LightMeter::IsSteady() const { return steady_light_s_ > kSteadyLightS; }
+
 GroundLight LightMeter::Light() const {
   return {tracker_.light().irradiance * walls_.correction() * anchor_.factor(),
           overcast_ ? Rgb::Ones() : SkyShare()};
@@ -68,13 +73,14 @@ float LightMeter::Doubt() const {
   return unmeasured + 0.1F * clipped_share_ + (walls_.GroundIsAsLearned() ? 0 : 0.04F);
 }
 
-void LightMeter::Track(const Difference& difference, const cv::Mat1b& busy_cells, const Rgb& gain,
+void LightMeter::Track(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain,
                        const TimeStep& step) {
   calendar_s_ += step.calendar_s;
   if (age_s_) *age_s_ += step.elapsed_s;
   steady_light_s_ = std::abs(gain[1] - 1) > kMostSteadyChange ? 0 : steady_light_s_ + step.elapsed_s;
-  still_ambience_.Advance(step.elapsed_s);
-  tracker_.Follow(difference, busy_cells, gain, step.elapsed_s);
+  still_ambience_.Advance(step.AgeingS());
+  votes_.Advance(step.AgeingS());
+  tracker_.Follow(difference, mover_distance, gain, step.elapsed_s);
 }
 
 void LightMeter::NoteShadowLook(std::span<const ShadowSample> samples, float step_s) {
@@ -96,20 +102,33 @@ void LightMeter::NoteShadowLook(std::span<const ShadowSample> samples, float ste
   typical_lit_ = typical_lit_.value_or(lit) * (1 - blend) + lit * blend;
 }
 
+bool LightMeter::Doubts(std::span<const ShadowSample> samples, float step_s) {
+  if (known_for_s_ < kSettlingS) return false;
+  values_.clear();
+  for (const ShadowSample& sample : samples) values_.push_back(sample.SkyShare(shape().Shares())[1]);
+  const float ratio = Median(values_) / SkyShare()[1];
+  const bool agrees = ratio < kMostUncastSurprise && ratio * kMostUncastSurprise > 1;
+  surprised_s_ = agrees ? 0 : surprised_s_ + std::min(step_s, 0.1F);
+  return !agrees &&
+         surprised_s_ < (tracker_.SeesShade() ? kSurprisedUntilBelievedS : kSurprisedUntilBelievedS / 3);
+}
+
 void LightMeter::Vote(const Difference& difference, const LightScene& scene, const TimeStep& step) {
-  const int count =
-      std::clamp(Nearest(kSamplesPerSecond * step.elapsed_s), kFewestSamplesPerFrame, kMostSamplesPerFrame);
+  const int count = known_for_s_ < kSettlingS ? kMostSamplesPerFrame
+                                              : std::clamp(Nearest(kSamplesPerSecond * step.elapsed_s),
+                                                           kFewestSamplesPerFrame, kMostSamplesPerFrame);
   const std::vector<ShadowSample>& samples = sampler_.Draw(
-      difference, {scene.labels, surfaces_, scene.view, scene.casters, Light(), GroundRadiance()}, count);
+      difference,
+      {scene.labels, scene.shadows, surfaces_, scene.view, scene.casters, Light(), GroundRadiance()}, count);
   if (samples.size() < kFewestVoters) {
     if (scene.evidence == ShadowEvidence::kPresent) voteless_s_ += step.elapsed_s;
     if (voteless_s_ > kVotelessUntilNewTintS) dimming_log_.reset();
     return;
   }
   voteless_s_ = 0;
+  if (scene.evidence != ShadowEvidence::kPresent && Doubts(samples, step.elapsed_s)) return;
   if (overcast_ && known_for_s_ >= kSettlingS) tracker_.LockOnto(samples);
-  votes_.Add(samples, tracker_.light().sky_share, Light(), scene.sun_in_ground ? glimpse_ : std::nullopt,
-             step.elapsed_s, scene.evidence == ShadowEvidence::kPresent || !tracker_.SeesShade());
+  votes_.Add(samples, tracker_.light().sky_share, Light(), scene.sun_in_ground ? glimpse_ : std::nullopt);
   if (!votes_.HasResult()) return;
   has_light_ = true;
   age_s_ = 0;
@@ -226,8 +245,8 @@ void LightMeter::Measure(const Difference& difference, const LightScene& scene, 
   if (scene.sun_in_ground && !scene.night) dome_.AimAt(*scene.sun_in_ground);
   const bool had_light = has_light_;
   // The edge of a cloud darkens ground as a mover's shadow does, and only a caster tells the two apart.
-  const bool vouched = scene.evidence == ShadowEvidence::kPresent ||
-                       (scene.evidence == ShadowEvidence::kNone && steady_light_s_ > kSteadyLightS);
+  const bool vouched =
+      scene.evidence == ShadowEvidence::kPresent || (scene.evidence == ShadowEvidence::kNone && IsSteady());
   if (!scene.night && vouched) Vote(difference, scene, step);
   JudgeWeather(scene, step);
 
@@ -260,6 +279,7 @@ void LightMeter::Recall(const Difference& difference, const LightScene& scene, c
   if (scene.sun_in_ground) dome_.AimAt(*scene.sun_in_ground);
   // A pass finds the shade, and the next ones its inside, as far as a frame's rays go.
   constexpr int kPasses = 8;
+  still_ambience_.Advance(kReviewS);
   for (int pass = 0; pass < kPasses; ++pass) {
     still_ambience_.Advance(0);
     ReviewAlbedos(difference, scene, 1);

@@ -13,6 +13,9 @@ namespace gnomon {
 struct TimeStep {
   float elapsed_s;   ///< Paces what depends on movers and noise.
   float calendar_s;  ///< Paces what depends on the weather. It differs in a time lapse.
+
+  /// Paces what must follow the sun as well: hardly more than `elapsed_s`, but in a time lapse.
+  float AgeingS() const { return elapsed_s + (calendar_s - elapsed_s) / 200; }
 };
 
 /// What the casters' shadows showed in one frame.
@@ -21,7 +24,7 @@ enum class ShadowEvidence { kNone, kPresent, kAbsent };
 /// All that the light meter reads in one frame, beyond the picture.
 struct LightScene {
   const Labels& labels;
-  const cv::Mat1b& busy_cells;
+  std::span<const cv::Point> shadows;
   const std::optional<View>& view;
   const Casters& casters;
   std::optional<Eigen::Vector3f> sun_in_ground;
@@ -36,7 +39,7 @@ class LightMeter {
   LightMeter(const Rig& rig, const Grid& grid, const Surfaces& surfaces);
 
   /// Follows the light into a new frame, before its shadows are judged. `gain` is linear.
-  void Track(const Difference& difference, const cv::Mat1b& busy_cells, const Rgb& gain,
+  void Track(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain,
              const TimeStep& step);
 
   /// Learns from the frame's shadows, or from their absence.
@@ -47,6 +50,8 @@ class LightMeter {
               const SkyShape& shape);
 
   bool HasLight() const { return has_light_; }
+  /// Whether exposure and light have held still for a moment.
+  bool IsSteady() const;
   bool IsOvercast() const { return overcast_; }
   /// In the frame's camera units. The sky's share is 1 without a sun.
   GroundLight Light() const;
@@ -69,6 +74,7 @@ class LightMeter {
  private:
   Rgb SkyShare() const;
   void Vote(const Difference& difference, const LightScene& scene, const TimeStep& step);
+  bool Doubts(std::span<const ShadowSample> samples, float step_s);
   void NoteShadowLook(std::span<const ShadowSample> samples, float step_s);
   void JudgeWeather(const LightScene& scene, const TimeStep& step);
   void ReviewAlbedos(const Difference& difference, const LightScene& scene, float share);
@@ -96,7 +102,8 @@ class LightMeter {
   std::optional<double> age_s_;
   float shadowless_s_ = 0;  ///< Casters have had no shadow for this long.
   float voteless_s_ = 0;    ///< Their shadows have given no votes for this long.
-  float steady_light_s_ = 1;
+  float surprised_s_ = 0;
+  float steady_light_s_ = 0;
   double calendar_s_ = 0;
   float since_scale_s_ = 0;
   Eigen::Vector3f sun_when_shade_showed_ = Eigen::Vector3f::Zero();

@@ -13,6 +13,11 @@ constexpr float kMostClearanceM = 0.1F;
 /// A voter from which the caster hides this much of the dome counts half: its volume is a guess.
 constexpr float kDoubtfulOcclusion = 0.15F;
 
+/// The rows above and below a voter may be this much brighter by noise. By this much more, they are the edge,
+/// and the voter counts half: a twentieth of the sun there would be half as much again as the sky.
+constexpr float kUmbraUnevenness = 1.25F;
+constexpr float kDoubtfulEdge = 0.15F;
+
 /// With no caster to explain it, a fainter darkening may be a thin cloud or a reflection that has gone.
 constexpr float kFaintestUncastShadow = 0.68F;
 
@@ -23,9 +28,9 @@ const Ambience kTypicalShadow{SkyParts(0.94F, 0.85F, 0.94F, 0.6F), Rgb::Constant
 
 void ShadowSampler::ListUmbra(const Difference& difference, const SamplingScene& scene) {
   umbra_.clear();
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    if (scene.labels.Has(pixel, kShadow) && scene.labels.CountAround<1>(pixel, kShadow) == 9 &&
-        (!scene.view || scene.surfaces(difference.grid.CellOf(pixel)).kind == SurfaceKind::kGround)) {
+  for (const cv::Point pixel : scene.shadows) {
+    if (scene.labels.CountAround<1>(pixel, kShadow) == 9 &&
+        scene.surfaces(difference.grid.CellOf(pixel)).kind == SurfaceKind::kGround) {
       umbra_.push_back(pixel);
     }
   }
@@ -69,7 +74,16 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
     return std::nullopt;
   const Eigen::Array<bool, 3, 1> usable = !lit.clipped && now > difference.tone.Linear(kBlackLevel);
   const float occlusion = 1 - sample.after.sky_visibility[0] / sample.before.sky_visibility[0];
-  sample.weight = usable.cast<float>() / (1 + Square(occlusion / kDoubtfulOcclusion));
+  const auto green_ratio = [&](int rows_down) {
+    const cv::Rect row = patch + cv::Point(0, rows_down);
+    return difference.tone.Mean(difference.picture, row)[1] /
+           (difference.background.Look(row).mean[1] + 1e-6F);
+  };
+  const float edge =
+      std::max(0.0F, std::max(green_ratio(-1), green_ratio(1)) / (sample.shadow_over_lit[1] + 1e-6F) -
+                         kUmbraUnevenness);
+  sample.weight = usable.cast<float>() /
+                  ((1 + Square(occlusion / kDoubtfulOcclusion)) * (1 + Square(edge / kDoubtfulEdge)));
   return usable.any() ? std::optional(sample) : std::nullopt;
 }
 

@@ -31,6 +31,7 @@ struct ShadowSample {
 /// What the sampler reads besides the picture.
 struct SamplingScene {
   const Labels& labels;
+  std::span<const cv::Point> shadows;
   const Surfaces& surfaces;
   const std::optional<View>& view;
   const Casters& casters;  ///< Empty unless the sun's direction is known.

@@ -16,7 +16,7 @@ struct SkyGlimpse {
 struct Ballot {
   ShadowSample sample;
   Rgb tracked_share;
-  float cast_s;
+  double cast_s;
 };
 
 /// Estimates the sky's shape. A caster hides more of the glow around the sun from some parts of its shadow

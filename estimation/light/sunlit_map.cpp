@@ -70,14 +70,20 @@ cv::Mat1b SunlitMap(const Difference& difference, const Labels& labels, const Su
   if (meter.IsOvercast()) return {grid.picture(), 0};
 
   cv::Mat1b ground_shade(grid.cells());
+  cv::Mat1b standing(grid.cells());
   cv::Mat1b cells(grid.cells());
   for (cv::Point cell; cell.y < grid.cells().height; ++cell.y) {
     for (cell.x = 0; cell.x < grid.cells().width; ++cell.x) {
       const bool on_ground = surfaces(cell).kind == SurfaceKind::kGround;
+      standing(cell) = on_ground ? 0 : 255;
       ground_shade(cell) = on_ground && meter.albedos().open_cells()(cell) == 0 ? 255 : 0;
       cells(cell) = ground_shade(cell) != 0 || (!on_ground && surfaces(cell).sun_hidden) ? 0 : 255;
     }
   }
+  // The normals of far walls are noisy.
+  cv::Mat1b smooth;
+  cv::medianBlur(cells, smooth, 5);
+  smooth.copyTo(cells, standing);
   cv::Mat1b whole_cells;
   cv::resize(cells, whole_cells, grid.cells() * grid.step(), 0, 0, cv::INTER_LINEAR);
   cv::Mat1b sunlit = whole_cells(cv::Rect({}, grid.picture())).clone();
@@ -87,13 +93,17 @@ cv::Mat1b SunlitMap(const Difference& difference, const Labels& labels, const Su
   return sunlit;
 }
 
-cv::Mat1b MoverMap(const Grid& grid, const Background& background, const Labels& labels) {
+cv::Mat1b MoverMap(const Difference& difference, const Labels& labels) {
   cv::Mat1b movers = labels.MaskOf(kMover);
-  cv::Mat1b closed;
-  const int side = 2 * grid.step() + 1;
-  cv::morphologyEx(movers, closed, cv::MORPH_CLOSE, cv::Mat::ones(side, side, CV_8U));
-  movers |=
-      closed & (((background.changes() & kNearer) != 0) | labels.MaskOf(kChanged)) & ~labels.MaskOf(kShadow);
+  cv::Mat1b gaps;
+  const int side = 2 * difference.grid.step() + 1;
+  cv::morphologyEx(movers, gaps, cv::MORPH_BLACKHAT, cv::Mat::ones(side, side, CV_8U));
+  std::vector<cv::Point> pixels;
+  cv::findNonZero(gaps, pixels);
+  for (const cv::Point pixel : pixels) {
+    const bool differs = labels.Has(pixel, kChanged) || difference.Depth(pixel) == DepthChange::kNearer;
+    if (differs && !labels.Has(pixel, kShadow)) movers(pixel) = 255;
+  }
   return movers;
 }
 

@@ -10,6 +10,6 @@ cv::Mat1b SunlitMap(const Difference& difference, const Labels& labels, const Su
                     const LightMeter& meter);
 
 /// 255 on movers, also where their colour happens to match what is behind them.
-cv::Mat1b MoverMap(const Grid& grid, const Background& background, const Labels& labels);
+cv::Mat1b MoverMap(const Difference& difference, const Labels& labels);
 
 }  // namespace gnomon

@@ -7,9 +7,15 @@ constexpr int kCellsBetweenLitReadings = 4;
 constexpr size_t kFewestLitCells = 12;
 constexpr float kLitReach = 0.08F;
 
+/// Movers hide sky from the ground around them, which shade feels the more.
+constexpr std::uint8_t kLitClearCells = 3;
+constexpr std::uint8_t kShadeClearCells = 10;
+
 constexpr size_t kMostShadeCells = 300;
 constexpr size_t kFewestShadeCells = 5;
 constexpr size_t kFewestSkyCells = 15;
+/// In cells that only the sky lights.
+constexpr float kLeastShadeWorth = 8;
 constexpr float kShadeReach = 0.2F;
 constexpr float kMostShadeStep = 1.5F;
 constexpr float kAnyFactor = 1e4F;
@@ -22,13 +28,13 @@ constexpr float kMostIrradiance = 1e3F;
 
 }  // namespace
 
-void LightTracker::ReadLit(const Difference& difference, const cv::Mat1b& busy) {
+void LightTracker::ReadLit(const Difference& difference, const cv::Mat1b& mover_distance) {
   cells_.clear();
   other_cells_.clear();
   for (int row = 0; row < grid_.cells().height; row += kCellsBetweenLitReadings / 2) {
     for (cv::Point cell(row % 8, row); cell.x < grid_.cells().width; cell.x += 2 * kCellsBetweenLitReadings) {
       const GroundPatch& patch = albedos_(cell);
-      if (busy(cell) != 0 || !patch.KnowsLit() || patch.clipped) continue;
+      if (mover_distance(cell) < kLitClearCells || !patch.KnowsLit() || patch.clipped) continue;
       (patch.lighting == Lighting::kLit ? cells_ : other_cells_).push_back(cell);
     }
   }
@@ -45,40 +51,43 @@ void LightTracker::ReadLit(const Difference& difference, const cv::Mat1b& busy) 
   }
 }
 
-void LightTracker::ReadSky(const Difference& difference, const cv::Mat1b& busy) {
+void LightTracker::ReadSky(const Difference& difference) {
   constexpr int kCellsBetweenReadings = 4;
   const float ceiling = difference.tone.Linear(kClippedLevel - 5);
-  // Without depth, sky is what is high in the picture, bright and not red.
+  // Without depth, sky is what reaches down from the top of the picture and is bright and blue.
   const bool by_look = !difference.background.has_depth();
   const float least_radiance = by_look ? light_.irradiance[1] * light_.sky_share[1] / (2 * kPi) : 0;
   sky_looks_.resize(grid_.CellCount() / kCellsBetweenReadings, Rgb::Zero());
   readings_.clear();
-  auto look = sky_looks_.begin();
-  for (int row = 1; row < grid_.cells().height / (by_look ? 4 : 2); row += kCellsBetweenReadings) {
-    for (cv::Point cell(1, row); cell.x < grid_.cells().width; cell.x += kCellsBetweenReadings, ++look) {
+  for (int column = 1; column < grid_.cells().width; column += kCellsBetweenReadings) {
+    for (cv::Point cell(column, 2); cell.y < grid_.cells().height / 3; cell.y += kCellsBetweenReadings) {
       const SurfaceKind kind = surfaces_(cell).kind;
-      if (busy(cell) != 0 || kind == SurfaceKind::kGround || kind == SurfaceKind::kIgnored ||
+      if (kind == SurfaceKind::kGround || kind == SurfaceKind::kIgnored ||
           (!by_look && kind != SurfaceKind::kSky))
-        continue;
+        break;
       const Rgb radiance = difference.tone.Mean(difference.picture, grid_.PatchOf(cell)).max(1e-5F);
-      const Rgb seen = radiance / (light_.irradiance * light_.sky_share);
       if (radiance[0] > ceiling) continue;
-      if ((*look)[0] > 0) {
+      const Rgb seen = radiance / (light_.irradiance * light_.sky_share);
+      Rgb& look = sky_looks_[grid_.IndexOf(cell) / kCellsBetweenReadings];
+      if (look[0] > 0) {
         // A pale sky clips in blue first; red then speaks for all.
-        const Rgb ratio = seen / *look;
-        readings_.push_back({(radiance<ceiling&& * look> 0).select(ratio, ratio[0]), 1});
+        const Rgb ratio = seen / look;
+        readings_.push_back({(radiance < ceiling && look > 0).select(ratio, ratio[0]), 1});
       } else if (!by_look || (radiance[2] > 1.15F * radiance[0] && radiance[2] > least_radiance)) {
-        *look = (radiance < ceiling).select(seen, 0);
+        look = (radiance < ceiling).select(seen, 0);
+      } else {
+        break;
       }
     }
   }
 }
 
-void LightTracker::ReadShade(const Difference& difference, const cv::Mat1b& busy, bool cause_in_view) {
+void LightTracker::ReadShade(const Difference& difference, const cv::Mat1b& mover_distance,
+                             bool cause_in_view) {
   cells_.clear();
   for (cv::Point cell; cell.y < grid_.cells().height; ++cell.y) {
     for (cell.x = 0; cell.x < grid_.cells().width; ++cell.x) {
-      if (albedos_.shade_cells()(cell) != 0 && busy(cell) == 0 &&
+      if (albedos_.shade_cells()(cell) != 0 && mover_distance(cell) >= kShadeClearCells &&
           (surfaces_(cell).sun_hidden || !cause_in_view))
         cells_.push_back(cell);
     }
@@ -87,8 +96,8 @@ void LightTracker::ReadShade(const Difference& difference, const cv::Mat1b& busy
   for (size_t i = 0; i < cells_.size(); i += cells_.size() / kMostShadeCells + 1) {
     const GroundPatch& patch = albedos_(cells_[i]);
     const Rgb seen = difference.tone.Mean(difference.picture, grid_.PatchOf(cells_[i]));
-    const Rgb share = seen / (patch.shade * light_.irradiance) - patch.bounce;
-    const float from_sky = light_.sky_share[1] / (light_.sky_share[1] + patch.bounce[1]);
+    const Rgb share = (seen / (patch.shade * light_.irradiance) - patch.bounce) / patch.sky;
+    const float from_sky = light_.sky_share[0] * patch.sky / patch.ShadeLight(light_.sky_share)[0];
     readings_.push_back({share / light_.sky_share, Square(Square(from_sky))});
   }
 }
@@ -123,10 +132,10 @@ std::optional<LightTracker::Consensus> LightTracker::Agree(std::optional<float> 
                    count};
 }
 
-void LightTracker::Follow(const Difference& difference, const cv::Mat1b& busy, const Rgb& gain,
+void LightTracker::Follow(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain,
                           float step_s) {
   light_.irradiance *= gain;
-  ReadLit(difference, busy);
+  ReadLit(difference, mover_distance);
   // Ground that agrees with the last frame keeps the say, as long as there is much of it.
   std::optional<float> middle = MedianWithin(1 + kLitReach, std::max(kFewestLitCells, readings_.size() / 3));
   if (!middle) middle = MedianWithin(kAnyFactor, kFewestLitCells);
@@ -135,12 +144,14 @@ void LightTracker::Follow(const Difference& difference, const cv::Mat1b& busy, c
 
   // Shade whose cause is not in view may be mere dark paint, and the sky in view is a poor sample of the
   // dome.
-  ReadShade(difference, busy, true);
-  if (readings_.size() >= kFewestShadeCells || !albedos_.IsSettled()) {
+  ReadShade(difference, mover_distance, true);
+  float worth = 0;
+  for (const Reading& reading : readings_) worth += reading.weight;
+  if (worth >= kLeastShadeWorth || !albedos_.IsSettled()) {
     sky_looks_.clear();
   } else {
-    ReadSky(difference, busy);
-    if (readings_.size() < kFewestSkyCells) ReadShade(difference, busy, false);
+    ReadSky(difference);
+    if (readings_.size() < kFewestSkyCells) ReadShade(difference, mover_distance, false);
   }
   // Light changes everywhere at once. Shade that goes cell by cell is that of a car which is driving off.
   const bool all_agreed = agreeing_shade_cells_ > 0.6F * ToFloat(readings_.size());
@@ -148,11 +159,11 @@ void LightTracker::Follow(const Difference& difference, const cv::Mat1b& busy, c
   if (!middle && all_agreed) middle = MedianWithin(kAnyFactor, 2 * kFewestShadeCells);
   const std::optional<Consensus> shade = Agree(middle, kShadeReach);
   agreeing_shade_cells_ = shade ? shade->count : 0;
-  if (!shade) return;
+  if (!shade || shade->count < 0.45F * ToFloat(readings_.size())) return;
   // Shade is dark and noisy, so it is averaged until it shows a change that noise cannot explain.
   const Rgb change = shade->ratio.log();
   trend_ += (change.mean() - trend_) / 2;
-  const float surprise = std::abs(trend_) / (shade->noise + 0.002F);
+  const float surprise = std::max(std::abs(trend_), std::abs(change.mean()) / 2.2F) / (shade->noise + 0.002F);
   const float blend = std::max(BlendFactor(step_s, kQuietTimeConstantS), Ramp(surprise, 1.2F, 4));
   light_.sky_share = (light_.sky_share * (blend * change).exp()).max(1e-3F).min(30);
 }

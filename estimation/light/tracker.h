@@ -16,8 +16,8 @@ class LightTracker {
   LightTracker(const Grid& grid, const AlbedoMap& albedos, const Surfaces& surfaces)
       : grid_(grid), albedos_(albedos), surfaces_(surfaces) {}
 
-  /// `gain` is the frame's change of exposure, in linear light. Cells in `busy` are passed over.
-  void Follow(const Difference& difference, const cv::Mat1b& busy, const Rgb& gain, float step_s);
+  /// `gain` is the frame's change of exposure, in linear light. `mover_distance` is in cells.
+  void Follow(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain, float step_s);
 
   /// Ground that a shadow has just crossed is in the sun. If it is brighter than its albedo allows, the
   /// tracker has been taking shade for sunlit ground.
@@ -39,9 +39,9 @@ class LightTracker {
     float weight;
   };
 
-  void ReadLit(const Difference& difference, const cv::Mat1b& busy);
-  void ReadShade(const Difference& difference, const cv::Mat1b& busy, bool cause_in_view);
-  void ReadSky(const Difference& difference, const cv::Mat1b& busy);
+  void ReadLit(const Difference& difference, const cv::Mat1b& mover_distance);
+  void ReadShade(const Difference& difference, const cv::Mat1b& mover_distance, bool cause_in_view);
+  void ReadSky(const Difference& difference);
 
   struct Consensus {
     Rgb ratio;

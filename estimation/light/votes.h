@@ -13,10 +13,12 @@ class LightVotes {
  public:
   LightVotes();
 
-  /// Adds a frame's samples and counts again. If they `may_outvote` the pool, a few frames of them replace
-  /// it.
+  /// Ages the pool, and moves the result towards its peak.
+  void Advance(float step_s);
+
+  /// Adds a frame's samples. A few frames that all disagree with the pool replace it.
   void Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light,
-           const std::optional<SkyGlimpse>& glimpse, float step_s, bool may_outvote);
+           const std::optional<SkyGlimpse>& glimpse);
 
   /// Forgets the votes and takes the factor that gives this share.
   void Overrule(const Rgb& sky_share, const Rgb& tracked_share);
@@ -30,13 +32,14 @@ class LightVotes {
   /// The relative error to expect of the result.
   float doubt() const { return doubt_; }
 
-  /// Of the correction.
+  /// The logarithm of a channel's present correction on its histogram.
+  Rgb ElectedLog() const { return (correction_ / counted_about_).log(); }
+  /// Of the correction, over a recent one.
   const std::array<LogHistogram, 3>& histograms() const { return histograms_; }
 
  private:
-  void ForgetIfOutvoted(std::span<const ShadowSample> samples, const Rgb& tracked_share, float step_s);
-
-  void Count(float step_s);
+  void ForgetIfOutvoted(std::span<const ShadowSample> samples, const Rgb& tracked_share);
+  void Count(const Rgb& tracked_share);
 
   std::vector<Ballot> ballots_;  ///< The oldest first.
   std::array<LogHistogram, 3> histograms_;
@@ -45,9 +48,14 @@ class LightVotes {
   Rgb correction_ = Rgb::Ones();
   SkyFit sky_;
   Rgb peak_ = Rgb::Ones();
+  Rgb counted_about_ = Rgb::Ones();
   bool has_result_ = false;
   float doubt_ = 1;
-  float counted_s_ = 0;
+  float most_votes_ = 0;  ///< That the result has rested on.
+  double now_s_ = 0;
+  float step_s_ = 0;
+  double opened_s_ = 0;  ///< When the pool was last empty.
+  double counted_s_ = 0;
   float outvoted_s_ = 0;
 };
 

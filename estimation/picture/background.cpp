@@ -1,5 +1,6 @@
 #include "estimation/picture/background.h"
 
+#include <bit>
 #include <cstring>
 #include <opencv2/core.hpp>
 
@@ -17,13 +18,18 @@ constexpr float kHeldTimeConstantS = 10;
 constexpr float kNoiseDeviations = 3;
 constexpr float kLeastChange = 0.08F;
 
-constexpr DepthComparison kDepthTolerance{
-    .tolerance_px = 0.4F, .tolerance_relative = 0.015F, .calm_rate = 0, .most_support = 32};
+constexpr float kMostDepthSupport = 24;
+/// After the first frames, a row's disparity is averaged in one frame of this many.
+constexpr std::uint32_t kFramesPerDepthAverage = 4;
+constexpr std::uint32_t kFirstFrames = 14;
+/// Movers and shadows have long to wait, so they are looked at in one frame of this many.
+constexpr std::uint32_t kFramesPerPatientLook = 8;
 
 // How long a change must hold still before it is the scene.
 constexpr float kUncoveredPatienceS = 0.05F;  ///< What lies farther away was only hidden.
 constexpr float kAlteredPatienceS = 0.25F;
-constexpr float kMoverPatienceS = 30;  ///< Somebody who waits is a mover; a parked car is not.
+constexpr float kUncastShadowPatienceS = 1;  ///< Its caster is out of view, or it is a still shadow.
+constexpr float kMoverPatienceS = 30;        ///< Somebody who waits is a mover; a parked car is not.
 
 }  // namespace
 
@@ -32,7 +38,7 @@ Background::Background(const Tone& tone, const Grid& grid, const cv::Mat3b& pict
     : tone_(tone),
       grid_(grid),
       changes_(picture.size(), 0),
-      previous_picture_(picture.clone()),
+
       history_(picture.total()),
       rates_(static_cast<size_t>(grid.cells().width * grid.step())) {
   for (size_t channel = 0; channel < 3; ++channel) {
@@ -47,7 +53,7 @@ Background::Background(const Tone& tone, const Grid& grid, const cv::Mat3b& pict
 
 void Background::Compare(const cv::Mat3b& picture, const DisparityMap& disparity, const Exposure& exposure,
                          const cv::Mat1b& held, float step_s) {
-  const std::uint32_t previous_tick = tick_;
+  ++frame_;
   tick_ += static_cast<std::uint32_t>(std::max(1, Nearest(step_s * kTicksPerSecond)));
   const ColourComparison colours{.gain = {exposure.gain[0], exposure.gain[1], exposure.gain[2]},
                                  .offset = tone_.offset(),
@@ -55,79 +61,86 @@ void Background::Compare(const cv::Mat3b& picture, const DisparityMap& disparity
                                  .tolerance_relative = kLeastChange / tone_.exponent()};
   const float calm_rate = std::min(BlendFactor(step_s, kCalmTimeConstantS), 0.6F);
   const float held_rate = std::min(BlendFactor(step_s, kHeldTimeConstantS), calm_rate / 2);
-  DepthComparison depths = kDepthTolerance;
-  depths.calm_rate = calm_rate;
+  const DepthComparison depths{kDepthTolerancePx, kDepthToleranceRelative, calm_rate, kMostDepthSupport};
 
   recoloured_.clear();
   const auto width = static_cast<size_t>(picture.cols);
   for (int y = 0; y < picture.rows; ++y) {
     if (y % grid_.step() == 0) {
-      auto rate = rates_.begin();
-      for (const std::uint8_t is_held : std::span(held[y / grid_.step()], static_cast<size_t>(held.cols))) {
-        rate = std::fill_n(rate, grid_.step(), is_held != 0 ? held_rate : calm_rate);
+      const std::uint8_t* row = held[y / grid_.step()];
+      std::ranges::fill(rates_, calm_rate);
+      for (int x = 0; x < held.cols; ++x) {
+        if (row[x] != 0) std::fill_n(rates_.begin() + x * grid_.step(), grid_.step(), held_rate);
       }
     }
     CompareColourRow(picture.ptr(y), rates_.data(), colours, {planes_[0][y], planes_[1][y], planes_[2][y]},
                      changes_[y], width);
     ListRecoloured(y);
-    if (has_depth()) {
-      CompareDepthRow(disparity[y], rates_.data(), depths, disparity_px_[y], depth_support_[y], changes_[y],
+    if (has_depth() &&
+        (frame_ <= kFirstFrames || (frame_ + static_cast<std::uint32_t>(y)) % kFramesPerDepthAverage == 0)) {
+      AverageDepthRow(disparity[y], rates_.data(), depths, disparity_px_[y], depth_support_[y], changes_[y],
                       width);
     }
   }
-  NoteSteadiness(picture, exposure, previous_tick);
 }
 
 void Background::ListRecoloured(int y) {
   constexpr int kWord = sizeof(std::uint64_t);
   const std::uint8_t* row = changes_[y];
-  for (int first = 0; first < changes_.cols; first += kWord) {
-    const int end = std::min(first + kWord, changes_.cols);
-    std::uint64_t word = 1;
-    if (end - first == kWord) std::memcpy(&word, row + first, kWord);
-    if (word == 0) continue;
-    for (int x = first; x < end; ++x) {
-      if (row[x] != 0) recoloured_.emplace_back(x, y);
+  const int width = changes_.cols;
+  int x = 0;
+  for (; x + kWord <= width; x += kWord) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, row + x, kWord);
+    for (word &= 0x0101010101010101ULL * kRecoloured; word != 0; word &= word - 1) {
+      recoloured_.emplace_back(x + std::countr_zero(word) / 8, y);
     }
   }
-}
-
-void Background::NoteSteadiness(const cv::Mat3b& picture, const Exposure& exposure,
-                                std::uint32_t previous_tick) {
-  const float tolerance = (kNoiseDeviations + 1) * exposure.noise_levels + 2;
-  for (const cv::Point pixel : recoloured_) {
-    History& history = HistoryOf(pixel);
-    const Rgb expected =
-        (LevelsOf(previous_picture_(pixel)) + tone_.offset()) * exposure.gain - tone_.offset();
-    const bool steady = history.last_recoloured == previous_tick &&
-                        (LevelsOf(picture(pixel)) - expected.min(255)).abs().maxCoeff() < tolerance;
-    if (!steady) history.steady_since = tick_;
-    history.last_recoloured = tick_;
-    previous_picture_(pixel) = picture(pixel);
+  for (; x < width; ++x) {
+    if (row[x] != 0) recoloured_.emplace_back(x, y);
   }
 }
 
-float Background::SteadyFor(cv::Point pixel) const {
-  return ToFloat(tick_ - history_[Index(pixel)].steady_since) / kTicksPerSecond;
-}
-
-float Background::PatienceFor(cv::Point pixel, const Labels& labels) const {
+float Background::PatienceFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
+                              const Labels& labels) const {
   if (has_depth()) {
-    if (labels.Has(pixel, kMover) || labels.Has(pixel, kShadow)) return kMoverPatienceS;
-    return (changes_(pixel) & kFarther) != 0 ? kUncoveredPatienceS : kAlteredPatienceS;
+    if (labels.Has(pixel, kMover) || labels.Has(pixel, kProposed)) return kMoverPatienceS;
+    if (labels.Has(pixel, kShadow)) return kUncastShadowPatienceS;
+    return CompareDepth(pixel, disparity) == DepthChange::kFarther ? kUncoveredPatienceS : kAlteredPatienceS;
   }
   // One picture cannot tell what is in front, so the colour that has been seen for longer is the scene's.
-  const History& history = history_[Index(pixel)];
   const float seen_s = ToFloat(history.steady_since - history.adopted) / kTicksPerSecond;
   if (labels.Has(pixel, kShadow)) return std::min(1 + 4 * seen_s, kMoverPatienceS);
   return labels.Has(pixel, kMover) ? std::clamp(seen_s, kAlteredPatienceS, kMoverPatienceS)
                                    : kAlteredPatienceS;
 }
 
-void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity, const Labels& labels) {
+void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity, const Labels& labels,
+                        float noise_levels, bool light_is_steady) {
+  moved_cells_.clear();
+  const bool has_depth = this->has_depth();
+  // Without depth, what a cloud has changed cannot be told from a mover, and there is far more of it.
+  const float most_patience_s = has_depth || light_is_steady ? kMoverPatienceS : kAlteredPatienceS;
+  const int tolerance = Nearest((kNoiseDeviations + 1) * noise_levels + 2);
   for (const cv::Point pixel : recoloured_) {
-    const float steady_s = SteadyFor(pixel);
-    if (steady_s > 0 && steady_s > PatienceFor(pixel, labels)) {
+    const bool patient = has_depth && labels.Has(pixel, static_cast<Label>(kMover | kProposed));
+    if (patient && (frame_ + static_cast<std::uint32_t>(pixel.y)) % kFramesPerPatientLook != 0) continue;
+
+    History& history = history_[static_cast<size_t>(pixel.y * changes_.cols + pixel.x)];
+    const cv::Vec3b colour = picture(pixel);
+    const std::uint32_t frames_ago = frame_ - history.frame;
+
+    const bool steady =
+        frames_ago <= (patient ? kFramesPerPatientLook : 1) &&
+        std::max({std::abs(colour[0] - history.colour[0]), std::abs(colour[1] - history.colour[1]),
+                  std::abs(colour[2] - history.colour[2])}) < tolerance;
+    history.colour = colour;
+    history.frame = frame_;
+    if (!steady) {
+      history.steady_since = tick_;
+    } else if (ToFloat(tick_ - history.steady_since) >
+               kTicksPerSecond * std::min(most_patience_s, PatienceFor(pixel, history, disparity, labels))) {
+      history.adopted = history.steady_since;
       Adopt(pixel, picture, disparity);
     }
   }
@@ -137,11 +150,11 @@ void Background::Adopt(cv::Point pixel, const cv::Mat3b& picture, const Disparit
   const Rgb levels = LevelsOf(picture(pixel));
   for (size_t channel = 0; channel < 3; ++channel)
     planes_[channel](pixel) = levels[static_cast<int>(channel)];
-  History& history = HistoryOf(pixel);
-  history.adopted = history.steady_since;
-  if (has_depth() && (changes_(pixel) & (kNearer | kFarther | kNoDepth)) != 0) {
+  if (has_depth() && CompareDepth(pixel, disparity) != DepthChange::kSame) {
     disparity_px_(pixel) = ToFloat(disparity(pixel)) / kDisparityUnitsPerPixel;
     depth_support_(pixel) = disparity(pixel) > 0 ? 1 : 0;
+    const cv::Point cell = grid_.CellOf(pixel);
+    if (pixel == grid_.MiddleOf(cell)) moved_cells_.push_back(cell);
   }
 }
 

@@ -3,7 +3,7 @@
 namespace gnomon {
 namespace {
 
-constexpr int kCellsBetweenPatches = 5;
+constexpr int kCellsBetweenPatches = 6;
 constexpr int kPatchWidthPx = 6;
 constexpr size_t kFewestPatches = 40;
 constexpr float kDarkestUsefulLevel = 4;

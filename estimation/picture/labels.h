@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstring>
 #include <opencv2/core/mat.hpp>
+#include <vector>
 
 namespace gnomon {
 
@@ -13,7 +14,7 @@ enum Label : std::uint8_t {
   kDeep = 4,        ///< Darkened by more than hiding the sky can do.
   kTinted = 8,      ///< Darkened about as deeply as a shadow, and in about its colour.
   kCandidate = 16,  ///< Darkened, no speck, and no part of a mover.
-  kProposed = 32,   ///< For whichever of the next two is being decided, before specks are removed.
+  kProposed = 32,   ///< Likely a shadow, before its neighbours have had their say; after, one with a caster.
   kShadow = 64,
   kMover = 128,
 };
@@ -23,15 +24,24 @@ enum Label : std::uint8_t {
 class Labels {
  public:
   explicit Labels(cv::Size size)
-      : padded_(size + cv::Size(2 * kMargin, 2 * kMargin), 0),
-        bits_(padded_(cv::Rect({kMargin, kMargin}, size))) {}
+      : size_(size),
+        stride_(size.width + 2 * kMargin),
+        padded_(static_cast<size_t>(stride_ * (size.height + 2 * kMargin))) {}
 
-  void Clear() { std::memset(padded_.data, 0, padded_.total()); }
-  void Add(cv::Point pixel, Label label) { bits_(pixel) |= label; }
-  void Remove(cv::Point pixel, Label label) { bits_(pixel) &= static_cast<std::uint8_t>(~label); }
-  bool Has(cv::Point pixel, Label label) const { return (bits_(pixel) & label) != 0; }
+  void Clear() { std::memset(padded_.data(), 0, padded_.size()); }
+  void Add(cv::Point pixel, Label label) {
+    padded_[Index(pixel)] = static_cast<Label>(padded_[Index(pixel)] | label);
+  }
+  void Remove(cv::Point pixel, Label label) {
+    padded_[Index(pixel)] = static_cast<Label>(padded_[Index(pixel)] & ~label);
+  }
+  bool Has(cv::Point pixel, Label label) const { return (padded_[Index(pixel)] & label) != 0; }
+
   /// 255 where a label is set.
-  cv::Mat1b MaskOf(Label label) const { return cv::Mat1b((bits_ & label) != 0); }
+  cv::Mat1b MaskOf(Label label) const {
+    const cv::Mat bits(size_, CV_8U, const_cast<Label*>(&padded_[Index({})]), static_cast<size_t>(stride_));
+    return cv::Mat1b((bits & label) != 0);
+  }
 
   /// How many pixels of the square around one, itself included, have a label.
   template <int kRadius>
@@ -42,17 +52,22 @@ class Labels {
     std::uint64_t columns = 0;
     for (int y = pixel.y - kRadius; y <= pixel.y + kRadius; ++y) {
       std::uint64_t word = 0;
-      std::memcpy(&word, padded_[y + kMargin] + kMargin + pixel.x - kRadius, sizeof word);
+      std::memcpy(&word, &padded_[Index({pixel.x - kRadius, y})], sizeof word);
       columns += (word & wanted) / label;
     }
     return static_cast<int>((columns * kOnes) >> 56);
   }
 
  private:
-  static constexpr int kMargin = 8;
+  static constexpr std::ptrdiff_t kMargin = 8;
 
-  cv::Mat1b padded_;
-  cv::Mat1b bits_;
+  size_t Index(cv::Point pixel) const {
+    return static_cast<size_t>((pixel.y + kMargin) * stride_ + pixel.x + kMargin);
+  }
+
+  cv::Size size_;
+  std::ptrdiff_t stride_;
+  std::vector<Label> padded_;  ///< Not bytes, a store to which would make the compiler reload all else.
 };
 
 }  // namespace gnomon

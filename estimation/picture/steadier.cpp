@@ -8,8 +8,8 @@
 namespace gnomon {
 namespace {
 
-constexpr int kBlocksPerSide = 14;
-constexpr size_t kBlocksRenewedPerFrame = 8;
+constexpr int kBlocksPerSide = 13;
+constexpr size_t kBlocksRenewedPerFrame = 3;
 constexpr int kTrialsPerSide = 5;
 
 /// A sway of more than this share of the picture's width is a new view.

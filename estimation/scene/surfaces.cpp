@@ -3,6 +3,8 @@
 #include <limits>
 #include <opencv2/core.hpp>
 
+#include "estimation/daylight/light.h"
+
 namespace gnomon {
 namespace {
 
@@ -19,11 +21,13 @@ constexpr int kWidestHoleCells = 5;
 constexpr float kFirstStepM = 0.12F;
 constexpr float kStepGrowth = 1.2F;
 constexpr float kLongestRayM = 50;
+/// A wall that runs out of the picture at a side is taken to go on for this share of its width.
+constexpr float kContinuedWidths = 0.6F;
 
 /// The mean of the readings near the middle one, so that an edge does not give a depth between its sides.
-float CellDisparity(const cv::Mat1f& disparity_px, cv::Rect pixels) {
-  const int stride = std::max(1, pixels.width / 3);
-  float middle = disparity_px(pixels.y + pixels.height / 2, pixels.x + pixels.width / 2);
+float CellDisparity(const cv::Mat1f& disparity_px, cv::Rect pixels, cv::Point middle_pixel) {
+  const int stride = std::max(1, pixels.width / 2);
+  float middle = disparity_px(middle_pixel);
   float sum = 0;
   int count = 0;
   for (int y = pixels.y; y < pixels.y + pixels.height; y += stride) {
@@ -51,22 +55,21 @@ Surfaces::Surfaces(const Grid& grid, const cv::Mat1b& ignore)
   }
 }
 
-void Surfaces::SurveyRow(const View& view, const cv::Mat1f& disparity_px, int row) {
-  for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
-    Surface& surface = At(cell);
-    const float ground_px = view.GroundDisparity(grid_.CentreOf(cell));
-    const float seen_px =
-        disparity_px.empty() ? std::max(ground_px, 0.0F) : CellDisparity(disparity_px, grid_.PixelsOf(cell));
-    const float tolerance_px =
-        std::max(kGroundNoisePx, ground_px * kGroundRoughnessM / view.ground().distance_m);
-    if (seen_px < kLeastDisparityPx) {
-      surface.kind = ground_px <= 0 ? SurfaceKind::kSky : SurfaceKind::kUnknown;
-      surface.disparity_px = 0;
-    } else {
-      const bool on_ground = std::abs(seen_px - ground_px) < tolerance_px && ground_px > kLeastDisparityPx;
-      surface.kind = on_ground ? SurfaceKind::kGround : SurfaceKind::kStanding;
-      surface.disparity_px = on_ground ? ground_px : seen_px;
-    }
+void Surfaces::Classify(const View& view, const cv::Mat1f& disparity_px, cv::Point cell) {
+  Surface& surface = At(cell);
+  const float ground_px = view.GroundDisparity(grid_.CentreOf(cell));
+  const float seen_px = disparity_px.empty()
+                            ? std::max(ground_px, 0.0F)
+                            : CellDisparity(disparity_px, grid_.PixelsOf(cell), grid_.MiddleOf(cell));
+  const float tolerance_px =
+      std::max(kGroundNoisePx, ground_px * kGroundRoughnessM / view.ground().distance_m);
+  if (seen_px < kLeastDisparityPx) {
+    surface.kind = ground_px <= 0 ? SurfaceKind::kSky : SurfaceKind::kUnknown;
+    surface.disparity_px = 0;
+  } else {
+    const bool on_ground = std::abs(seen_px - ground_px) < tolerance_px && ground_px > kLeastDisparityPx;
+    surface.kind = on_ground ? SurfaceKind::kGround : SurfaceKind::kStanding;
+    surface.disparity_px = on_ground ? ground_px : seen_px;
   }
 }
 
@@ -120,30 +123,46 @@ float Surfaces::SlopeAlong(cv::Point cell, cv::Point direction) const {
          ToFloat(grid_.step());
 }
 
+float Surfaces::Orient(const View& view, cv::Point cell) {
+  Surface& surface = At(cell);
+  if (ignored_cells_(cell) != 0) surface.kind = SurfaceKind::kIgnored;
+  surface.normal = Eigen::Vector3f::UnitZ() * ToFloat(surface.kind == SurfaceKind::kGround);
+  standing_depth_m_(cell) = kFarAway;
+  if (surface.kind != SurfaceKind::kStanding) return 0;
+  const cv::Point2f centre = grid_.CentreOf(cell);
+  surface.normal =
+      view.NormalAt(centre, surface.disparity_px, {SlopeAlong(cell, {1, 0}), SlopeAlong(cell, {0, 1})});
+  standing_depth_m_(cell) = view.depth_disparity() / surface.disparity_px;
+  return view.PointAt(centre, surface.disparity_px).z();
+}
+
 void Surfaces::Survey(const std::optional<View>& view, const cv::Mat1f& disparity_px, float share) {
   const cv::Range rows = survey_sweep_.Next(grid_.cells().height, share);
-  for (int row = rows.start; view && row < rows.end; ++row) {
-    SurveyRow(*view, disparity_px, row);
-    FillHoles(*view, row);
-  }
   for (int row = rows.start; row < rows.end; ++row) {
-    float& row_height_m = row_height_m_[static_cast<size_t>(row)] = 0;
+    const SurfaceKind guess = 2 * row >= grid_.cells().height ? SurfaceKind::kGround : SurfaceKind::kUnknown;
     for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
-      Surface& surface = At(cell);
-      if (!view)
-        surface.kind = 2 * row >= grid_.cells().height ? SurfaceKind::kGround : SurfaceKind::kUnknown;
-      if (ignored_cells_(cell) != 0) surface.kind = SurfaceKind::kIgnored;
-      surface.normal = Eigen::Vector3f::UnitZ() * ToFloat(surface.kind == SurfaceKind::kGround);
-      standing_depth_m_(cell) = kFarAway;
-      if (surface.kind != SurfaceKind::kStanding) continue;
-      const cv::Point2f centre = grid_.CentreOf(cell);
-      surface.normal =
-          view->NormalAt(centre, surface.disparity_px, {SlopeAlong(cell, {1, 0}), SlopeAlong(cell, {0, 1})});
-      standing_depth_m_(cell) = view->depth_disparity() / surface.disparity_px;
-      row_height_m = std::max(row_height_m, view->PointAt(centre, surface.disparity_px).z());
+      if (view) {
+        Classify(*view, disparity_px, cell);
+      } else {
+        At(cell).kind = ignored_cells_(cell) != 0 ? SurfaceKind::kIgnored : guess;
+      }
     }
+    if (view) FillHoles(*view, row);
+  }
+  for (int row = rows.start; view && row < rows.end; ++row) {
+    float& height_m = row_height_m_[static_cast<size_t>(row)] = 0;
+    for (int column = 0; column < grid_.cells().width; ++column)
+      height_m = std::max(height_m, Orient(*view, {column, row}));
   }
   height_m_ = *std::max_element(row_height_m_.begin(), row_height_m_.end());
+}
+
+void Surfaces::Resurvey(const View& view, const cv::Mat1f& disparity_px, std::span<const cv::Point> cells) {
+  for (const cv::Point cell : cells) Classify(view, disparity_px, cell);
+  for (const cv::Point cell : cells) {
+    Orient(view, cell);
+    At(cell).sun_hidden = false;
+  }
 }
 
 void Surfaces::TraceSun(const View& view, const Eigen::Vector3f& sun_in_ground, float share) {
@@ -151,8 +170,10 @@ void Surfaces::TraceSun(const View& view, const Eigen::Vector3f& sun_in_ground, 
   for (int row = rows.start; row < rows.end; ++row) {
     for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
       Surface& surface = At(cell);
-      surface.sun_hidden = surface.normal.dot(sun_in_ground) < 0;
-      if (surface.sun_hidden || surface.normal.isZero()) continue;
+      // A sun that has set leaves no place in deeper shade than another.
+      const bool has_set = sun_in_ground.z() < kLeastSunUp;
+      surface.sun_hidden = !has_set && surface.normal.dot(sun_in_ground) < 0;
+      if (has_set || surface.sun_hidden || surface.normal.isZero()) continue;
       Eigen::Vector3f point = view.PointAt(grid_.CentreOf(cell), surface.disparity_px);
       if (surface.kind == SurfaceKind::kStanding) {
         // Lifted clear of the noise of its own surface.
@@ -177,8 +198,8 @@ std::optional<cv::Point> Surfaces::FirstHit(const View& view, const Eigen::Vecto
     if (depth_m < 0.3F) break;
     const float x = (start.x() + distance_m * along.x()) / depth_m;
     const float y = (start.y() + distance_m * along.y()) / depth_m;
-    if (x < 0 || y < 0 || x >= cells.width || y >= cells.height) continue;
-    const cv::Point cell(static_cast<int>(x), static_cast<int>(y));
+    if (std::abs(x / cells.width - 0.5F) > 0.5F + kContinuedWidths || y < 0 || y >= cells.height) break;
+    const cv::Point cell(static_cast<int>(std::clamp(x, 0.0F, cells.width - 1)), static_cast<int>(y));
     const float behind_m = depth_m - standing_depth_m_(cell);
     if (behind_m <= 0) continue;
     const float thickness_m = std::max(0.5F, 0.5F * (from.z() + distance_m * direction.z()));

@@ -32,6 +32,9 @@ class Surfaces {
   /// horizon is taken to cross the middle of the picture.
   void Survey(const std::optional<View>& view, const cv::Mat1f& disparity_px, float share);
 
+  /// Renews single cells at once, so that a mover which has left casts no shade until its row's turn.
+  void Resurvey(const View& view, const cv::Mat1f& disparity_px, std::span<const cv::Point> cells);
+
   /// Renews `sun_hidden` in a share of the rows.
   void TraceSun(const View& view, const Eigen::Vector3f& sun_in_ground, float share);
 
@@ -44,7 +47,9 @@ class Surfaces {
 
  private:
   Surface& At(cv::Point cell) { return surfaces_[grid_.IndexOf(cell)]; }
-  void SurveyRow(const View& view, const cv::Mat1f& disparity_px, int row);
+  void Classify(const View& view, const cv::Mat1f& disparity_px, cv::Point cell);
+  /// Sets the normal, and returns the height.
+  float Orient(const View& view, cv::Point cell);
   void FillHoles(const View& view, int row);
   float SlopeAlong(cv::Point cell, cv::Point direction) const;
 

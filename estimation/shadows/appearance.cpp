@@ -172,7 +172,8 @@ void AppearanceTest::GrowShadows(Labels& labels) {
   for (const cv::Point pixel : grown_) labels.Add(pixel, kTinted);
 }
 
-void AppearanceTest::Judge(const Difference& difference, float step_s, Labels& labels) {
+void AppearanceTest::Judge(const Difference& difference, float step_s, Labels& labels,
+                           std::vector<cv::Point>& movers) {
   ListSpots(difference, labels);
   for (const Spot& spot : spots_) {
     if (spot.footing) labels.Add(spot.pixel, kProposed);
@@ -188,6 +189,7 @@ void AppearanceTest::Judge(const Difference& difference, float step_s, Labels& l
     if (!labels.Has(spot.pixel, kTinted) && labels.CountAround<2>(spot.pixel, kTinted) < 6 &&
         labels.CountAround<2>(spot.pixel, kChanged) > 12) {
       labels.Add(spot.pixel, kMover);
+      movers.push_back(spot.pixel);
     }
   }
 }

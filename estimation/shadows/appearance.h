@@ -18,8 +18,9 @@ class AppearanceTest {
  public:
   explicit AppearanceTest(const Grid& grid);
 
-  /// Sets kTinted on the darkened pixels that look like shadow, and kMover on the other changes.
-  void Judge(const Difference& difference, float step_s, Labels& labels);
+  /// Sets kTinted on the darkened pixels that look like shadow, and kMover on the other changes, which it
+  /// adds to `movers`.
+  void Judge(const Difference& difference, float step_s, Labels& labels, std::vector<cv::Point>& movers);
 
  private:
   /// A changed pixel that is no speck.

@@ -4,7 +4,7 @@ namespace gnomon {
 namespace {
 
 constexpr int kFewestCells = 5;
-constexpr int kMostSamplesPerSide = 56;
+constexpr int kMostSamplesPerSide = 48;
 constexpr size_t kMostBallsPerCaster = 64;
 constexpr size_t kMostCasters = 24;
 constexpr float kLeastHeightM = 0.35F;
@@ -13,6 +13,9 @@ constexpr float kLeastHeightM = 0.35F;
 constexpr float kDisparityDoubtPx = 0.2F;
 /// How far the front of a walker strays from its mean range.
 constexpr float kReliefM = 0.2F;
+/// A torso that looks wide is seen from the front, and is not as deep.
+constexpr float kWidestTorsoM = 0.7F;
+constexpr float kTorsoDepthM = 0.24F;
 
 /// Chamfer distance to the nearest zero, in place. The border must be zero.
 void MeasureInset(cv::Mat1f& inset) {
@@ -42,23 +45,17 @@ bool IsOnRidge(const cv::Mat1f& inset, cv::Point sample) {
 
 CasterBuilder::CasterBuilder(const Grid& grid)
     : grid_(grid),
-      mover_pixels_(grid.cells()),
-      depth_pixels_(grid.cells()),
-      disparity_px_(grid.cells()),
+      cells_(grid.CellCount()),
       inset_storage_(kMostSamplesPerSide + 3, kMostSamplesPerSide + 3) {}
 
-void CasterBuilder::CountMoverCells(const Difference& difference, const Labels& labels) {
-  std::fill_n(mover_pixels_[0], mover_pixels_.total(), 0);
-  std::fill_n(depth_pixels_[0], depth_pixels_.total(), 0);
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    if (!labels.Has(pixel, kMover)) continue;
-    const cv::Point cell = grid_.CellOf(pixel);
-    ++mover_pixels_(cell);
-    if ((difference.background.changes()(pixel) & kNearer) == 0) continue;
-    const float reading_px = ToFloat(difference.disparity(pixel)) / kDisparityUnitsPerPixel;
-    const int count = ++depth_pixels_(cell);
-    disparity_px_(cell) =
-        count == 1 ? reading_px : disparity_px_(cell) + (reading_px - disparity_px_(cell)) / ToFloat(count);
+void CasterBuilder::CountMoverCells(const Difference& difference, std::span<const cv::Point> movers) {
+  std::ranges::fill(cells_, MoverCell());
+  for (const cv::Point pixel : movers) {
+    MoverCell& cell = cells_[grid_.IndexOf(grid_.CellOf(pixel))];
+    ++cell.pixels;
+    if (difference.Depth(pixel) != DepthChange::kNearer) continue;
+    ++cell.pixels_in_front;
+    cell.disparity_sum += difference.disparity(pixel);
   }
 }
 
@@ -72,7 +69,8 @@ float CasterBuilder::GroupDisparity(const Difference& difference, const View& vi
   values_.clear();
   for (cv::Point cell = group.box.tl(); cell.y < group.box.br().y; ++cell.y) {
     for (cell.x = group.box.x; cell.x < group.box.br().x; ++cell.x) {
-      if (groups_.IdOf(cell) == group.id && depth_pixels_(cell) > 0) values_.push_back(disparity_px_(cell));
+      if (groups_.IdOf(cell) == group.id && CellAt(cell).pixels_in_front > 0)
+        values_.push_back(CellAt(cell).DisparityPx());
     }
   }
   return values_.empty() ? 0 : Median(values_);
@@ -89,9 +87,8 @@ CasterBuilder::Outline CasterBuilder::Trace(const Difference& difference, const 
       const cv::Point pixel = outline.PixelOf(sample);
       bool inside = pixels.contains(pixel) && groups_.IdOf(grid_.CellOf(pixel)) == group.id;
       // Clothes can match what is behind them, and a matcher fattens what is near: so both must agree.
-      inside =
-          inside && (labels.Has(pixel, kMover) || ((difference.background.changes()(pixel) & kNearer) != 0 &&
-                                                   labels.CountAround<2>(pixel, kMover) > 10));
+      inside = inside && (labels.Has(pixel, kMover) || (difference.Depth(pixel) == DepthChange::kNearer &&
+                                                        labels.CountAround<2>(pixel, kMover) > 10));
       outline.inset(sample) = inside ? kMostSamplesPerSide : 0;
     }
   }
@@ -106,9 +103,9 @@ float CasterBuilder::DisparityAround(cv::Point pixel, int group_id, float fallba
   int count = 0;
   for (cv::Point cell = around.tl(); cell.y < around.br().y; ++cell.y) {
     for (cell.x = around.x; cell.x < around.br().x; ++cell.x) {
-      if (groups_.IdOf(cell) != group_id || depth_pixels_(cell) == 0) continue;
-      sum += disparity_px_(cell) * ToFloat(depth_pixels_(cell));
-      count += depth_pixels_(cell);
+      if (groups_.IdOf(cell) != group_id || CellAt(cell).pixels_in_front == 0) continue;
+      sum += CellAt(cell).DisparityPx() * ToFloat(CellAt(cell).pixels_in_front);
+      count += CellAt(cell).pixels_in_front;
     }
   }
   return count > 0 ? sum / ToFloat(count) : fallback_px;
@@ -151,23 +148,26 @@ void CasterBuilder::FillWithBalls(const Difference& difference, const View& view
         upright_m + (seen_m - upright_m) * Square(relief_m) / (Square(relief_m) + Square(doubt_m));
     // A sample lies half a step off the true ridge on average, which the half step to the edge makes up for.
     const float radius_m = (inset - 0.25F) * ToFloat(outline.step) * depth_m / view.focal_px();
-    balls.push_back({view.eye() + ray * depth_m + 0.8F * radius_m * ray.normalized(), radius_m,
+    const float behind_front_m =
+        radius_m < kWidestTorsoM / 2 ? std::min(0.8F * radius_m, kTorsoDepthM / 2) : 0.8F * radius_m;
+    balls.push_back({view.eye() + ray * depth_m + behind_front_m * ray.normalized(), radius_m,
                      difference.tone.Linear(LevelsOf(difference.picture(pixel)))});
   }
 }
 
-void CasterBuilder::Build(const Difference& difference, const Labels& labels, const View& view,
-                          Casters& casters) {
+void CasterBuilder::Build(const Difference& difference, const Labels& labels,
+                          std::span<const cv::Point> movers, const View& view, Casters& casters) {
   casters.casters.clear();
   casters.balls.clear();
-  CountMoverCells(difference, labels);
+  CountMoverCells(difference, movers);
   const auto same_depth = [&](cv::Point a, cv::Point b) {
-    return depth_pixels_(a) == 0 || depth_pixels_(b) == 0 ||
-           std::abs(disparity_px_(a) - disparity_px_(b)) < 0.5F + 0.04F * disparity_px_(a);
+    return CellAt(a).pixels_in_front == 0 || CellAt(b).pixels_in_front == 0 ||
+           std::abs(CellAt(a).DisparityPx() - CellAt(b).DisparityPx()) <
+               0.5F + 0.04F * CellAt(a).DisparityPx();
   };
   const int fewest_pixels = std::max(1, grid_.step() * grid_.step() / 8);
   for (const CellGroups::Group& group : groups_.Find(
-           grid_.cells(), [&](cv::Point cell) { return mover_pixels_(cell) >= fewest_pixels; }, same_depth)) {
+           grid_.cells(), [&](cv::Point cell) { return CellAt(cell).pixels >= fewest_pixels; }, same_depth)) {
     if (group.cell_count < kFewestCells) continue;
     const float disparity_px = GroupDisparity(difference, view, group);
     if (disparity_px < 1) continue;

@@ -42,9 +42,21 @@ class CasterBuilder {
   explicit CasterBuilder(const Grid& grid);
 
   /// Without disparity, a mover stands on the ground at its lowest point.
-  void Build(const Difference& difference, const Labels& labels, const View& view, Casters& casters);
+  void Build(const Difference& difference, const Labels& labels, std::span<const cv::Point> movers,
+             const View& view, Casters& casters);
 
  private:
+  struct MoverCell {
+    int pixels = 0;
+    int pixels_in_front = 0;
+    int disparity_sum = 0;  ///< Of those in front.
+
+    float DisparityPx() const {
+      return ToFloat(disparity_sum) / (kDisparityUnitsPerPixel * ToFloat(pixels_in_front));
+    }
+  };
+  const MoverCell& CellAt(cv::Point cell) const { return cells_[grid_.IndexOf(cell)]; }
+
   /// A mover's outline, sampled every `step` pixels from `origin`, with an empty border.
   struct Outline {
     cv::Point origin;
@@ -54,7 +66,7 @@ class CasterBuilder {
     cv::Point PixelOf(cv::Point sample) const { return origin + sample * step; }
   };
 
-  void CountMoverCells(const Difference& difference, const Labels& labels);
+  void CountMoverCells(const Difference& difference, std::span<const cv::Point> movers);
   Outline Trace(const Difference& difference, const Labels& labels, const CellGroups::Group& group);
   float GroupDisparity(const Difference& difference, const View& view, const CellGroups::Group& group);
   float DisparityAround(cv::Point pixel, int group_id, float fallback_px) const;
@@ -62,9 +74,7 @@ class CasterBuilder {
                      float disparity_px, std::vector<Ball>& balls);
 
   Grid grid_;
-  cv::Mat1i mover_pixels_;  ///< In each cell.
-  cv::Mat1i depth_pixels_;
-  cv::Mat1f disparity_px_;
+  std::vector<MoverCell> cells_;
   CellGroups groups_;
   cv::Mat1f inset_storage_;
   std::vector<float> values_;

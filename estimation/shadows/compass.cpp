@@ -8,6 +8,7 @@ namespace {
 constexpr size_t kPooledSightings = 32;
 constexpr size_t kSettledSightings = 24;
 constexpr size_t kSightingsToContradict = 10;
+constexpr int kSightingsPerSearch = 4;
 constexpr int kFewestPoints = 12;
 constexpr float kLeastDarkShare = 0.6F;
 
@@ -19,7 +20,7 @@ constexpr double kContradictionDeg = 5;
 constexpr double kLowestTrustedSunDeg = 12;
 constexpr double kLowestShadowSunDeg = 3;
 constexpr double kSunsetDeg = -kSunAngularRadiusDeg;
-constexpr double kDarkSkySunDeg = -10;
+constexpr double kDarkSkySunDeg = -6;
 /// Shadows under a higher sun are too short to point anywhere.
 constexpr double kHighestPointingSunDeg = 80;
 constexpr double kDegreesPerHour = 15;
@@ -56,7 +57,10 @@ SkyAngles Compass::TurnedAlmanac(double hour_angle_deg) const {
   return AnglesOf(about_pole * DirectionInWorld(true_almanac_));
 }
 
-bool Compass::IsUnsettled() const { return sightings_.size() < kSettledSightings; }
+bool Compass::IsUnsettled() const {
+  const bool by_shadows = !given_heading_deg_ || heading_contradicted_;
+  return surprised_ || (by_shadows && !sightings_.empty() && sightings_.size() < kSettledSightings);
+}
 
 bool Compass::IsNight() const {
   return almanac_time_ && almanac_.elevation_deg + elevation_error_deg_ < kSunsetDeg;
@@ -89,22 +93,38 @@ bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_grou
   const auto in_level = [&](const SunSighting& sighting) {
     return AnglesOf(level_from_ground * DirectionInWorld(sighting.angles));
   };
+  const std::optional<Eigen::Vector3f> believed = SunInLevel();
+  const bool checks_almanac = almanac_time_ && !day_by_night;
+  SunSighting sighting;
+  if (believed && checks_almanac && elevation_error_deg_ == 0)
+    sighting = fit.RefineAzimuth(AnglesOf(level_from_ground.transpose() * *believed));
+  const bool as_believed = IsShadow(sighting.coverage);
+  const auto take = [&](const SunSighting& taken) {
+    if (elevation_deg < kHighestPointingSunDeg) Pool({in_level(taken).azimuth_deg, almanac_.elevation_deg});
+    return true;
+  };
+  // The search of the whole sky is the costly part, and a shadow that is as believed seldom needs it.
+  if (as_believed && !surprised_ && ++sightings_since_search_ < kSightingsPerSearch) return take(sighting);
+  sightings_since_search_ = 0;
+
   const SunSighting best = fit.Search();
-  if (almanac_time_ && !day_by_night) {
+  if (checks_almanac) {
+    const SunSighting turned = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
+    if (!as_believed || kGoodEnoughScore * turned.coverage.Score() > sighting.coverage.Score())
+      sighting = turned;
     // A shadow's length is the weaker evidence, as its tip may be hidden: the almanac's stands if it will do.
-    const SunSighting sighting = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
-    if (IsShadow(sighting.coverage) && sighting.coverage.Score() > kGoodEnoughScore * best.coverage.Score()) {
-      if (elevation_deg < kHighestPointingSunDeg)
-        Pool({in_level(sighting).azimuth_deg, almanac_.elevation_deg});
-      return true;
-    }
+    if (IsShadow(sighting.coverage) && sighting.coverage.Score() > kGoodEnoughScore * best.coverage.Score())
+      return take(sighting);
   }
+  surprised_ = false;
   if (!may_overturn || !IsShadow(best.coverage)) return false;
   Pool(in_level(best));
   return true;
 }
 
 void Compass::Pool(const SkyAngles& sun_in_level) {
+  const std::optional<Eigen::Vector3f> believed = SunInLevel();
+  surprised_ = !believed || AngleBetween(AnglesOf(*believed), sun_in_level) > kContradictionDeg;
   if (sightings_.size() == kPooledSightings) sightings_.erase(sightings_.begin());
   sightings_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg),
                         ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});

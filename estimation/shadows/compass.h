@@ -55,6 +55,8 @@ class Compass {
 
   std::vector<Offsets> sightings_;
   std::optional<double> learned_heading_deg_;
+  bool surprised_ = false;  ///< By the latest sighting.
+  int sightings_since_search_ = 0;
   bool heading_contradicted_ = false;
   double clock_error_deg_ = 0;      ///< In hour angle; positive if the true sun is further west.
   double elevation_error_deg_ = 0;  ///< What no clock explains.

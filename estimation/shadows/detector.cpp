@@ -8,7 +8,10 @@ constexpr float kLeastDepth = 0.13F;
 /// Between its feet, that can be this much.
 constexpr float kDeepestContactDimming = 0.6F;
 
-enum Reach : std::uint8_t { kNotAsked, kOutOfReach, kInReach };
+/// A wall has its own share of the sun, so its shadows need not have the ground's tint, only this depth.
+constexpr float kLeastWallDepth = 0.35F;
+
+constexpr size_t kPrefetchAhead = 48;
 
 void Fill(cv::Mat1b& cells, std::uint8_t value) { std::memset(cells.data, value, cells.total()); }
 
@@ -19,91 +22,116 @@ ShadowDetector::ShadowDetector(const Grid& grid, const cv::Mat1b& ignore)
       ignore_(ignore),
       labels_(grid.picture()),
       appearance_(grid),
-      mover_cells_(grid.cells(), 0),
+
       busy_cells_(grid.cells(), 0),
-      reach_of_cells_(grid.cells(), kNotAsked) {}
+      reach_of_cells_(grid.CellCount()) {}
 
 void ShadowDetector::LabelColours(const Difference& difference, const ShadowTint& tint) {
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    if (!ignore_.empty() && ignore_(pixel) != 0) continue;
-    const std::uint8_t change = difference.background.changes()(pixel);
+  const bool has_depth = difference.background.has_depth();
+  const bool has_mask = !ignore_.empty();
+  const std::vector<cv::Point>& recoloured = difference.background.recoloured();
+  for (size_t i = 0; i < recoloured.size(); ++i) {
+    if (i % 4 == 0 && i + kPrefetchAhead < recoloured.size())
+      difference.Prefetch(recoloured[i + kPrefetchAhead]);
+    const cv::Point pixel = recoloured[i];
+    if (has_mask && ignore_(pixel) != 0) continue;
+    const DepthChange depth_change = difference.Depth(pixel);
+    if (depth_change == DepthChange::kNearer) {
+      labels_.Add(pixel, static_cast<Label>(kChanged | kMover));
+      movers_.push_back(pixel);
+      continue;
+    }
     labels_.Add(pixel, kChanged);
-    if ((change & kNearer) != 0) labels_.Add(pixel, kProposed);
-    if ((change & (kDarker | kNearer | kFarther)) != kDarker) continue;
-    const Rgb log_ratio = difference.LogRatio(pixel);
-    if (-log_ratio.mean() < kLeastDepth) continue;
-    labels_.Add(pixel, kDarkened);
-    if (-log_ratio.mean() > kDeepestContactDimming) labels_.Add(pixel, kDeep);
-    if (difference.background.has_depth() && tint.FitsRoughly(log_ratio, difference.LogNoise(pixel)))
-      labels_.Add(pixel, kTinted);
+    if (depth_change == DepthChange::kFarther) continue;
+    if ((difference.background.changes()(pixel) & kDarker) != 0) {
+      const Rgb log_ratio = difference.LogRatio(pixel);
+      if (-log_ratio.mean() >= kLeastDepth) {
+        labels_.Add(pixel, kDarkened);
+        darkened_.push_back(pixel);
+        if (-log_ratio.mean() > kDeepestContactDimming) labels_.Add(pixel, kDeep);
+        if (has_depth && tint.FitsRoughly(log_ratio, difference.LogNoise(pixel))) labels_.Add(pixel, kTinted);
+      }
+    }
+    if (!labels_.Has(pixel, kTinted)) unexplained_.push_back(pixel);
   }
 }
 
 bool ShadowDetector::BelowMover(cv::Point cell) const {
   constexpr int kFootCells = 2;
   for (int row = std::max(0, cell.y - kFootCells); row <= cell.y; ++row) {
-    if (mover_cells_(row, cell.x) != 0) return true;
+    if (busy_cells_(row, cell.x) != 0) return true;
   }
   return false;
 }
 
-void ShadowDetector::LabelMoversByDepth(const Difference& difference) {
-  Fill(mover_cells_, 0);
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    if (!labels_.Has(pixel, kProposed) || labels_.CountAround<1>(pixel, kProposed) < 5) continue;
-    labels_.Add(pixel, kMover);
-    mover_cells_(grid_.CellOf(pixel)) = 255;
-  }
+void ShadowDetector::CleanMovers() {
+  const auto specks = std::partition(movers_.begin(), movers_.end(), [&](cv::Point pixel) {
+    return labels_.CountAround<1>(pixel, kMover) >= 5;
+  });
+  std::for_each(specks, movers_.end(), [&](cv::Point pixel) { labels_.Remove(pixel, kMover); });
+  movers_.erase(specks, movers_.end());
+}
+
+void ShadowDetector::AddFeetAndHoles() {
   // Feet are too near the ground for disparity to tell, and a matcher leaves holes.
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    const bool unexplained = labels_.Has(pixel, kChanged) && !labels_.Has(pixel, kTinted) &&
-                             !labels_.Has(pixel, kMover) &&
-                             (difference.background.changes()(pixel) & kFarther) == 0;
-    if (unexplained && BelowMover(grid_.CellOf(pixel)) && labels_.CountAround<1>(pixel, kTinted) < 3 &&
+  for (const cv::Point pixel : unexplained_) {
+    if (BelowMover(grid_.CellOf(pixel)) && labels_.CountAround<1>(pixel, kTinted) < 3 &&
         labels_.CountAround<1>(pixel, kChanged) >= 6) {
       labels_.Add(pixel, kMover);
+      movers_.push_back(pixel);
     }
   }
 }
 
 void ShadowDetector::FindCandidates(const Difference& difference, const ShadowTint& tint, float step_s) {
   labels_.Clear();
+  Fill(busy_cells_, 0);
+  for (std::vector<cv::Point>* list : {&movers_, &darkened_, &unexplained_, &candidates_, &shadows_})
+    list->clear();
   LabelColours(difference, tint);
   if (difference.background.has_depth()) {
-    LabelMoversByDepth(difference);
+    CleanMovers();
   } else {
-    appearance_.Judge(difference, step_s, labels_);
+    appearance_.Judge(difference, step_s, labels_, movers_);
   }
-  Fill(busy_cells_, 0);
+  for (const cv::Point pixel : movers_) busy_cells_(grid_.CellOf(pixel)) = 255;
+  if (difference.background.has_depth()) AddFeetAndHoles();
+
   tinted_pixels_ = 0;
-  for (const cv::Point pixel : difference.background.recoloured()) {
+  for (const cv::Point pixel : darkened_) {
     labels_.Remove(pixel, kProposed);
-    if (!labels_.Has(pixel, kMover)) {
-      if (!labels_.Has(pixel, kDarkened) || labels_.CountAround<1>(pixel, kDarkened) < 4) continue;
-      labels_.Add(pixel, kCandidate);
-      if (labels_.Has(pixel, kTinted)) ++tinted_pixels_;
-    }
+    if (labels_.Has(pixel, kMover) || labels_.CountAround<1>(pixel, kDarkened) < 4) continue;
+    labels_.Add(pixel, kCandidate);
+    candidates_.push_back(pixel);
+    if (labels_.Has(pixel, kTinted)) ++tinted_pixels_;
     busy_cells_(grid_.CellOf(pixel)) = 255;
   }
 }
 
 void ShadowDetector::AcceptShadows(const Difference& difference, const ShadowTint& tint,
-                                   const std::function<bool(cv::Point cell)>& reach) {
-  Fill(reach_of_cells_, kNotAsked);
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    if (!labels_.Has(pixel, kCandidate) || !labels_.Has(pixel, kTinted)) continue;
+                                   const std::function<Reach(cv::Point cell)>& reach) {
+  std::ranges::fill(reach_of_cells_, Reach::kUnknown);
+  for (const cv::Point pixel : candidates_) {
     const cv::Point cell = grid_.CellOf(pixel);
-    if (reach_of_cells_(cell) == kNotAsked) reach_of_cells_(cell) = reach(cell) ? kInReach : kOutOfReach;
-    if (reach_of_cells_(cell) == kInReach ||
-        tint.FitsClosely(difference.LogRatio(pixel), difference.LogNoise(pixel))) {
-      labels_.Add(pixel, kProposed);
-    }
+    Reach& reached = reach_of_cells_[grid_.IndexOf(cell)];
+    if (reached == Reach::kUnknown) reached = reach(cell);
+    const bool proposed = labels_.Has(pixel, kTinted)
+                              ? reached != Reach::kOutOfReach ||
+                                    tint.FitsClosely(difference.LogRatio(pixel), difference.LogNoise(pixel))
+                              : reached == Reach::kOnWall && labels_.CountAround<2>(pixel, kMover) == 0 &&
+                                    -difference.LogRatio(pixel).mean() > kLeastWallDepth;
+    if (proposed) labels_.Add(pixel, kProposed);
   }
-  for (const cv::Point pixel : difference.background.recoloured()) {
-    if (!labels_.Has(pixel, kCandidate)) continue;
+  for (const cv::Point pixel : candidates_) {
     // An opening removes specks, and a closing fills what noise has left out.
-    const int needed = labels_.Has(pixel, kProposed) ? 4 : 6;
-    if (labels_.CountAround<1>(pixel, kProposed) >= needed) labels_.Add(pixel, kShadow);
+    if (labels_.CountAround<1>(pixel, kProposed) < (labels_.Has(pixel, kProposed) ? 4 : 5)) continue;
+    labels_.Add(pixel, kShadow);
+    shadows_.push_back(pixel);
+  }
+  for (const cv::Point pixel : candidates_) {
+    const bool has_caster = labels_.Has(pixel, kShadow) &&
+                            reach_of_cells_[grid_.IndexOf(grid_.CellOf(pixel))] != Reach::kOutOfReach;
+    has_caster ? labels_.Add(pixel, kProposed) : labels_.Remove(pixel, kProposed);
   }
 }
 

@@ -7,6 +7,9 @@
 
 namespace gnomon {
 
+/// Whether a caster's shadow can fall on a cell.
+enum class Reach : std::uint8_t { kUnknown, kOutOfReach, kOnGround, kOnWall };
+
 /// Sorts the pixels that changed into movers, shadows and the rest.
 class ShadowDetector {
  public:
@@ -18,9 +21,11 @@ class ShadowDetector {
   /// Accepts the tinted candidates that lie where `reach` says a caster's shadow can fall, and elsewhere
   /// those whose colour leaves no doubt.
   void AcceptShadows(const Difference& difference, const ShadowTint& tint,
-                     const std::function<bool(cv::Point cell)>& reach);
+                     const std::function<Reach(cv::Point cell)>& reach);
 
   const Labels& labels() const { return labels_; }
+  const std::vector<cv::Point>& movers() const { return movers_; }
+  const std::vector<cv::Point>& shadows() const { return shadows_; }
   /// How many candidates have the look of a shadow.
   int tinted_pixels() const { return tinted_pixels_; }
   /// 255 in the cells that hold part of a mover or shadow candidate.
@@ -28,7 +33,8 @@ class ShadowDetector {
 
  private:
   void LabelColours(const Difference& difference, const ShadowTint& tint);
-  void LabelMoversByDepth(const Difference& difference);
+  void CleanMovers();
+  void AddFeetAndHoles();
 
   bool BelowMover(cv::Point cell) const;
 
@@ -36,9 +42,14 @@ class ShadowDetector {
   cv::Mat1b ignore_;
   Labels labels_;
   AppearanceTest appearance_;
-  cv::Mat1b mover_cells_;
+  // The pixels with each label, so that no pass reads more of them than it needs.
+  std::vector<cv::Point> movers_;
+  std::vector<cv::Point> darkened_;
+  std::vector<cv::Point> unexplained_;
+  std::vector<cv::Point> candidates_;
+  std::vector<cv::Point> shadows_;
   cv::Mat1b busy_cells_;
-  cv::Mat1b reach_of_cells_;
+  std::vector<Reach> reach_of_cells_;
   int tinted_pixels_ = 0;
 };
 

@@ -13,6 +13,19 @@ struct Difference {
   const Background& background;
   float noise_levels;
 
+  DepthChange Depth(cv::Point pixel) const {
+    return background.has_depth() ? background.CompareDepth(pixel, disparity) : DepthChange::kUnknown;
+  }
+
+  /// Changed pixels are scattered over more memory than the near caches hold.
+  void Prefetch(cv::Point pixel) const {
+    __builtin_prefetch(&picture(pixel));
+    for (size_t channel = 0; channel < 3; ++channel) __builtin_prefetch(&background.plane(channel)(pixel));
+    if (!background.has_depth()) return;
+    __builtin_prefetch(&disparity(pixel));
+    __builtin_prefetch(&background.disparity_px()(pixel));
+  }
+
   /// The logarithm of present over remembered light.
   Rgb LogRatio(cv::Point pixel) const {
     return tone.Log(LevelsOf(picture(pixel))) - tone.Log(background.Levels(pixel));

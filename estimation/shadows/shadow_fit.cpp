@@ -6,11 +6,12 @@ namespace {
 /// Casters are tried at this many steps each way, out to their range's doubt.
 constexpr int kShiftsEachWay = 3;
 /// Below this the ground is dimmed by contact, sun or no sun.
-constexpr float kLowestPointM = 0.25F;
+constexpr float kLowestPointM = 0.1F;
 /// Within this distance of a caster, only a deep darkening proves a shadow.
 constexpr float kContactReachM = 0.55F;
 
-constexpr float kLimbRadiusM = 0.14F;
+constexpr float kLimbRadiusM = 0.1F;
+constexpr float kVehicleRadiusM = 0.35F;
 
 constexpr size_t kCoarsePoints = 48;
 constexpr size_t kFinePoints = 160;
@@ -36,12 +37,13 @@ void ShadowFit::Load(const View& view, const Casters& casters) {
   bodies_.clear();
   for (const Caster& caster : casters.casters) {
     const size_t first = points_.size();
+    const bool is_vehicle = casters.BallsOf(caster).front().radius_m > kVehicleRadiusM;
     int turn = 0;
     for (const Ball& ball : casters.BallsOf(caster)) {
-      // Points towards a ball's rim make the fit sharp. They count as they show, but a car's no more than a
-      // walker's: its depth is a guess.
-      const float area =
-          Square(std::min(ball.radius_m, kLimbRadiusM)) / (ball.centre - view.eye()).squaredNorm();
+      // Points towards a ball's rim make the fit sharp. They count as they show, but a vehicle's
+      // far less than a walker's: its depth is a guess.
+      const float area = (is_vehicle ? 0.15F : 1) * Square(std::min(ball.radius_m, kLimbRadiusM)) /
+                         (ball.centre - view.eye()).squaredNorm();
       const Eigen::Vector3f aside =
           (turn++ % 2 == 0 ? Eigen::Vector3f(0.5F, 0.5F, 0.4F) : Eigen::Vector3f(0.5F, -0.5F, -0.4F)) *
           ball.radius_m;
@@ -87,7 +89,7 @@ Coverage ShadowFit::Cover(const Body& body, const Eigen::Vector3f& sun, int shif
 
 std::pair<Coverage, int> ShadowFit::CoverAtBestShift(const Body& body, const Eigen::Vector3f& sun,
                                                      size_t stride) const {
-  constexpr float kShiftPenalty = 0.01F;
+  constexpr float kShiftPenalty = 0.12F;
   std::pair<Coverage, int> best(Cover(body, sun, 0, stride), 0);
   float best_score = best.first.Score();
   for (int shift = -kShiftsEachWay; shift <= kShiftsEachWay; ++shift) {
