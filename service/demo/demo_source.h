@@ -23,7 +23,7 @@ struct DemoConditions {
   float ground_factor = 1;  ///< On the albedo of all paving: 0.55 is wet, 2.6 is snow.
   float wet_patches = 0;    ///< Patches spread as this goes from 0 (none) to 1 (all wet).
 
-  int walkers = 6;  ///< 60 is a crowd that changes half of the picture.
+  int walkers = 6;  ///< 120 are a crowd that changes half of the picture.
   /// The time that places the walkers, if not the frame's `elapsed`. While it is constant they stand still.
   std::optional<double> walker_clock_s;
 

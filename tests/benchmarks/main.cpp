@@ -102,7 +102,7 @@ void AddBenchFlags(CLI::App& app) {
   app.add_option_function<std::string>("--depth", set_depth, "What the demo gives beside its picture")
       ->type_name("")
       ->check(CLI::IsMember(kDepths));
-  app.add_option("--walkers", demo.conditions.walkers, "In the demo; 60 are a crowd")
+  app.add_option("--walkers", demo.conditions.walkers, "In the demo; 120 are a crowd")
       ->type_name("N")
       ->check(CLI::Range(0, 1000))
       ->capture_default_str();

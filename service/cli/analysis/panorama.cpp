@@ -78,6 +78,7 @@ void WriteHdr(const std::filesystem::path& file, const cv::Mat3f& rgb) {
 
 void WriteExr(const std::filesystem::path& file, const cv::Mat3f& rgb) {
   Imf::Header header(rgb.cols, rgb.rows);
+  header.zipCompressionLevel() = 1;  // Higher levels gain little on floats.
   Imf::FrameBuffer pixels;
   const float* channel = rgb.ptr<float>();
   for (const char* name : {"R", "G", "B"}) {
