@@ -1,5 +1,7 @@
 #include "estimation/light/albedo_map.h"
 
+#include <opencv2/core.hpp>
+
 namespace gnomon {
 namespace {
 
@@ -107,6 +109,12 @@ void AlbedoMap::ReviewCell(cv::Point cell, const Surfaces& surfaces, const Revie
   }
   patch.odd_for_s = patch.lighting == Lighting::kOdd ? patch.odd_for_s + since_s : 0;
   patch.reviewed_s = basis.now_s;
+}
+
+void AlbedoMap::ForgetShade() {
+  if (cv::countNonZero(shade_cells_) == 0) return;
+  shade_cells_ = 0;
+  for (GroundPatch& patch : patches_) patch.shade.setZero();
 }
 
 void AlbedoMap::Review(const Background& background, const Surfaces& surfaces, const ReviewBasis& basis,

@@ -52,6 +52,9 @@ class AlbedoMap {
   /// Judges a share of the rows again, from the still scene's picture.
   void Review(const Background& background, const Surfaces& surfaces, const ReviewBasis& basis, float share);
 
+  /// How shade looked holds no longer once the sun has set.
+  void ForgetShade();
+
   const GroundPatch& operator()(cv::Point cell) const { return patches_[grid_.IndexOf(cell)]; }
   /// 255 on ground that is not known to be in shade.
   const cv::Mat1b& open_cells() const { return open_cells_; }

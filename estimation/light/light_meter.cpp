@@ -1,5 +1,7 @@
 #include "estimation/light/light_meter.h"
 
+#include <utility>
+
 namespace gnomon {
 namespace {
 
@@ -22,6 +24,7 @@ constexpr float kShadowlessUntilOvercastS = 0.45F;
 constexpr float kMostSteadyChange = 0.02F;  ///< From one frame to the next.
 constexpr float kSteadyLightS = 0.6F;
 /// Shadows with no caster may be dark clothes: against the tracked light, they must insist for this long.
+constexpr double kWaitForCasterS = 120;
 constexpr float kMostUncastSurprise = 1.4F;
 constexpr float kSurprisedUntilBelievedS = 3;
 constexpr float kVotelessUntilNewTintS = 0.6F;
@@ -140,7 +143,13 @@ void LightMeter::JudgeWeather(const LightScene& scene, const TimeStep& step) {
   if (scene.evidence == ShadowEvidence::kPresent) shadowless_s_ = 0;
   const bool shadowless =
       scene.evidence == ShadowEvidence::kAbsent && shadowless_s_ > kShadowlessUntilOvercastS;
-  if (shadowless || (has_light_ && scene.sun_elevation_deg < kLowestSunDeg) || scene.night) {
+  const bool sunless = scene.night || (has_light_ && scene.sun_elevation_deg < kLowestSunDeg);
+  if (sunless) {
+    tracker_.ForgetSky();
+    albedos_.ForgetShade();
+    walls_.Adjourn();
+  }
+  if (shadowless || sunless) {
     votes_.Overrule(Rgb::Ones(), tracker_.light().sky_share);
     dimming_log_.reset();
     has_light_ = has_light_ || shadowless;
@@ -198,8 +207,14 @@ void LightMeter::GlimpseSky(const Difference& difference, const View& view) {
       count += 1;
     }
   }
-  glimpse_.reset();
-  if (count >= kFewestReadings) glimpse_ = {sum.radiance.max(1e-5F) / count, sum.parts / count};
+  const std::optional<SkyGlimpse> before = std::exchange(glimpse_, std::nullopt);
+  if (count < kFewestReadings) return;
+  glimpse_ = {sum.radiance.max(1e-5F) / count, sum.parts / count};
+  if (before && !overcast_) {
+    const Eigen::Matrix<float, 3, 4> shares = shape().Shares();
+    tracker_.AllowForGlow((shares * glimpse_->parts).array().max(1e-3F) /
+                          (shares * before->parts).array().max(1e-3F));
+  }
 }
 
 void LightMeter::KeepScale(const Difference& difference, const LightScene& scene, float step_s) {
@@ -228,7 +243,9 @@ void LightMeter::KeepScale(const Difference& difference, const LightScene& scene
     return;
   }
   if (scene.night) return;
-  if (clear && scene.sun_in_ground && scene.sun_elevation_deg > kLowestWitnessedSunDeg) {
+  // Only a recent shadow proves that the ground which the tracker follows is in the sun.
+  if (clear && age_s_ && *age_s_ < kWaitForCasterS && scene.sun_in_ground &&
+      scene.sun_elevation_deg > kLowestWitnessedSunDeg) {
     const SunAndSky light{TrackedIrradiance() * anchor_.factor() * (1 - share) / sun_up,
                           TrackedIrradiance() * anchor_.factor() * share};
     if (anchor_.IsOutdatedBy(scene.sun_elevation_deg)) walls_.Forget();
@@ -244,9 +261,12 @@ void LightMeter::KeepScale(const Difference& difference, const LightScene& scene
 void LightMeter::Measure(const Difference& difference, const LightScene& scene, const TimeStep& step) {
   if (scene.sun_in_ground && !scene.night) dome_.AimAt(*scene.sun_in_ground);
   const bool had_light = has_light_;
-  // The edge of a cloud darkens ground as a mover's shadow does, and only a caster tells the two apart.
-  const bool vouched =
-      scene.evidence == ShadowEvidence::kPresent || (scene.evidence == ShadowEvidence::kNone && IsSteady());
+  // The edge of a cloud or of a still shadow darkens ground as a mover does, and only a caster tells them
+  // apart.
+  const bool can_wait =
+      difference.background.has_depth() && scene.view && age_s_ && *age_s_ < kWaitForCasterS;
+  const bool vouched = scene.evidence == ShadowEvidence::kPresent ||
+                       (scene.evidence == ShadowEvidence::kNone && IsSteady() && !can_wait);
   if (!scene.night && vouched) Vote(difference, scene, step);
   JudgeWeather(scene, step);
 

@@ -6,6 +6,7 @@ namespace {
 constexpr size_t kFewestUmbraPixels = 6;
 /// With this many pixels two deep in a shadow, those nearer its edge are not needed.
 constexpr size_t kPlentyOfDeepPixels = 60;
+constexpr size_t kMostPixelsTried = 500;
 constexpr float kBlackLevel = 2.5F;
 
 /// A pixel is explained if the sun's ray passes this near a caster.
@@ -28,7 +29,9 @@ const Ambience kTypicalShadow{SkyParts(0.94F, 0.85F, 0.94F, 0.6F), Rgb::Constant
 
 void ShadowSampler::ListUmbra(const Difference& difference, const SamplingScene& scene) {
   umbra_.clear();
-  for (const cv::Point pixel : scene.shadows) {
+  const size_t stride = (scene.shadows.size() / kMostPixelsTried) | 1;
+  for (size_t i = random_.next() % stride; i < scene.shadows.size(); i += stride) {
+    const cv::Point pixel = scene.shadows[i];
     if (scene.labels.CountAround<1>(pixel, kShadow) == 9 &&
         scene.surfaces(difference.grid.CellOf(pixel)).kind == SurfaceKind::kGround) {
       umbra_.push_back(pixel);
@@ -37,7 +40,7 @@ void ShadowSampler::ListUmbra(const Difference& difference, const SamplingScene&
   const auto shallow = std::partition(umbra_.begin(), umbra_.end(), [&](cv::Point pixel) {
     return scene.labels.CountAround<2>(pixel, kShadow) == 25;
   });
-  if (static_cast<size_t>(shallow - umbra_.begin()) >= kPlentyOfDeepPixels)
+  if (static_cast<size_t>(shallow - umbra_.begin()) * stride >= kPlentyOfDeepPixels)
     umbra_.erase(shallow, umbra_.end());
 }
 

@@ -3,7 +3,7 @@
 namespace gnomon {
 namespace {
 
-constexpr int kCellsBetweenLitReadings = 4;
+constexpr int kCellsBetweenLitReadings = 6;
 constexpr size_t kFewestLitCells = 12;
 constexpr float kLitReach = 0.08F;
 
@@ -16,6 +16,8 @@ constexpr size_t kFewestShadeCells = 5;
 constexpr size_t kFewestSkyCells = 15;
 /// In cells that only the sky lights.
 constexpr float kLeastShadeWorth = 8;
+constexpr float kFullShadeWorth = 50;
+constexpr float kSkyBiasTimeConstantS = 30;
 constexpr float kShadeReach = 0.2F;
 constexpr float kMostShadeStep = 1.5F;
 constexpr float kAnyFactor = 1e4F;
@@ -32,7 +34,8 @@ void LightTracker::ReadLit(const Difference& difference, const cv::Mat1b& mover_
   cells_.clear();
   other_cells_.clear();
   for (int row = 0; row < grid_.cells().height; row += kCellsBetweenLitReadings / 2) {
-    for (cv::Point cell(row % 8, row); cell.x < grid_.cells().width; cell.x += 2 * kCellsBetweenLitReadings) {
+    for (cv::Point cell(row % (2 * kCellsBetweenLitReadings), row); cell.x < grid_.cells().width;
+         cell.x += 2 * kCellsBetweenLitReadings) {
       const GroundPatch& patch = albedos_(cell);
       if (mover_distance(cell) < kLitClearCells || !patch.KnowsLit() || patch.clipped) continue;
       (patch.lighting == Lighting::kLit ? cells_ : other_cells_).push_back(cell);
@@ -67,7 +70,7 @@ void LightTracker::ReadSky(const Difference& difference) {
         break;
       const Rgb radiance = difference.tone.Mean(difference.picture, grid_.PatchOf(cell)).max(1e-5F);
       if (radiance[0] > ceiling) continue;
-      const Rgb seen = radiance / (light_.irradiance * light_.sky_share);
+      const Rgb seen = radiance / (light_.irradiance * light_.sky_share * sky_bias_);
       Rgb& look = sky_looks_[grid_.IndexOf(cell) / kCellsBetweenReadings];
       if (look[0] > 0) {
         // A pale sky clips in blue first; red then speaks for all.
@@ -85,13 +88,10 @@ void LightTracker::ReadSky(const Difference& difference) {
 void LightTracker::ReadShade(const Difference& difference, const cv::Mat1b& mover_distance,
                              bool cause_in_view) {
   cells_.clear();
-  for (cv::Point cell; cell.y < grid_.cells().height; ++cell.y) {
-    for (cell.x = 0; cell.x < grid_.cells().width; ++cell.x) {
-      if (albedos_.shade_cells()(cell) != 0 && mover_distance(cell) >= kShadeClearCells &&
-          (surfaces_(cell).sun_hidden || !cause_in_view))
-        cells_.push_back(cell);
-    }
-  }
+  cv::findNonZero(albedos_.shade_cells(), cells_);
+  std::erase_if(cells_, [&](cv::Point cell) {
+    return mover_distance(cell) < kShadeClearCells || (cause_in_view && !surfaces_(cell).sun_hidden);
+  });
   readings_.clear();
   for (size_t i = 0; i < cells_.size(); i += cells_.size() / kMostShadeCells + 1) {
     const GroundPatch& patch = albedos_(cells_[i]);
@@ -129,7 +129,47 @@ std::optional<LightTracker::Consensus> LightTracker::Agree(std::optional<float> 
   if (weights <= 0 || (sum <= 0).any()) return std::nullopt;
   const Rgb mean = sum / weights;
   return Consensus{mean, std::sqrt(std::max(1e-8F, (squares / weights / mean.square() - 1).mean()) / count),
-                   count};
+                   count, weights};
+}
+
+std::optional<LightTracker::Consensus> LightTracker::AgreeOnShade() {
+  // Light changes everywhere at once. Shade that goes cell by cell is that of a car which is driving off.
+  const bool all_agreed = agreeing_shade_cells_ > 0.6F * ToFloat(readings_.size());
+  std::optional<float> middle = MedianWithin(kMostShadeStep, kFewestShadeCells);
+  if (!middle && all_agreed) middle = MedianWithin(kAnyFactor, 2 * kFewestShadeCells);
+  const std::optional<Consensus> consensus = Agree(middle, kShadeReach);
+  agreeing_shade_cells_ = consensus ? consensus->count : 0;
+  return agreeing_shade_cells_ > ToFloat(readings_.size()) / 2 ? consensus : std::nullopt;
+}
+
+std::optional<LightTracker::Consensus> LightTracker::ChooseSkyWitness(const Difference& difference,
+                                                                      const cv::Mat1b& mover_distance,
+                                                                      float step_s) {
+  if (!albedos_.IsSettled()) return std::nullopt;
+  ReadSky(difference);
+  const std::optional<Consensus> sky =
+      readings_.size() >= kFewestSkyCells ? Agree(MedianWithin(kAnyFactor, 1), kShadeReach) : std::nullopt;
+
+  // The sky in view is a poor sample of the dome, and shade whose cause is not in view may be mere dark
+  // paint.
+  ReadShade(difference, mover_distance, true);
+  if (!sky && readings_.size() < 2 * kFewestShadeCells) ReadShade(difference, mover_distance, false);
+  const std::optional<Consensus> shade = AgreeOnShade();
+  if (!sky || !shade) return sky ? sky : shade;
+
+  // Each is trusted by degrees, and learns from the other, so that passing from one to the other makes no
+  // step.
+  const float trust = Ramp(shade->weight, kLeastShadeWorth, kFullShadeWorth);
+  const Rgb ratio = shade->ratio.pow(trust) * sky->ratio.pow(1 - trust);
+  sky_bias_ *= (sky->ratio / ratio).pow(BlendFactor(step_s, kSkyBiasTimeConstantS));
+  return Consensus{ratio, std::hypot(trust * shade->noise, (1 - trust) * sky->noise), shade->count,
+                   shade->weight};
+}
+
+void LightTracker::ForgetSky() {
+  light_.sky_share = GroundLight().sky_share;
+  sky_looks_.clear();
+  sky_bias_.setOnes();
 }
 
 void LightTracker::Follow(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain,
@@ -142,24 +182,9 @@ void LightTracker::Follow(const Difference& difference, const cv::Mat1b& mover_d
   if (const std::optional<Consensus> lit = Agree(middle, kLitReach)) light_.irradiance *= lit->ratio;
   light_.irradiance = light_.irradiance.max(kLeastIrradiance).min(kMostIrradiance);
 
-  // Shade whose cause is not in view may be mere dark paint, and the sky in view is a poor sample of the
-  // dome.
-  ReadShade(difference, mover_distance, true);
-  float worth = 0;
-  for (const Reading& reading : readings_) worth += reading.weight;
-  if (worth >= kLeastShadeWorth || !albedos_.IsSettled()) {
-    sky_looks_.clear();
-  } else {
-    ReadSky(difference);
-    if (readings_.size() < kFewestSkyCells) ReadShade(difference, mover_distance, false);
-  }
-  // Light changes everywhere at once. Shade that goes cell by cell is that of a car which is driving off.
-  const bool all_agreed = agreeing_shade_cells_ > 0.6F * ToFloat(readings_.size());
-  middle = MedianWithin(kMostShadeStep, kFewestShadeCells);
-  if (!middle && all_agreed) middle = MedianWithin(kAnyFactor, 2 * kFewestShadeCells);
-  const std::optional<Consensus> shade = Agree(middle, kShadeReach);
-  agreeing_shade_cells_ = shade ? shade->count : 0;
-  if (!shade || shade->count < 0.45F * ToFloat(readings_.size())) return;
+  const std::optional<Consensus> shade = ChooseSkyWitness(difference, mover_distance, step_s);
+  sees_shade_ = shade.has_value();
+  if (!shade) return;
   // Shade is dark and noisy, so it is averaged until it shows a change that noise cannot explain.
   const Rgb change = shade->ratio.log();
   trend_ += (change.mean() - trend_) / 2;

@@ -23,14 +23,20 @@ class LightTracker {
   /// tracker has been taking shade for sunlit ground.
   void LockOnto(std::span<const ShadowSample> samples);
 
+  /// The sky in view has brightened by this factor only because the sun's glow has moved.
+  void AllowForGlow(const Rgb& factor) { sky_bias_ *= factor; }
+
+  /// For the night, when lamps light the ground and the sky says nothing of it.
+  void ForgetSky();
+
   void Start(const GroundLight& light) { light_ = light; }
   const GroundLight& light() const { return light_; }
 
   /// Whether the light is changing so fast that the still scene's picture lags behind it.
   bool IsChanging() const { return std::abs(trend_) > 0.015F && SeesShade(); }
 
-  /// Whether there is shade to follow the sky by.
-  bool SeesShade() const { return agreeing_shade_cells_ > 0; }
+  /// Whether there is shade, or sky in view, to follow the sky by.
+  bool SeesShade() const { return sees_shade_; }
 
  private:
   /// What one cell says, over what was expected.
@@ -47,7 +53,11 @@ class LightTracker {
     Rgb ratio;
     float noise;  ///< Relative.
     float count;
+    float weight;
   };
+  std::optional<Consensus> AgreeOnShade();
+  std::optional<Consensus> ChooseSkyWitness(const Difference& difference, const cv::Mat1b& mover_distance,
+                                            float step_s);
   /// Of the readings within a factor of 1, if there are enough.
   std::optional<float> MedianWithin(float factor, size_t fewest);
   std::optional<Consensus> Agree(std::optional<float> middle, float tolerance) const;
@@ -57,6 +67,8 @@ class LightTracker {
   const Surfaces& surfaces_;
   GroundLight light_;
   float agreeing_shade_cells_ = 0;
+  bool sees_shade_ = false;
+  Rgb sky_bias_ = Rgb::Ones();  ///< How the sky in view has drifted from what the shade says.
   float trend_ = 0;
   std::vector<Rgb> sky_looks_;  ///< Radiance of cells of sky over the sky's irradiance; zero until seen.
   std::vector<cv::Point> cells_;

@@ -53,13 +53,17 @@ void WallWitness::Observe(const Background& background, const Surfaces& surfaces
   }
 
   Rgb factor = correction_;
+  bool witnessed = false;
   for (int channel = 0; channel < 3; ++channel) {
     values_.clear();
     for (const Testimony& testimony : testimonies_) {
       if (testimony.wall->agreed) values_.push_back(testimony.Factor()[channel]);
     }
-    if (values_.size() >= kFewestWalls) factor[channel] = std::clamp(Median(values_), 0.1F, 10.0F);
+    witnessed = values_.size() >= kFewestWalls;
+    if (witnessed) factor[channel] = std::clamp(Median(values_), 0.1F, 10.0F);
   }
+  // A correction that no wall vouches for any longer must not be learned into new ones.
+  if (!witnessed && !GroundIsAsLearned()) return;
   const float belief = Ramp(std::abs(factor.log().mean()), kIgnoredChangeLog, kBelievedChangeLog);
   const bool steady =
       belief > 0 && (!GroundIsAsLearned() || std::abs((factor / last_factor_).log().mean()) < kSteadyLog);

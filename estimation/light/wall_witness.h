@@ -15,6 +15,8 @@ class WallWitness {
                const Eigen::Vector3f& sun_in_ground, const Rgb& ground_radiance, float step_s);
 
   void Forget();
+  /// Keeps what the walls are like, and waits for them to testify again.
+  void Adjourn() { correction_.setOnes(); }
 
   /// True light over the tracker's: 1 until the ground has changed beyond doubt.
   const Rgb& correction() const { return correction_; }

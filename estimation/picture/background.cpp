@@ -20,7 +20,7 @@ constexpr float kLeastChange = 0.08F;
 
 constexpr float kMostDepthSupport = 24;
 /// After the first frames, a row's disparity is averaged in one frame of this many.
-constexpr std::uint32_t kFramesPerDepthAverage = 4;
+constexpr std::uint32_t kFramesPerDepthAverage = 6;
 constexpr std::uint32_t kFirstFrames = 14;
 /// Movers and shadows have long to wait, so they are looked at in one frame of this many.
 constexpr std::uint32_t kFramesPerPatientLook = 8;

@@ -11,6 +11,8 @@ Tone::Tone(const Response& response)
     linear_[slot] = response.Decode(ToFloat(slot) / (255 * kSlotsPerLevel));
     log_[slot] = std::log(linear_[slot] + floor);
   }
+  for (size_t level = 0; level < log_of_byte_.size(); ++level)
+    log_of_byte_[level] = log_[level * kSlotsPerLevel];
 }
 
 Rgb Tone::Mean(const cv::Mat3b& picture, cv::Rect region) const {

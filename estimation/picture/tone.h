@@ -33,6 +33,10 @@ class Tone {
     return {log_[Slot(levels[0])], log_[Slot(levels[1])], log_[Slot(levels[2])]};
   }
 
+  Rgb Log(const cv::Vec3b& bgr) const {
+    return {log_of_byte_[bgr[2]], log_of_byte_[bgr[1]], log_of_byte_[bgr[0]]};
+  }
+
   /// Mean linear light of a region.
   Rgb Mean(const cv::Mat3b& picture, cv::Rect region) const;
 
@@ -47,6 +51,7 @@ class Tone {
   float offset_;
   float exponent_;
   std::array<float, 256> linear_of_byte_;
+  std::array<float, 256> log_of_byte_{};
   std::array<float, kSlots> linear_{};
   std::array<float, kSlots> log_{};
 };

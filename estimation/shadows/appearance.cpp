@@ -179,6 +179,7 @@ void AppearanceTest::Judge(const Difference& difference, float step_s, Labels& l
     if (spot.footing) labels.Add(spot.pixel, kProposed);
   }
   LearnFromFootings(difference, step_s, labels);
+  for (const Spot& spot : spots_) labels.Remove(spot.pixel, kProposed);
   GatherCues(difference, labels);
   for (const cv::Point cell : active_cells_) scores_(cell) = Score(cell);
   for (const Spot& spot : spots_) {

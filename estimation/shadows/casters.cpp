@@ -50,10 +50,12 @@ CasterBuilder::CasterBuilder(const Grid& grid)
 
 void CasterBuilder::CountMoverCells(const Difference& difference, std::span<const cv::Point> movers) {
   std::ranges::fill(cells_, MoverCell());
+  const Grid grid = grid_;
   for (const cv::Point pixel : movers) {
-    MoverCell& cell = cells_[grid_.IndexOf(grid_.CellOf(pixel))];
+    // A chequer of the pixels gives the disparity well enough.
+    MoverCell& cell = cells_[grid.IndexOf(grid.CellOf(pixel))];
     ++cell.pixels;
-    if (difference.Depth(pixel) != DepthChange::kNearer) continue;
+    if ((pixel.x + pixel.y) % 2 != 0 || difference.Depth(pixel) != DepthChange::kNearer) continue;
     ++cell.pixels_in_front;
     cell.disparity_sum += difference.disparity(pixel);
   }

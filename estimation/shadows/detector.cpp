@@ -41,18 +41,18 @@ void ShadowDetector::LabelColours(const Difference& difference, const ShadowTint
       movers_.push_back(pixel);
       continue;
     }
-    labels_.Add(pixel, kChanged);
-    if (depth_change == DepthChange::kFarther) continue;
-    if ((difference.background.changes()(pixel) & kDarker) != 0) {
-      const Rgb log_ratio = difference.LogRatio(pixel);
-      if (-log_ratio.mean() >= kLeastDepth) {
-        labels_.Add(pixel, kDarkened);
+    int bits = kChanged;
+    if (depth_change != DepthChange::kFarther) {
+      const bool darker = (difference.background.changes()(pixel) & kDarker) != 0;
+      const Rgb log_ratio = darker ? difference.LogRatio(pixel) : Rgb::Zero();
+      if (-log_ratio.sum() >= 3 * kLeastDepth) {
+        bits |= kDarkened | (-log_ratio.sum() > 3 * kDeepestContactDimming ? kDeep : 0) |
+                (has_depth && tint.FitsRoughly(log_ratio, difference.LogNoise(pixel)) ? kTinted : 0);
         darkened_.push_back(pixel);
-        if (-log_ratio.mean() > kDeepestContactDimming) labels_.Add(pixel, kDeep);
-        if (has_depth && tint.FitsRoughly(log_ratio, difference.LogNoise(pixel))) labels_.Add(pixel, kTinted);
       }
+      if ((bits & kTinted) == 0) unexplained_.push_back(pixel);
     }
-    if (!labels_.Has(pixel, kTinted)) unexplained_.push_back(pixel);
+    labels_.Add(pixel, static_cast<Label>(bits));
   }
 }
 
@@ -65,11 +65,13 @@ bool ShadowDetector::BelowMover(cv::Point cell) const {
 }
 
 void ShadowDetector::CleanMovers() {
-  const auto specks = std::partition(movers_.begin(), movers_.end(), [&](cv::Point pixel) {
-    return labels_.CountAround<1>(pixel, kMover) >= 5;
+  specks_.clear();
+  std::erase_if(movers_, [&](cv::Point pixel) {
+    const bool is_speck = labels_.CountAround<1>(pixel, kMover) < 5;
+    if (is_speck) specks_.push_back(pixel);
+    return is_speck;
   });
-  std::for_each(specks, movers_.end(), [&](cv::Point pixel) { labels_.Remove(pixel, kMover); });
-  movers_.erase(specks, movers_.end());
+  for (const cv::Point pixel : specks_) labels_.Remove(pixel, kMover);
 }
 
 void ShadowDetector::AddFeetAndHoles() {
@@ -94,17 +96,18 @@ void ShadowDetector::FindCandidates(const Difference& difference, const ShadowTi
   } else {
     appearance_.Judge(difference, step_s, labels_, movers_);
   }
-  for (const cv::Point pixel : movers_) busy_cells_(grid_.CellOf(pixel)) = 255;
+  std::uint8_t* const busy = busy_cells_.data;
+  const Grid grid = grid_;  // A copy, which stores of bytes cannot alias.
+  for (const cv::Point pixel : movers_) busy[grid.IndexOf(grid.CellOf(pixel))] = 255;
   if (difference.background.has_depth()) AddFeetAndHoles();
 
   tinted_pixels_ = 0;
   for (const cv::Point pixel : darkened_) {
-    labels_.Remove(pixel, kProposed);
     if (labels_.Has(pixel, kMover) || labels_.CountAround<1>(pixel, kDarkened) < 4) continue;
     labels_.Add(pixel, kCandidate);
     candidates_.push_back(pixel);
     if (labels_.Has(pixel, kTinted)) ++tinted_pixels_;
-    busy_cells_(grid_.CellOf(pixel)) = 255;
+    busy[grid.IndexOf(grid.CellOf(pixel))] = 255;
   }
 }
 

@@ -44,6 +44,7 @@ class ShadowDetector {
   AppearanceTest appearance_;
   // The pixels with each label, so that no pass reads more of them than it needs.
   std::vector<cv::Point> movers_;
+  std::vector<cv::Point> specks_;
   std::vector<cv::Point> darkened_;
   std::vector<cv::Point> unexplained_;
   std::vector<cv::Point> candidates_;

@@ -28,13 +28,14 @@ struct Difference {
 
   /// The logarithm of present over remembered light.
   Rgb LogRatio(cv::Point pixel) const {
-    return tone.Log(LevelsOf(picture(pixel))) - tone.Log(background.Levels(pixel));
+    return tone.Log(picture(pixel)) - tone.Log(background.Levels(pixel));
   }
 
   /// Its standard deviation, in the darkest channel.
   float LogNoise(cv::Point pixel) const {
+    const cv::Vec3b& bgr = picture(pixel);
     return tone.exponent() * noise_levels /
-           (LevelsOf(picture(pixel)).minCoeff() + tone.offset() + noise_levels);
+           (ToFloat(std::min({bgr[0], bgr[1], bgr[2]})) + tone.offset() + noise_levels);
   }
 };
 
