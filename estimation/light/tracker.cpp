@@ -17,6 +17,7 @@ constexpr size_t kFewestSkyCells = 15;
 /// In cells that only the sky lights.
 constexpr float kLeastShadeWorth = 8;
 constexpr float kFullShadeWorth = 50;
+constexpr float kTrustTimeConstantS = 1.5F;
 constexpr float kSkyBiasTimeConstantS = 30;
 constexpr float kShadeReach = 0.2F;
 constexpr float kMostShadeStep = 1.5F;
@@ -155,11 +156,15 @@ std::optional<LightTracker::Consensus> LightTracker::ChooseSkyWitness(const Diff
   ReadShade(difference, mover_distance, true);
   if (!sky && readings_.size() < 2 * kFewestShadeCells) ReadShade(difference, mover_distance, false);
   const std::optional<Consensus> shade = AgreeOnShade();
+  const float earned = shade ? Ramp(shade->weight, kLeastShadeWorth, kFullShadeWorth) *
+                                   Ramp(shade->count / ToFloat(readings_.size()), 0.5F, 0.9F)
+                             : 0;
+  shade_trust_ += BlendFactor(step_s, kTrustTimeConstantS) * (earned - shade_trust_);
   if (!sky || !shade) return sky ? sky : shade;
 
   // Each is trusted by degrees, and learns from the other, so that passing from one to the other makes no
   // step.
-  const float trust = Ramp(shade->weight, kLeastShadeWorth, kFullShadeWorth);
+  const float trust = std::min(shade_trust_, earned);
   const Rgb ratio = shade->ratio.pow(trust) * sky->ratio.pow(1 - trust);
   sky_bias_ *= (sky->ratio / ratio).pow(BlendFactor(step_s, kSkyBiasTimeConstantS));
   return Consensus{ratio, std::hypot(trust * shade->noise, (1 - trust) * sky->noise), shade->count,

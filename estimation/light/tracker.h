@@ -68,6 +68,7 @@ class LightTracker {
   GroundLight light_;
   float agreeing_shade_cells_ = 0;
   bool sees_shade_ = false;
+  float shade_trust_ = 0;       ///< Its weight against the sky in view, 0..1.
   Rgb sky_bias_ = Rgb::Ones();  ///< How the sky in view has drifted from what the shade says.
   float trend_ = 0;
   std::vector<Rgb> sky_looks_;  ///< Radiance of cells of sky over the sky's irradiance; zero until seen.
