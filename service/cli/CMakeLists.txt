@@ -12,7 +12,7 @@ add_subdirectory(analysis)
 gnomon_library(gnomon_commands
   SOURCES daemon_commands.cpp estimate_command.cpp estimate_text.cpp sun_command.cpp
   PUBLIC gnomon_cli_support
-  PRIVATE gnomon_analysis gnomon_messages gnomon_pictures gnomon_pipeline spdlog::spdlog)
+  PRIVATE gnomon_analysis gnomon_camera gnomon_messages gnomon_pictures gnomon_pipeline spdlog::spdlog)
 
 add_subdirectory(camera)
 

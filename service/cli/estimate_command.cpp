@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <future>
-
+#include "camera/background.h"
 #include "camera/files/fail.h"
 #include "camera/files/picture_file.h"
 #include "service/cli/analysis/estimate_csv.h"
@@ -29,16 +28,17 @@ class MaskWriter {
 
   void Write(std::int64_t index, const cv::Mat1b& mask) {
     Finish();
-    writing_ = std::async(std::launch::async, WritePicture, folder_ / fmt::format("{:06}.png", index), mask);
+    writing_.emplace([file = folder_ / fmt::format("{:06}.png", index), mask] { WritePicture(file, mask); });
   }
 
   void Finish() {
-    if (writing_.valid()) writing_.get();
+    if (writing_) writing_->Take();
+    writing_.reset();
   }
 
  private:
   std::filesystem::path folder_;
-  std::future<void> writing_;
+  std::optional<BackgroundJob<void>> writing_;
 };
 
 }  // namespace
