@@ -307,6 +307,7 @@ void LightMeter::Recall(const Difference& difference, const LightScene& scene, c
     typical_lit_ = ground_reflectance_;
     if (pass == 1) known_for_s_ = kSettlingS;
   }
+  tracker_.Follow(difference, cv::Mat1b(grid_.cells(), 255), Rgb::Ones(), 0);  // Learns how the sky looked.
   anchor_.Set(Rgb::Ones(), overcast_ ? 0 : scene.sun_elevation_deg);
 }
 
