@@ -164,7 +164,9 @@ std::optional<LightTracker::Consensus> LightTracker::ChooseSkyWitness(const Diff
 
   // Each is trusted by degrees, and learns from the other, so that passing from one to the other makes no
   // step.
-  const float trust = std::min(shade_trust_, earned);
+  // A quick return of the sun makes still shade look like new shadow, and leaves only odd cells to read.
+  const float discord = IsChanging() ? std::abs((shade->ratio / sky->ratio).log().mean()) : 0;
+  const float trust = std::min(shade_trust_, earned) * Ramp(discord, kShadeReach, kShadeReach / 4);
   const Rgb ratio = shade->ratio.pow(trust) * sky->ratio.pow(1 - trust);
   sky_bias_ *= (sky->ratio / ratio).pow(BlendFactor(step_s, kSkyBiasTimeConstantS));
   return Consensus{ratio, std::hypot(trust * shade->noise, (1 - trust) * sky->noise), shade->count,

@@ -18,6 +18,7 @@ constexpr float kSteadyLog = 0.06F;
 /// fully.
 constexpr float kIgnoredChangeLog = 0.12F;
 constexpr float kBelievedChangeLog = 0.22F;
+constexpr float kMostTintPerChange = 0.1F;
 /// While the ground is as learned, those errors are learned away in this time.
 constexpr float kRelearningS = 2 * 3600;
 
@@ -64,6 +65,12 @@ void WallWitness::Observe(const Background& background, const Surfaces& surfaces
   }
   // A correction that no wall vouches for any longer must not be learned into new ones.
   if (!witnessed && !GroundIsAsLearned()) return;
+  // Rain and snow are about grey. A yellow gain is the sun, reaching walls that were learned in its absence.
+  if (std::abs(std::log(factor[0] / factor[2])) >
+      kIgnoredChangeLog + kMostTintPerChange * std::abs(factor.log().mean())) {
+    Forget();
+    return;
+  }
   const float belief = Ramp(std::abs(factor.log().mean()), kIgnoredChangeLog, kBelievedChangeLog);
   const bool steady =
       belief > 0 && (!GroundIsAsLearned() || std::abs((factor / last_factor_).log().mean()) < kSteadyLog);
