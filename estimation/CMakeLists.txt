@@ -1,7 +1,7 @@
 add_subdirectory(daylight)
 
 gnomon_library(gnomon_estimation_kernels SOURCES kernels.cpp PRIVATE hwy::hwy)
-target_compile_options(gnomon_estimation_kernels PRIVATE -ffp-contract=off)
+target_compile_options(gnomon_estimation_kernels PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
 
 gnomon_library(gnomon_estimation
   SOURCES

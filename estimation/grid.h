@@ -44,7 +44,9 @@ class Grid {
   }
 
   bool HasCell(cv::Point cell) const { return cv::Rect({}, cells_).contains(cell); }
-  size_t IndexOf(cv::Point cell) const { return static_cast<size_t>(cell.y * cells_.width + cell.x); }
+  size_t IndexOf(cv::Point cell) const {
+    return static_cast<size_t>(std::ptrdiff_t{cell.y} * cells_.width + cell.x);
+  }
   size_t CellCount() const { return static_cast<size_t>(cells_.area()); }
 
  private:

@@ -13,8 +13,9 @@ constexpr float ToFloat(Number number) {
 
 /// Rounds to the nearest whole number; quicker than std::lround, for values from -0.5 up.
 constexpr int Nearest(float value) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings)
   return static_cast<int>(value + 0.5F);
-}  // NOLINT(bugprone-incorrect-roundings)
+}
 
 constexpr float Square(float value) { return value * value; }
 

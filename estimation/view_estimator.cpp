@@ -8,7 +8,7 @@ namespace {
 /// The still scene changes quickly while its first movers uncover it.
 constexpr float kYoungS = 1.2F;
 constexpr float kYoungSweepS = 0.3F;
-constexpr float kSurveySweepS = 4;
+constexpr float kSurveySweepS = 6;
 constexpr float kSunSweepS = 8;
 constexpr float kGroundFitIntervalS = 1;
 /// A greater turn of the sun is a new heading or a time lapse, and all shade is traced at once.
@@ -148,12 +148,12 @@ ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const Tim
   const Eigen::Vector3f tried = sun.value_or(DirectionInWorld(
       {180, std::max(30.0, compass_.SunInWorld().value_or(SkyAngles{0, 45}).elevation_deg)}));
   const Coverage coverage = tried.z() > kLeastSunUp ? fit_.Align(tried, casters_) : Coverage();
-  if (!sun) casters_ = {};
+  if (!sun) casters_.Clear();
   if (coverage.points < kFewestEvidencePoints) return ShadowEvidence::kNone;
   if (sun && coverage.DarkShare() > kPresentDarkShare) return ShadowEvidence::kPresent;
   if (!background_.has_depth()) {
     // These casters may be ghosts or stand elsewhere: they can confirm a shadow, but not deny one.
-    casters_ = {};
+    casters_.Clear();
     if (detector_.tinted_pixels() > kFewestEvidencePoints * grid_.step() * grid_.step())
       return ShadowEvidence::kNone;
   }

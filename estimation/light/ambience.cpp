@@ -10,7 +10,7 @@ constexpr float kSunMovedCosine = 0.99996F;  ///< Half a degree.
 
 constexpr int kCellsPerProbe = 4;
 constexpr int kRaysPerProbe = 64;
-constexpr int kProbesPerFrame = 8;
+constexpr int kProbesPerFrame = 6;
 constexpr double kProbeLifeS = 3;
 /// At first the still scene holds the movers of the first frame, and probes must not outlast them.
 constexpr double kYoungSceneS = 1.2;
@@ -57,7 +57,7 @@ StillAmbience::StillAmbience(const Grid& grid, const Surfaces& surfaces, const D
 
 void StillAmbience::Advance(float step_s) {
   now_s_ += step_s;
-  probes_left_ = now_s_ < kYoungSceneS ? 2 * kProbesPerFrame : kProbesPerFrame;
+  probes_left_ = now_s_ < kYoungSceneS ? 3 * kProbesPerFrame : kProbesPerFrame;
 }
 
 std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, const Background& background,

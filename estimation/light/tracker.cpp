@@ -11,7 +11,7 @@ constexpr float kLitReach = 0.08F;
 constexpr std::uint8_t kLitClearCells = 3;
 constexpr std::uint8_t kShadeClearCells = 10;
 
-constexpr size_t kMostShadeCells = 300;
+constexpr size_t kMostShadeCells = 200;
 constexpr size_t kFewestShadeCells = 5;
 constexpr size_t kFewestSkyCells = 15;
 /// In cells that only the sky lights.

@@ -126,8 +126,9 @@ void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity,
     const bool patient = has_depth && labels.Has(pixel, static_cast<Label>(kMover | kProposed));
     if (patient && (frame_ + static_cast<std::uint32_t>(pixel.y)) % kFramesPerPatientLook != 0) continue;
 
-    History& history = history_[static_cast<size_t>(pixel.y * changes_.cols + pixel.x)];
-    const cv::Vec3b colour = picture(pixel);
+    History& history = HistoryOf(pixel);
+    __builtin_prefetch(&HistoryOf({pixel.x, std::min(pixel.y + 1, changes_.rows - 1)}));
+    const cv::Vec3b& colour = picture(pixel);
     const std::uint32_t frames_ago = frame_ - history.frame;
 
     const bool steady =

@@ -73,6 +73,9 @@ class Background {
     cv::Vec3b colour;
   };
 
+  History& HistoryOf(cv::Point pixel) {
+    return history_[static_cast<size_t>(std::ptrdiff_t{pixel.y} * changes_.cols + pixel.x)];
+  }
   void ListRecoloured(int y);
   float PatienceFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
                     const Labels& labels) const;

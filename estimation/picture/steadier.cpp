@@ -21,7 +21,7 @@ constexpr float kLeastContrastLevels = 3;
 constexpr size_t kFewestLandmarks = 12;
 constexpr float kLeastCorrelation = 0.8F;
 /// Chance matches about a tenth of the landmarks; a crowd may hide two thirds.
-constexpr float kLeastAgreement = 0.3F;
+constexpr float kLeastViewAgreement = 0.3F;
 constexpr float kGoodAgreement = 0.6F;
 
 /// Removes the mean, and returns the length of what is left.
@@ -152,7 +152,7 @@ Alignment Steadier::Align(const cv::Mat3b& picture) {
     const float found_agreement = Refine(picture, found_px).agreement;
     if (found_agreement > agreement) std::tie(shift_px, agreement) = std::pair(found_px, found_agreement);
   }
-  const bool same_view = agreement >= kLeastAgreement;
+  const bool same_view = agreement >= kLeastViewAgreement;
   shift_px_ = same_view && cv::norm(shift_px) > kLeastShiftPx ? shift_px : cv::Point2f();
   return {shift_px_, same_view};
 }

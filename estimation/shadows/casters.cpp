@@ -159,8 +159,7 @@ void CasterBuilder::FillWithBalls(const Difference& difference, const View& view
 
 void CasterBuilder::Build(const Difference& difference, const Labels& labels,
                           std::span<const cv::Point> movers, const View& view, Casters& casters) {
-  casters.casters.clear();
-  casters.balls.clear();
+  casters.Clear();
   CountMoverCells(difference, movers);
   const auto same_depth = [&](cv::Point a, cv::Point b) {
     return CellAt(a).pixels_in_front == 0 || CellAt(b).pixels_in_front == 0 ||

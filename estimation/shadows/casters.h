@@ -27,6 +27,10 @@ struct Casters {
   std::vector<Caster> casters;
   std::vector<Ball> balls;
 
+  void Clear() {
+    casters.clear();
+    balls.clear();
+  }
   std::span<Ball> BallsOf(const Caster& caster) {
     return std::span(balls).subspan(caster.first_ball, caster.ball_count);
   }

@@ -11,7 +11,8 @@ constexpr float kDeepestContactDimming = 0.6F;
 /// A wall has its own share of the sun, so its shadows need not have the ground's tint, only this depth.
 constexpr float kLeastWallDepth = 0.35F;
 
-constexpr size_t kPrefetchAhead = 48;
+/// What changed in one row has mostly changed a few rows down as well.
+constexpr int kPrefetchRows = 3;
 
 void Fill(cv::Mat1b& cells, std::uint8_t value) { std::memset(cells.data, value, cells.total()); }
 
@@ -28,11 +29,12 @@ ShadowDetector::ShadowDetector(const Grid& grid, const cv::Mat1b& ignore)
 
 void ShadowDetector::LabelColours(const Difference& difference, const ShadowTint& tint) {
   const bool has_depth = difference.background.has_depth();
+  const int last_row = grid_.picture().height - 1;
   const bool has_mask = !ignore_.empty();
   const std::vector<cv::Point>& recoloured = difference.background.recoloured();
   for (size_t i = 0; i < recoloured.size(); ++i) {
-    if (i % 4 == 0 && i + kPrefetchAhead < recoloured.size())
-      difference.Prefetch(recoloured[i + kPrefetchAhead]);
+    if (i % 8 == 0)
+      difference.Prefetch({recoloured[i].x, std::min(recoloured[i].y + kPrefetchRows, last_row)});
     const cv::Point pixel = recoloured[i];
     if (has_mask && ignore_(pixel) != 0) continue;
     const DepthChange depth_change = difference.Depth(pixel);
@@ -114,6 +116,7 @@ void ShadowDetector::FindCandidates(const Difference& difference, const ShadowTi
 void ShadowDetector::AcceptShadows(const Difference& difference, const ShadowTint& tint,
                                    const std::function<Reach(cv::Point cell)>& reach) {
   std::ranges::fill(reach_of_cells_, Reach::kUnknown);
+  uncast_.clear();
   for (const cv::Point pixel : candidates_) {
     const cv::Point cell = grid_.CellOf(pixel);
     Reach& reached = reach_of_cells_[grid_.IndexOf(cell)];
@@ -123,7 +126,9 @@ void ShadowDetector::AcceptShadows(const Difference& difference, const ShadowTin
                                     tint.FitsClosely(difference.LogRatio(pixel), difference.LogNoise(pixel))
                               : reached == Reach::kOnWall && labels_.CountAround<2>(pixel, kMover) == 0 &&
                                     -difference.LogRatio(pixel).mean() > kLeastWallDepth;
-    if (proposed) labels_.Add(pixel, kProposed);
+    if (!proposed) continue;
+    labels_.Add(pixel, kProposed);
+    if (reached == Reach::kOutOfReach) uncast_.push_back(pixel);
   }
   for (const cv::Point pixel : candidates_) {
     // An opening removes specks, and a closing fills what noise has left out.
@@ -131,11 +136,7 @@ void ShadowDetector::AcceptShadows(const Difference& difference, const ShadowTin
     labels_.Add(pixel, kShadow);
     shadows_.push_back(pixel);
   }
-  for (const cv::Point pixel : candidates_) {
-    const bool has_caster = labels_.Has(pixel, kShadow) &&
-                            reach_of_cells_[grid_.IndexOf(grid_.CellOf(pixel))] != Reach::kOutOfReach;
-    has_caster ? labels_.Add(pixel, kProposed) : labels_.Remove(pixel, kProposed);
-  }
+  for (const cv::Point pixel : uncast_) labels_.Remove(pixel, kProposed);
 }
 
 }  // namespace gnomon

@@ -49,6 +49,7 @@ class ShadowDetector {
   std::vector<cv::Point> unexplained_;
   std::vector<cv::Point> candidates_;
   std::vector<cv::Point> shadows_;
+  std::vector<cv::Point> uncast_;
   cv::Mat1b busy_cells_;
   std::vector<Reach> reach_of_cells_;
   int tinted_pixels_ = 0;
