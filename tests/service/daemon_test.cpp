@@ -89,7 +89,7 @@ TEST_F(PushedDaemon, ARestartGivesLightWithNobodyWalkingUntilAResetForgetsIt) {
   Start();
   DemoConditions nobody;
   nobody.walkers = 0;
-  const Frame empty_square = demo_.Render({{}, FromMessage(before.time())}, nobody);
+  Frame empty_square = demo_.Render({{}, FromMessage(before.time())}, nobody);
   const auto next = [&] { return empty_square; };
   const v1::Estimate after = PushUntil(next, [](const auto& estimate) { return estimate.has_sky(); });
   EXPECT_LT(after.frame(), 10);
@@ -109,7 +109,7 @@ TEST_F(PushedDaemon, TheSceneOfAnotherViewIsSetAside) {
   DemoConditions turned;
   turned.walkers = 0;
   turned.pose.heading_deg += 40;
-  const Frame other_view = demo_.Render({{}, FromMessage(before.time())}, turned);
+  Frame other_view = demo_.Render({{}, FromMessage(before.time())}, turned);
   PushUntil([&] { return other_view; }, [&](const auto&) { return connection_.GetStatus().frames() > 0; });
   EXPECT_FALSE(connection_.GetEstimate().has_sky());
   EXPECT_THAT(daemon_->errors(), AllOf(HasSubstr("set aside"), HasSubstr("another view")));
