@@ -6,8 +6,8 @@ namespace gnomon {
 namespace {
 
 // Aureole, horizon and corona: a usual clear sky, how far skies stray from it, and their limits.
-const Eigen::Vector3f kUsualGlows(0.2F, 0.22F, 0.1F);
-const Eigen::Vector3f kGlowDeviations(0.08F, 0.1F, 0.15F);
+const Eigen::Vector3f kUsualGlows(0.15F, 0.22F, 0.145F);
+const Eigen::Vector3f kGlowDeviations(0.045F, 0.1F, 0.06F);
 const Eigen::Vector3f kMostGlows(0.45F, 0.4F, 0.4F);
 /// A glow is scattered sunlight, and the nearer the sun, the more it has the sun's colour and not the sky's.
 const Eigen::Array3f kSunColouring(0.4F, 0, 0.8F);

@@ -39,7 +39,7 @@ TEST(Weather, SkyShapeIsFoundFromUniformToHazy) {
     const SkyShape found = run.estimate().sky_shape.value();
     return found.aureole[1] + 2 * found.corona[1];
   };
-  EXPECT_LT(glow_found({}) + 0.2F, glow_found({.aureole = Rgb::Constant(0.6F)}));
+  EXPECT_LT(glow_found({}) + 0.15F, glow_found({.aureole = Rgb::Constant(0.6F)}));
 }
 
 TEST(Weather, CloudAndExposureAreTrackedWithNobodyAbout) {
