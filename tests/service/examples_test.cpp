@@ -8,7 +8,8 @@ namespace {
 using ::testing::ContainsRegex;
 
 Arguments Python(const std::string& script, const Arguments& arguments) {
-  Arguments command = {"env", "PYTHONPATH=" GNOMON_BUILD_FOLDER "/python", "/usr/bin/python3", "-B",
+  const std::string modules = GNOMON_BUILD_FOLDER "/python";
+  Arguments command = {"env", "PYTHONPATH=" + modules, "/usr/bin/python3", "-B",
                        GNOMON_SOURCE_FOLDER "/" + script};
   command.insert(command.end(), arguments.begin(), arguments.end());
   return command;
