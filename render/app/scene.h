@@ -40,7 +40,7 @@ void WriteSceneFile(const std::filesystem::path& file, const Scene& scene);
 class StagedScene {
  public:
   /// Shows a progress bar for each model that the cache lacks. `cache_folder` may be empty.
-  StagedScene(Scene scene, int sky_lights, const std::filesystem::path& cache_folder);
+  StagedScene(Scene described, int sky_lights, const std::filesystem::path& cache_folder);
 
   /// Puts the models that have no place yet in a row, from `start` along the unit vector `along`.
   void PlaceInRow(const Eigen::Vector2f& start, const Eigen::Vector2f& along);

@@ -17,7 +17,7 @@ int WronglyOccluded(Compositor& compositor, const Shot& shot, const cv::Mat1b& r
   cv::Mat1b red;
   cv::extractChannel(compositor.Draw(shot, StageOf(Box({-2, 6, 0}, {2, 6.1F, 3})))(middle), red, 2);
   EXPECT_GT(cv::countNonZero(real_thing(middle)), 500);
-  return cv::countNonZero((red > kRealRed[2] / 2) != real_thing(middle));
+  return cv::countNonZero((red > kRealRed[2] / 2.0) != real_thing(middle));
 }
 
 TEST_F(RealWorld, ShadowClimbsARealWall) {
