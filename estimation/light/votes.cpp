@@ -21,6 +21,9 @@ constexpr float kOutvotedS = 0.35F;
 /// The result follows the peak at once at first, and later with this time constant.
 constexpr float kSettledTimeConstantS = 1.5F;
 
+/// Faster than this, a small correction shows as flicker.
+constexpr float kFastestCreepPerS = 0.03F;
+
 const LogHistogram kNoVotes(-kWidestCorrectionLog, kWidestCorrectionLog);
 
 }  // namespace
@@ -87,7 +90,11 @@ void LightVotes::Advance(float step_s) {
       std::min(kSettledTimeConstantS, Square(ToFloat(now_s_ - opened_s_)) / 2 + 1e-3F);
   // A few poor votes move a good result slowly.
   const float strength = std::min(1.0F, histograms_[1].total() / std::min(kPlentyOfVotes, most_votes_ + 1));
-  correction_ *= (peak_ / correction_).pow(BlendFactor(strength * step_s, time_constant_s));
+  const Rgb gap_log = (peak_ / correction_).log();
+  const Rgb move_log = gap_log * BlendFactor(strength * step_s, time_constant_s);
+  const bool creeps = now_s_ > opened_s_ + 2 * kDoubtfulStartS && gap_log.abs().maxCoeff() < kOutvotedLog;
+  const float most_log = creeps ? kFastestCreepPerS * step_s : kWidestCorrectionLog;
+  correction_ *= move_log.min(most_log).max(-most_log).exp();
 }
 
 void LightVotes::Add(std::span<const ShadowSample> samples, const Rgb& tracked_share,
