@@ -38,10 +38,7 @@ VoteHistogram Rebin(const LogHistogram& corrections, float elected_log,
 std::optional<SunAndSky> ViewEstimator::Light() const {
   const std::optional<SkyAngles> angles = compass_.SunInWorld();
   if (!angles || !(meter_.HasLight() || compass_.IsNight())) return std::nullopt;
-  const GroundLight light = meter_.Light();
-  const float sun_up = SunInGround().value_or(DirectionInWorld(*angles)).z();
-  return SunAndSky{light.irradiance * (1 - light.sky_share) / std::max(sun_up, kLeastSunUp),
-                   light.irradiance * light.sky_share};
+  return meter_.Light().Split(SunInGround().value_or(DirectionInWorld(*angles)).z());
 }
 
 void ViewEstimator::DescribePlace(Estimate& estimate) const {
@@ -113,10 +110,9 @@ cv::Mat ViewEstimator::InFrame(const cv::Mat& map) const {
 cv::Mat1b ViewEstimator::ShadowMask() const { return InFrame(detector_.labels().MaskOf(kShadow)); }
 
 SceneMaps ViewEstimator::Maps() const {
-  DisparityMap still;
-  if (background_.has_depth()) background_.disparity_px().convertTo(still, CV_16U, kDisparityUnitsPerPixel);
   const Difference difference = CurrentDifference();
-  SceneMaps maps{InFrame(still), InFrame(SunlitMap(difference, detector_.labels(), surfaces_, meter_)),
+  SceneMaps maps{InFrame(background_.Disparity()),
+                 InFrame(SunlitMap(difference, detector_.labels(), surfaces_, meter_)),
                  InFrame(MoverMap(difference, detector_.labels()))};
   maps.ground_normal_in_world = WorldFromGround().col(2);
   return maps;
@@ -142,8 +138,7 @@ Inspection ViewEstimator::Inspect() const {
   if (!meter_.votes().HasResult()) return inspection;
 
   const GroundLight ground = meter_.Light();
-  const SunAndSky light = Light().value_or(
-      SunAndSky{ground.irradiance * (1 - ground.sky_share), ground.irradiance * ground.sky_share});
+  const SunAndSky light = Light().value_or(ground.Split(1));
   for (int channel = 0; channel < 3; ++channel) {
     const auto index = static_cast<size_t>(channel);
     const float elected_log = meter_.votes().ElectedLog()[channel];
@@ -162,16 +157,11 @@ std::optional<LearnedScene> ViewEstimator::Learned() const {
   if (!meter_.HasLight() || compass_.IsNight()) return std::nullopt;
   LearnedScene scene{.pose = placement_.pose(),
                      .picture = background_.Picture(),
-                     .disparity = {},
+                     .disparity = background_.Disparity(),
                      .sun_direction = compass_.SunInWorld().value_or(SkyAngles{0, 90}),
-                     .light = {},
+                     .light = Light().value_or(meter_.Light().Split(1)),
                      .sky_shape = meter_.shape()};
   scene.pose.heading_deg = compass_.Heading();
-  if (background_.has_depth())
-    background_.disparity_px().convertTo(scene.disparity, CV_16U, kDisparityUnitsPerPixel);
-  const GroundLight ground = meter_.Light();
-  scene.light = Light().value_or(
-      SunAndSky{ground.irradiance * (1 - ground.sky_share), ground.irradiance * ground.sky_share});
   return scene;
 }
 

@@ -246,8 +246,7 @@ void LightMeter::KeepScale(const Difference& difference, const LightScene& scene
   // Only a recent shadow proves that the ground which the tracker follows is in the sun.
   if (clear && age_s_ && *age_s_ < kWaitForCasterS && scene.sun_in_ground &&
       scene.sun_elevation_deg > kLowestWitnessedSunDeg) {
-    const SunAndSky light{TrackedIrradiance() * anchor_.factor() * (1 - share) / sun_up,
-                          TrackedIrradiance() * anchor_.factor() * share};
+    const SunAndSky light = GroundLight{TrackedIrradiance() * anchor_.factor(), share}.Split(sun_up);
     if (anchor_.IsOutdatedBy(scene.sun_elevation_deg)) walls_.Forget();
     walls_.Observe(difference.background, surfaces_, light, *scene.sun_in_ground, ground->radiance, step_s);
   }

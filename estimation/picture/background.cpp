@@ -177,6 +177,12 @@ Background::Patch Background::Look(cv::Rect region) const {
   return patch;
 }
 
+DisparityMap Background::Disparity() const {
+  DisparityMap disparity;
+  if (has_depth()) disparity_px_.convertTo(disparity, CV_16U, kDisparityUnitsPerPixel);
+  return disparity;
+}
+
 cv::Mat3b Background::Picture() const {
   cv::Mat levels;
   cv::merge(std::vector<cv::Mat>{planes_[2], planes_[1], planes_[0]}, levels);

@@ -60,6 +60,8 @@ class Background {
   Patch Look(cv::Rect region) const;
 
   cv::Mat3b Picture() const;
+  /// Empty without depth.
+  DisparityMap Disparity() const;
 
  private:
   static constexpr float kDepthTolerancePx = 0.4F;

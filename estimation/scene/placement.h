@@ -23,7 +23,6 @@ class Placement {
 
   /// After a knock: stops believing the rig if the ground no longer lies as it did `before`.
   void DoubtRigUnlessGroundIs(const GroundPlane& before) { ground_before_knock_ = before; }
-  const PartialPose& believed_rig_pose() const { return given_; }
 
  private:
   std::optional<Intrinsics> intrinsics_;
