@@ -13,6 +13,7 @@ gnomon_library(gnomon_estimation
     light/ground_mean.cpp
     light/light_meter.cpp
     light/sampler.cpp
+    light/scale.cpp
     light/sky_fit.cpp
     light/sunlit_map.cpp
     light/tracker.cpp

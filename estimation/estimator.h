@@ -11,10 +11,9 @@ namespace gnomon {
 
 /// What a compositor needs beyond the picture and the light. Each map is aligned with the latest frame.
 struct SceneMaps {
-  DisparityMap
-      still_disparity;  ///< Of the scene without its movers, averaged over time. Empty without depth.
-  cv::Mat1b sunlit;     ///< Share of the sun that reaches each pixel now, 0..255; still shadows too.
-  cv::Mat1b movers;     ///< 255 on things that move, with the picture's sharp edges.
+  DisparityMap still_disparity;  ///< Of the scene without movers, averaged over time. Empty without depth.
+  cv::Mat1b sunlit;              ///< Share of the sun that reaches each pixel now, 0..255; still shadows too.
+  cv::Mat1b movers;              ///< 255 on things that move, with the picture's sharp edges.
   /// Unit normal of the ground plane, which passes through the world's origin.
   Eigen::Vector3f ground_normal_in_world = Eigen::Vector3f::UnitZ();
 };

@@ -189,7 +189,6 @@ void ViewEstimator::MeasureMoverDistance() {
 
 void ViewEstimator::HoldGroundNearMovers(const TimeStep& step) {
   // Each cell learns its lit colour when the movers are as far away as they have lately been.
-
   const float memory = seen_s_ < kYoungSweepS ? 0 : 1 - BlendFactor(step.elapsed_s, kNearnessMemoryS);
   const std::uint8_t* open = meter_.albedos().open_cells()[0];
   const std::uint8_t* distance = mover_distance_[0];

@@ -1,37 +1,11 @@
 #pragma once
 
-#include "estimation/light/anchor.h"
-#include "estimation/light/ground_mean.h"
+#include "estimation/light/scale.h"
 #include "estimation/light/tracker.h"
 #include "estimation/light/votes.h"
-#include "estimation/light/wall_witness.h"
 #include "estimation/shadows/tint.h"
 
 namespace gnomon {
-
-/// The time from one frame to the next.
-struct TimeStep {
-  float elapsed_s;   ///< Paces what depends on movers and noise.
-  float calendar_s;  ///< Paces what depends on the weather. It differs in a time lapse.
-
-  /// Paces what must follow the sun as well: hardly more than `elapsed_s`, but in a time lapse.
-  float AgeingS() const { return elapsed_s + (calendar_s - elapsed_s) / 200; }
-};
-
-/// What the casters' shadows showed in one frame.
-enum class ShadowEvidence { kNone, kPresent, kAbsent };
-
-/// All that the light meter reads in one frame, beyond the picture.
-struct LightScene {
-  const Labels& labels;
-  std::span<const cv::Point> shadows;
-  const std::optional<View>& view;
-  const Casters& casters;
-  std::optional<Eigen::Vector3f> sun_in_ground;
-  float sun_elevation_deg;
-  bool night;
-  ShadowEvidence evidence;
-};
 
 /// Turns shadows and the still scene into the light on the ground.
 class LightMeter {
@@ -56,8 +30,8 @@ class LightMeter {
   /// In the frame's camera units. The sky's share is 1 without a sun.
   GroundLight Light() const;
   const SkyShape& shape() const { return votes_.shape(); }
-  Rgb GroundRadiance() const { return ground_reflectance_ * tracker_.light().irradiance; }
-  float clipped_share() const { return clipped_share_; }
+  Rgb GroundRadiance() const { return scale_.ground_reflectance() * tracker_.light().irradiance; }
+  float clipped_share() const { return scale_.clipped_share(); }
   /// Absent if no sky is in view, or without depth to tell it by.
   const std::optional<SkyGlimpse>& glimpse() const { return glimpse_; }
   ShadowTint Tint() const;
@@ -73,18 +47,16 @@ class LightMeter {
 
  private:
   Rgb SkyShare() const;
+  bool IsSettling() const;
+  bool SawShadowLately() const;
   void Vote(const Difference& difference, const LightScene& scene, const TimeStep& step);
   bool Doubts(std::span<const ShadowSample> samples, float step_s);
   void NoteShadowLook(std::span<const ShadowSample> samples, float step_s);
   void JudgeWeather(const LightScene& scene, const TimeStep& step);
   void ReviewAlbedos(const Difference& difference, const LightScene& scene, float share);
-  void GlimpseSky(const Difference& difference, const View& view);
-  void KeepScale(const Difference& difference, const LightScene& scene, float step_s);
-  std::optional<Rgb> ReferenceIrradiance(const Background& background) const;
+  void FollowSkyInView(const Difference& difference, const View& view);
+  void CheckScale(const Difference& difference, const LightScene& scene, float step_s);
 
-  float ground_albedo_;
-  std::optional<ReferencePatch> reference_patch_;
-  Grid grid_;
   const Surfaces& surfaces_;
   Dome dome_;
   StillAmbience still_ambience_;
@@ -92,9 +64,7 @@ class LightMeter {
   LightVotes votes_;
   AlbedoMap albedos_;
   LightTracker tracker_;
-  GroundMean ground_mean_;
-  WallWitness walls_;
-  Anchor anchor_;
+  LightScale scale_;
 
   bool has_light_ = false;
   bool overcast_ = false;
@@ -111,8 +81,6 @@ class LightMeter {
   std::optional<Rgb> dimming_log_;  ///< How much darker a mover's shadow is than the sky's share.
   std::optional<Rgb> typical_lit_;
   std::optional<SkyGlimpse> glimpse_;
-  Rgb ground_reflectance_;
-  float clipped_share_ = 0;
   std::vector<float> values_;
 };
 

@@ -51,7 +51,6 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
   const cv::Point cell = difference.grid.CellOf(pixel);
 
   ShadowSample sample{};
-
   sample.pixel = pixel;
   sample.after = kTypicalShadow;
   if (scene.view && difference.background.has_depth()) {

@@ -44,6 +44,26 @@ float RobustWeight(float residual, float deviation) { return 1 / (Square(deviati
 
 }  // namespace
 
+std::optional<SkyGlimpse> GlimpseSky(const Difference& difference, const Surfaces& surfaces, const View& view,
+                                     const Dome& dome) {
+  constexpr int kCellsBetweenReadings = 6;
+  constexpr float kFewestReadings = 6;
+  const Grid& grid = difference.grid;
+  SkyGlimpse sum{Rgb::Zero(), SkyParts::Zero()};
+  float count = 0;
+  for (cv::Point cell(0, 1); cell.y < grid.cells().height; cell.y += kCellsBetweenReadings / 2) {
+    for (cell.x = cell.y % kCellsBetweenReadings; cell.x < grid.cells().width;
+         cell.x += kCellsBetweenReadings) {
+      if (surfaces(cell).kind != SurfaceKind::kSky) continue;
+      sum.radiance += difference.tone.Linear(difference.background.Levels(grid.PatchOf(cell).tl()));
+      sum.parts += dome.Radiances(view.Ray(grid.CentreOf(cell)).normalized());
+      count += 1;
+    }
+  }
+  if (count < kFewestReadings) return std::nullopt;
+  return SkyGlimpse{sum.radiance.max(1e-5F) / count, sum.parts / count};
+}
+
 SkyFit::SkyFit() : glows_(kUsualGlows), shape_(ShapeOf(glows_, Eigen::Matrix3f::Ones())) {}
 
 void SkyFit::Recall(const SkyShape& shape) {

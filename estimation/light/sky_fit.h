@@ -12,6 +12,10 @@ struct SkyGlimpse {
   SkyParts parts;  ///< The mean radiance of each part there, for an irradiance of 1.
 };
 
+/// Nothing if too little of the still scene is sky.
+std::optional<SkyGlimpse> GlimpseSky(const Difference& difference, const Surfaces& surfaces, const View& view,
+                                     const Dome& dome);
+
 /// A sample, and the tracker's sky share when it was taken.
 struct Ballot {
   ShadowSample sample;

@@ -33,7 +33,6 @@ LightVotes::LightVotes() : histograms_{kNoVotes, kNoVotes, kNoVotes} { ballots_.
 void LightVotes::Overrule(const Rgb& sky_share, const Rgb& tracked_share) {
   ballots_.clear();
   most_votes_ = 0;
-
   has_result_ = false;
   histograms_.fill(kNoVotes);
   peak_ = correction_ = sky_share / tracked_share;

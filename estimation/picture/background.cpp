@@ -38,7 +38,6 @@ Background::Background(const Tone& tone, const Grid& grid, const cv::Mat3b& pict
     : tone_(tone),
       grid_(grid),
       changes_(picture.size(), 0),
-
       history_(picture.total()),
       rates_(static_cast<size_t>(grid.cells().width * grid.step())) {
   for (size_t channel = 0; channel < 3; ++channel) {

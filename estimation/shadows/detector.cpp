@@ -23,7 +23,6 @@ ShadowDetector::ShadowDetector(const Grid& grid, const cv::Mat1b& ignore)
       ignore_(ignore),
       labels_(grid.picture()),
       appearance_(grid),
-
       busy_cells_(grid.cells(), 0),
       reach_of_cells_(grid.CellCount()) {}
 
