@@ -10,7 +10,7 @@ gnomon_library(gnomon_camera_types SOURCES response.cpp PUBLIC opencv_core)
 
 # Whole files, ISO 8601 times and hand-written YAML.
 gnomon_library(gnomon_files
-  SOURCES files/file.cpp files/settings.cpp files/text.cpp files/utc_text.cpp
+  SOURCES files/file.cpp files/settings.cpp files/text.cpp files/utc_text.cpp files/yaml_file.cpp
   PUBLIC fmt::fmt opencv_core
   PRIVATE date::date yaml-cpp)
 
@@ -37,7 +37,7 @@ gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)
 
 # Every source of frames.
 gnomon_library(gnomon_camera
-  SOURCES background.cpp open_source.cpp
+  SOURCES background.cpp open_source.cpp source_name.cpp
           live/controls.cpp live/live_source.cpp live/modes.cpp
           recording/picture_folder.cpp recording/recording_source.cpp recording/recording_writer.cpp
           recording/timeline.cpp

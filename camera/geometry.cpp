@@ -12,7 +12,10 @@
 namespace gnomon {
 namespace {
 
-bool HasSameShape(cv::Size a, cv::Size b) { return std::abs(a.aspectRatio() / b.aspectRatio() - 1) < 0.01; }
+bool HasSameShape(cv::Size a, cv::Size b) {
+  constexpr double kRoundingShare = 0.01;  // 854x480 has the shape of 1280x720.
+  return std::abs(a.aspectRatio() / b.aspectRatio() - 1) < kRoundingShare;
+}
 
 bool IsStereo(const RigFile& file) {
   return file.calibration ? file.calibration->views.front().right.has_value()
@@ -66,8 +69,7 @@ void CheckCentred(const CalibratedView& view, cv::Size size) {
       kFarthestShareOfSide) {
     Fail(
         "it states no picture size, and its principal point ({:.0f}, {:.0f}) is far from the centre of {}; "
-        "give "
-        "the size at which it was made as camera.calibration_size: [WIDTH, HEIGHT]",
+        "give the size at which it was made as camera.calibration_size: [WIDTH, HEIGHT]",
         principal.x, principal.y, SizeText(size));
   }
 }
@@ -102,8 +104,7 @@ void Rescale(Lens& lens, cv::Size from, cv::Size to) {
   if (k.cx < 0 || k.cx > from.width || k.cy < 0 || k.cy > from.height) {
     Fail(
         "its principal point ({:.0f}, {:.0f}) lies outside its pictures of {}; if it was made at another "
-        "size, "
-        "give that as camera.calibration_size: [WIDTH, HEIGHT]",
+        "size, give that as camera.calibration_size: [WIDTH, HEIGHT]",
         k.cx, k.cy, SizeText(from));
   }
   if (from == to) return;
@@ -126,16 +127,14 @@ void SettleArrangement(const RigFile& file, CalibratedView& view) {
   if (std::abs(shift[0]) < std::max(std::abs(shift[1]), std::abs(shift[2]))) {
     Fail(
         "this is a vertical rig, or one camera stands behind the other (T is {:.3g}, {:.3g}, {:.3g}), and "
-        "depth "
-        "needs them side by side; to use the first camera alone, set camera.layout: single",
+        "depth needs them side by side; to use the first camera alone, set camera.layout: single",
         shift[0], shift[1], shift[2]);
   }
   if (shift[0] < 0 || !view.right) return;
   if (!file.swap_eyes) {
     Fail(
         "its first camera is the right one; set camera.swap_eyes to true if the source's first picture is "
-        "the "
-        "right eye's too, or to false if it is the left eye's");
+        "the right eye's too, or to false if it is the left eye's");
   }
   std::swap(view.left, *view.right);
   view.right_from_left = view.right_from_left.t();
@@ -146,8 +145,7 @@ double SettleBaseline(const RigFile& file, const Calibration& calibration, const
   if (file.rig.baseline_m) return *file.rig.baseline_m;
   constexpr std::string_view kWayOut =
       "give the distance between the lenses as camera.baseline, or the length of the file's unit (a "
-      "checkerboard "
-      "square, say) as camera.calibration_unit, in metres";
+      "checkerboard square, say) as camera.calibration_unit, in metres";
   if (!calibration.doubt.empty() && !file.metres_per_calibration_unit)
     Fail("{} {}", calibration.doubt, kWayOut);
   const double baseline = cv::norm(view.left_in_right) * file.metres_per_calibration_unit.value_or(1);

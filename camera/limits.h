@@ -14,6 +14,9 @@ inline constexpr std::int64_t kMaxPicturePixels = 40'000'000;
 inline constexpr double kMinFps = 1e-5;
 inline constexpr double kMaxFps = 1000;
 
+/// On a source's own clock: over a century, and safely short of the 9.2e9 at which nanoseconds overflow.
+inline constexpr double kMaxElapsedSeconds = 4e9;
+
 /// In pixels. Less is most likely in millimetres.
 inline constexpr double kMinFocalLength = 20;
 inline constexpr double kMaxFocalLength = 1e6;

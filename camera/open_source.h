@@ -6,6 +6,7 @@
 #include <string>
 
 #include "camera/source.h"
+#include "camera/source_name.h"
 
 namespace gnomon {
 
@@ -14,8 +15,5 @@ namespace gnomon {
 /// Throws std::runtime_error with the cause if the source cannot work.
 std::unique_ptr<FrameSource> OpenSource(const std::string& source,
                                         const std::optional<std::filesystem::path>& rig_file);
-
-/// The source as it may be shown in a log, an error or a status: a URL loses its user, password and query.
-std::string PrintableSource(const std::string& source);
 
 }  // namespace gnomon

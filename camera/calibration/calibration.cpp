@@ -246,7 +246,8 @@ Calibration ReadRosPair(const Table& first, const Table& second) {
   Calibration calibration{.name = {}, .views = {raw, rectified}, .doubt = {}};
   const Intrinsics a = PinholeOf(projection(left));
   const Intrinsics b = PinholeOf(projection(right));
-  if (std::abs(a.fy - b.fy) > 1 || std::abs(a.cy - b.cy) > 1) {
+  constexpr double kRoundingPx = 1;  // One calibration gives both eyes the same numbers.
+  if (std::abs(a.fy - b.fy) > kRoundingPx || std::abs(a.cy - b.cy) > kRoundingPx) {
     calibration.doubt = fmt::format(
         "the projection matrices differ in focal length ({:.1f} and {:.1f}) or centre row ({:.1f} and "
         "{:.1f}), so the files are not from one stereo calibration. Make a new one with `gnomon calibrate`. "

@@ -138,9 +138,12 @@ PairFit FitPair(const std::vector<BoardSighting>& sightings, const std::vector<s
 
 // The position of the worst sighting, if it is far worse than the usual one.
 std::optional<size_t> WorstOutlier(const std::vector<double>& errors_px) {
+  constexpr double kHarmlessErrorPx = 0.5;
+  constexpr double kOutlierOverMedian = 2.5;
   std::vector<double> sorted = errors_px;
   std::ranges::sort(sorted);
-  if (sorted.back() < std::max(0.5, 2.5 * sorted[sorted.size() / 2])) return std::nullopt;
+  if (sorted.back() < std::max(kHarmlessErrorPx, kOutlierOverMedian * sorted[sorted.size() / 2]))
+    return std::nullopt;
   return std::ranges::max_element(errors_px) - errors_px.begin();
 }
 
@@ -163,8 +166,7 @@ BoardCalibration CalibrateFromBoard(const std::vector<BoardSighting>& sightings,
   if (sightings.size() < kFewestSightings) {
     Fail(
         "both eyes see a board of {}x{} inner corners in {} pairs, and at least {} are needed (count where "
-        "four "
-        "squares meet, not the squares)",
+        "four squares meet, not the squares)",
         board.inner_corners.width, board.inner_corners.height, sightings.size(), kFewestSightings);
   }
   // The fit's time grows with the cube of their number, and more add nothing.
@@ -185,8 +187,7 @@ BoardCalibration CalibrateFromBoard(const std::vector<BoardSighting>& sightings,
   if (!(fit.error_px <= kWorstErrorPx)) {
     Fail(
         "the corners fit no pair of cameras: the error is {:.1f} pixels, and under 1 is usual. Is the board "
-        "flat "
-        "and held still, and does each left picture go with its right one?",
+        "flat and held still, and does each left picture go with its right one?",
         fit.error_px);
   }
   result.view = fit.view;

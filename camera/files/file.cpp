@@ -9,6 +9,7 @@
 
 #include "camera/files/descriptor.h"
 #include "camera/files/fail.h"
+#include "camera/files/text.h"
 
 namespace gnomon {
 
@@ -38,17 +39,7 @@ std::string ReadFile(const std::filesystem::path& file, std::size_t max_bytes) {
 std::string ReadTextFile(const std::filesystem::path& file, std::size_t max_bytes) {
   const std::string bytes = ReadFile(file, max_bytes);
   if (bytes.find('\0') != std::string::npos) Fail("{}: not UTF-8 text (saved as UTF-16?)", file.string());
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  std::string text;
-  text.reserve(bytes.size());
-  for (size_t i = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; i < bytes.size(); ++i) {
-    if (bytes[i] != '\r') {
-      text += bytes[i];
-    } else if (bytes[i + 1] != '\n') {
-      text += '\n';
-    }
-  }
-  return text;
+  return PlainText(bytes);
 }
 
 void WriteFile(const std::filesystem::path& file, std::string_view bytes, WriteMode mode) {

@@ -13,7 +13,7 @@ inline constexpr std::size_t kMebibyte = std::size_t{1} << 20;
 /// The whole file. Throws, with its name and the cause, if it is unreadable or larger than `max_bytes`.
 std::string ReadFile(const std::filesystem::path& file, std::size_t max_bytes);
 
-/// As ReadFile, for UTF-8 text: without a byte order mark, and with "\n" for every kind of line end.
+/// As ReadFile, for UTF-8 text, which it makes PlainText.
 std::string ReadTextFile(const std::filesystem::path& file, std::size_t max_bytes);
 
 enum class WriteMode { kReplace, kCreate, kAppend };

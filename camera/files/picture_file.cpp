@@ -67,7 +67,8 @@ bool IsOnlyPadded(std::string_view bytes, const char* warning) {
 cv::Mat3b DecodeJpeg(std::string_view bytes) {
   const JpegContext context(tjInitDecompress(), &tjDestroy);
   const auto check = [&](int result) {
-    if (result != 0) Fail("damaged JPEG: {}", tjGetErrorStr2(context.get()));
+    const char* complaint = result != 0 ? tjGetErrorStr2(context.get()) : nullptr;
+    if (complaint != nullptr && !IsOnlyPadded(bytes, complaint)) Fail("damaged JPEG: {}", complaint);
   };
   const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
   int width = 0;
@@ -78,9 +79,8 @@ cv::Mat3b DecodeJpeg(std::string_view bytes) {
   if (width == 0) Fail("damaged JPEG: the file is cut short");
   CheckPictureSize(width, height);
   cv::Mat3b picture(height, width);
-  const int result = tjDecompress2(context.get(), data, bytes.size(), picture.data, width, 0, height,
-                                   TJPF_BGR, TJFLAG_LIMITSCANS);
-  if (result != 0 && !IsOnlyPadded(bytes, tjGetErrorStr2(context.get()))) check(result);
+  check(tjDecompress2(context.get(), data, bytes.size(), picture.data, width, 0, height, TJPF_BGR,
+                      TJFLAG_LIMITSCANS));
   return picture;
 }
 

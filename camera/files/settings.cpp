@@ -43,25 +43,6 @@ std::string Suggestion(std::string_view unknown, Settings::Words known) {
 
 }  // namespace
 
-YAML::Node ParseYaml(const std::string& text, const std::filesystem::path& file) {
-  try {
-    std::vector<YAML::Node> documents = YAML::LoadAll(text);
-    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
-    if (documents.size() > 1) {
-      Fail("{}:{}: a second YAML document starts here; remove the \"---\" before it", file.string(),
-           documents[1].Mark().line + 1);
-    }
-    return documents.empty() ? YAML::Node() : documents.front();
-  } catch (const YAML::Exception& error) {
-    const bool has_tabs = text.find("\n\t") != std::string::npos;
-    const bool has_hard_spaces = text.find("\u00A0") != std::string::npos;
-    Fail("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
-         has_tabs          ? " (indent with spaces, not tabs)"
-         : has_hard_spaces ? " (the file has no-break spaces; retype them)"
-                           : "");
-  }
-}
-
 struct Settings::Mapping {
   struct Entry {
     int line = 0;

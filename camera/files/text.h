@@ -9,6 +9,9 @@ namespace gnomon {
 
 std::string_view Trimmed(std::string_view text, std::string_view unwanted = " \t\n");
 
+/// UTF-8 without its byte order mark, and with "\n" for every kind of line end.
+std::string PlainText(std::string_view bytes);
+
 /// Of ASCII letters; other bytes stay.
 std::string Lowercased(std::string_view text);
 

@@ -18,7 +18,7 @@ using Interval = SteadyClock::duration;
 constexpr Interval kOutageAfter = 500ms;  // Without a good frame, or three frame times if that is longer.
 constexpr Interval kRestartAfter = 1s;    // More than that, and the connection is made anew.
 constexpr Interval kRetryEvery = 200ms;
-constexpr Interval kLongestStart = 8s;  // Some cameras take seconds over their first frame.
+constexpr int kAttemptsPerPatientOne = 4;
 
 Interval OutageInterval(const Rig& rig) {
   const std::chrono::duration<double> three_frames(rig.fps ? 3 / *rig.fps : 0);
@@ -33,6 +33,7 @@ class LiveSource final : public FrameSource, private CaptureSink {
         reconnect_(std::move(camera.reconnect)),
         outage_after_(OutageInterval(optics_.rig())),
         opening_time_(camera.opening_time),
+        longest_start_(camera.longest_start),
         developer_([this] { DevelopFrames(); }),
         receiver_([this, first = std::move(camera.connection)]() mutable { Receive(std::move(first)); }) {}
 
@@ -93,12 +94,12 @@ class LiveSource final : public FrameSource, private CaptureSink {
   }
 
   // A camera that started quickly once is not waited for long, so that it is back soon after a stall.
-  // Every fourth attempt in a row is patient, in case the camera has become slow.
+  // Now and then an attempt is patient, in case the camera has become slow.
   void BeginAttempt() {
     const std::lock_guard lock(mutex_);
-    const bool patient = !start_time_ || ++attempts_since_good_frame_ % 4 == 0;
+    const bool patient = !start_time_ || ++attempts_since_good_frame_ % kAttemptsPerPatientOne == 0;
     give_up_at_ =
-        SteadyClock::now() + outage_after_ + (patient ? kLongestStart : kRestartAfter + *start_time_);
+        SteadyClock::now() + outage_after_ + (patient ? longest_start_ : kRestartAfter + *start_time_);
   }
 
   void Receive(std::unique_ptr<CameraConnection> connection) {
@@ -142,7 +143,7 @@ class LiveSource final : public FrameSource, private CaptureSink {
     last_good_ = SteadyClock::now();
     give_up_at_ = last_good_ + outage_after_ + kRestartAfter;
     attempts_since_good_frame_ = 0;
-    if (!start_time_) start_time_ = std::min(kLongestStart, opening_time_ + (last_good_ - opened_));
+    if (!start_time_) start_time_ = std::min(longest_start_, opening_time_ + (last_good_ - opened_));
     changed_.notify_all();
   }
 
@@ -151,6 +152,7 @@ class LiveSource final : public FrameSource, private CaptureSink {
   const Reconnect reconnect_;
   const Interval outage_after_;
   const Interval opening_time_;
+  const Interval longest_start_;
   const SteadyTime opened_ = SteadyClock::now();
   std::stop_source closing_;
 

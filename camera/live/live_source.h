@@ -17,6 +17,9 @@ struct LiveCamera {
 
   /// How long it took to open, where that is more than a moment.
   std::chrono::nanoseconds opening_time{};
+
+  /// The most that it may take from opening to its first frame. Some USB cameras take seconds.
+  std::chrono::nanoseconds longest_start = std::chrono::seconds(8);
 };
 
 /// Keeps a camera running for as long as the source lives: one thread receives frames and reconnects after

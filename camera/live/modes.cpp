@@ -14,12 +14,14 @@ namespace {
 
 constexpr double kUsualFps = 30;
 constexpr int kUsualRows = 720;
+constexpr double kLeastShareOfRate = 0.8;  // 24 frames/s will do for 30.
+constexpr double kRateStep = 0.05;         // Rates are compared in such shares, so that 29.97 is 30.
 
 // Lower is better.
 auto Rank(const CameraMode& mode, const RigFile& rig_file) {
   const double wanted_fps = rig_file.rig.fps.value_or(kUsualFps);
-  const bool too_slow = mode.fps < 0.8 * wanted_fps;
-  const long rate_error = std::lround(std::abs(mode.fps - wanted_fps) / wanted_fps * 20);  // 29.97 is 30.
+  const bool too_slow = mode.fps < kLeastShareOfRate * wanted_fps;
+  const long rate_error = std::lround(std::abs(mode.fps - wanted_fps) / wanted_fps / kRateStep);
   return std::tuple(too_slow, too_slow || rig_file.rig.fps ? rate_error : 0,
                     std::abs(mode.size.height - kUsualRows), -mode.size.width, rate_error, mode.format);
 }
@@ -80,6 +82,10 @@ ChosenMode ChooseMode(const std::vector<CameraMode>& modes, RigFile rig_file, Us
   }
   if (best->mode.fps > 0) best->geometry.rig.fps = best->mode.fps;
   return *best;
+}
+
+void FailForLostMode(const CameraMode& mode) {
+  Fail("it no longer has the mode {}; is it in a slower port?", DescribeModes({mode}).front());
 }
 
 size_t MaxFrameBytes(const CameraMode& mode) {

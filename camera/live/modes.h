@@ -42,6 +42,9 @@ struct ChosenMode {
 /// or 30 frames/s, near 720 rows, and uncompressed, in that order. Throws, listing them, if none fits.
 ChosenMode ChooseMode(const std::vector<CameraMode>& modes, RigFile rig_file, UsbId id);
 
+/// Throws for a camera that has come back without the mode that it was using.
+[[noreturn]] void FailForLostMode(const CameraMode& mode);
+
 /// The most bytes that a frame of this mode can have, whatever the camera claims.
 size_t MaxFrameBytes(const CameraMode& mode);
 

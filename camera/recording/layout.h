@@ -13,8 +13,7 @@ inline constexpr const char* kTimestamps = "timestamps.txt";
 /// Seconds on a clock that never steps, one a line. It lets the timestamps step, or be absent.
 inline constexpr const char* kElapsed = "elapsed.txt";
 
-/// Present until the recorder has finished. The left picture is the last part of a frame to appear, so in
-/// such a recording whatever lies past the last left picture is part of an unfinished frame.
+/// Present until the recorder has finished. Such a recording ends with the last frame that has all its parts.
 inline constexpr const char* kUnfinished = "unfinished";
 
 }  // namespace gnomon::recording_layout

@@ -34,7 +34,11 @@ class RecordingSource final : public FrameSource {
       PictureFolder& second =
           second_.emplace(folder / (depth_ == DepthInput::kDisparity ? recording_layout::kDisparity
                                                                      : recording_layout::kRight));
-      if (unfinished && second.names.size() > left_.names.size()) second.names.resize(left_.names.size());
+      if (unfinished) {
+        const size_t pairs = std::min(left_.names.size(), second.names.size());
+        left_.names.resize(pairs);
+        second.names.resize(pairs);
+      }
       left_.CheckPairedWith(second);
     }
     moments_ = ReadTimeline(folder, left_, rig_file, unfinished);

@@ -110,12 +110,16 @@ RecordingWriter::RecordingWriter(std::filesystem::path folder, const Rig& rig, P
 }
 
 RecordingWriter::~RecordingWriter() {
+  SaveWhatIsLeft();
+  if (saved_frames_ == 0) RemoveEmptyRecording(folder_);
+}
+
+void RecordingWriter::SaveWhatIsLeft() noexcept {
   try {
     Finish();
   } catch (const std::exception&) {
     // Whoever wants to hear of this calls Finish.
   }
-  if (saved_frames_ == 0) RemoveEmptyRecording(folder_);
 }
 
 void RecordingWriter::Write(const Frame& frame) {
@@ -128,8 +132,9 @@ void RecordingWriter::Write(const Frame& frame) {
     Fail("the recording has reached the limit of {} frames", kMaxRecordingFrames);
   }
   // A live source keeps one processor, and its frames queue up behind the one that is being compressed.
+  constexpr size_t kLiveFramesQueued = 12;
   const size_t processors = BackgroundThreads();
-  const size_t most_at_once = pace_ == Pace::kLive ? processors + 12 : processors;
+  const size_t most_at_once = pace_ == Pace::kLive ? processors + kLiveFramesQueued : processors;
   const bool compress = pace_ == Pace::kPatient || compressing_ < processors - 1;
   if (compress) ++compressing_;
   encoding_.emplace_back([this, frame, compress] {

@@ -31,6 +31,9 @@ class RecordingWriter {
 
   void Finish();
 
+  /// Finishes as far as it can, after an error.
+  void SaveWhatIsLeft() noexcept;
+
   std::int64_t saved_frames() const { return saved_frames_; }
 
  private:

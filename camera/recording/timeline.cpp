@@ -6,6 +6,7 @@
 #include "camera/files/file.h"
 #include "camera/files/text.h"
 #include "camera/files/utc_text.h"
+#include "camera/limits.h"
 #include "camera/recording/layout.h"
 
 namespace gnomon {
@@ -14,7 +15,6 @@ namespace {
 using std::chrono::nanoseconds;
 
 constexpr size_t kMaxTimelineBytes = 512 * kMebibyte;
-constexpr double kMaxElapsedSeconds = 4e9;  // Nanoseconds overflow at 9.2e9.
 
 nanoseconds FromSeconds(double seconds) {
   if (std::abs(seconds) > kMaxElapsedSeconds) Fail("{} seconds is past the limit of a century", seconds);
@@ -29,12 +29,19 @@ nanoseconds ParseElapsed(std::string_view text) {
 
 nanoseconds ParseTimestamp(std::string_view text) { return ParseUtcTime(text).time_since_epoch(); }
 
+// A recorder that was stopped may leave half a line, and a power cut zeros after that.
+std::string ReadWholeLines(const std::filesystem::path& file) {
+  std::string text = PlainText(ReadFile(file, kMaxTimelineBytes));
+  text.resize(text.rfind('\n', text.find('\0')) + 1);
+  return text;
+}
+
 // A file with one time for each picture, or nothing if there is no such file.
 std::vector<nanoseconds> ReadTimes(const std::filesystem::path& file, nanoseconds (*parse)(std::string_view),
                                    const PictureFolder& left, bool unfinished, bool may_step) {
   std::vector<nanoseconds> times;
   if (!std::filesystem::exists(std::filesystem::symlink_status(file))) return times;
-  const std::string text = ReadTextFile(file, kMaxTimelineBytes);
+  const std::string text = unfinished ? ReadWholeLines(file) : ReadTextFile(file, kMaxTimelineBytes);
   std::string_view rest = text;
   for (size_t number = 1; !rest.empty() && !(unfinished && times.size() == left.names.size()); ++number) {
     const std::string_view whole_line = rest.substr(0, rest.find('\n'));
@@ -49,7 +56,7 @@ std::vector<nanoseconds> ReadTimes(const std::filesystem::path& file, nanosecond
       times.push_back(time);
     });
   }
-  if (times.size() != left.names.size()) {
+  if (unfinished ? times.empty() : times.size() != left.names.size()) {
     const std::optional<std::filesystem::path> gap = left.FirstGap();
     Fail("{} has {} times, but {} has {} pictures{}", file.string(), times.size(), left.path.string(),
          left.names.size(), gap ? fmt::format(": {} is missing", gap->string()) : "");
@@ -83,7 +90,7 @@ std::vector<Moment> ReadTimeline(const std::filesystem::path& recording, const P
                                                  left, unfinished, /*may_step=*/!steady.empty());
   if (steady.empty()) steady = utc.empty() ? EvenTimes(recording, left, rig_file) : utc;
 
-  std::vector<Moment> moments(steady.size());
+  std::vector<Moment> moments(utc.empty() ? steady.size() : std::min(steady.size(), utc.size()));
   for (size_t i = 0; i < moments.size(); ++i) {
     moments[i].elapsed = steady[i] - steady.front();
     if (!utc.empty()) {

@@ -10,7 +10,7 @@
 namespace gnomon {
 
 /// When each picture of `left` was taken, from the recording's timestamps or the rig's frame rate.
-/// An `unfinished` recording may have more times than pictures.
+/// An `unfinished` recording may have more times than pictures, or fewer; then only those are returned.
 std::vector<Moment> ReadTimeline(const std::filesystem::path& recording, const PictureFolder& left,
                                  const RigFile& rig_file, bool unfinished);
 

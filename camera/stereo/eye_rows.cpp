@@ -17,8 +17,9 @@ constexpr int kLargestSeenJumpPx = 3;
 /// Walks along the row in `direction`, +1 or -1, and peels where the disparity jumps up.
 template <typename Peel>
 void PeelRims(int nodes, int direction, std::int16_t* disparities, const Peel& peel) {
-  int background = 256;
-  int last = 256;
+  constexpr int kNearerThanAll = 256;  // So that the first node is no jump.
+  int background = kNearerThanAll;
+  int last = kNearerThanAll;
   int peeled = 0;
   for (int node = direction > 0 ? 0 : nodes - 1, end = direction > 0 ? nodes : -1; node != end;
        node += direction) {

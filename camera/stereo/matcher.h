@@ -11,7 +11,7 @@ namespace gnomon {
 /// Whether the two eyes still work as a pair.
 struct StereoHealth {
   float valid_share = 0;  ///< Of the pixels that have a disparity, 0..1.
-  /// How far the right picture's rows lie from the left's, in pixels. Absent until there is enough texture.
+  /// How far the right picture's rows lie from the left's, in pixels. Absent while too little is recognised.
   std::optional<float> row_misalignment_px;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <utility>
 
 #include "camera/stereo/row_kernels.h"
 
@@ -15,7 +14,7 @@ constexpr int kRowsSearched = 10;  ///< Up and down.
 
 constexpr int kPatchesInFirstFrame = 64;
 constexpr int kPatchesPerFrame = 4;
-constexpr size_t kPatchesKept = 128;
+constexpr size_t kSearchesKept = 256;  ///< Found or not, so that old findings expire.
 constexpr size_t kFewestPatches = 12;
 
 /// A patch counts as found if it fits this much better than two or more rows away.
@@ -48,18 +47,17 @@ RowAlignment::RowAlignment(const Grid& grid)
     : grid_(grid),
       patch_(kPatchHeight, kPatchWidth),
       strip_(kPatchHeight + 2 * kRowsSearched, kPatchWidth + grid.range),
-      distances_(kPatchesKept) {}
+      offsets_(kSearchesKept) {}
 
 void RowAlignment::Observe(const Brightness& left, const Brightness& right) {
   const cv::Rect corners(grid_.range, kRowsSearched + 1, left.cols - strip_.cols,
                          left.rows - strip_.rows - 2);
   if (corners.empty()) return;
-  const int patches = std::exchange(is_first_frame_, false) ? kPatchesInFirstFrame : kPatchesPerFrame;
+  const int patches = searches_ == 0 ? kPatchesInFirstFrame : kPatchesPerFrame;
   for (int patch = 0; patch < patches; ++patch) {
     const cv::Point corner{random_.uniform(corners.x, corners.br().x),
                            random_.uniform(corners.y, corners.br().y)};
-    if (const std::optional<float> offset = RowOffsetAt(left, right, corner))
-      distances_[found_++ % kPatchesKept] = std::abs(*offset);
+    offsets_[searches_++ % kSearchesKept] = RowOffsetAt(left, right, corner);
   }
 }
 
@@ -89,12 +87,14 @@ std::optional<float> RowAlignment::RowOffsetAt(const Brightness& left, const Bri
 }
 
 std::optional<float> RowAlignment::Misalignment() const {
-  if (found_ < kFewestPatches) return std::nullopt;
-  std::array<float, kPatchesKept> sorted{};
-  const auto count = static_cast<std::ptrdiff_t>(std::min(found_, kPatchesKept));
-  std::ranges::copy(distances_, sorted.begin());
-  std::nth_element(sorted.begin(), sorted.begin() + count / 2, sorted.begin() + count);
-  return sorted[static_cast<size_t>(count / 2)];
+  std::array<float, kSearchesKept> distances{};
+  size_t found = 0;
+  for (const std::optional<float>& offset : offsets_) {
+    if (offset) distances[found++] = std::abs(*offset);
+  }
+  if (found < kFewestPatches) return std::nullopt;
+  std::nth_element(distances.data(), distances.data() + found / 2, distances.data() + found);
+  return distances[found / 2];
 }
 
 }  // namespace gnomon::stereo

@@ -16,7 +16,7 @@ class RowAlignment {
 
   void Observe(const Brightness& left, const Brightness& right);
 
-  /// The median distance over the latest patches that were found, in pixels; nothing while they are few.
+  /// The median distance of the patches that the latest searches found, in pixels; nothing if they are few.
   std::optional<float> Misalignment() const;
 
  private:
@@ -26,9 +26,8 @@ class RowAlignment {
   cv::RNG random_{1};
   cv::Mat1b patch_;
   cv::Mat1b strip_;
-  std::vector<float> distances_;  ///< A ring.
-  size_t found_ = 0;
-  bool is_first_frame_ = true;
+  std::vector<std::optional<float>> offsets_;  ///< A ring of the latest searches.
+  size_t searches_ = 0;
 };
 
 }  // namespace gnomon::stereo

@@ -113,8 +113,7 @@ UsbHandle UsbCameraInfo::Open() const {
   if (result == LIBUSB_ERROR_ACCESS) {
     Fail(
         "no permission for /dev/bus/usb/{:03}/{:03}; install the udev rule 70-gnomon.rules, join the group "
-        "video "
-        "and plug the camera in again",
+        "video and plug the camera in again",
         libusb_get_bus_number(device.get()), libusb_get_device_address(device.get()));
   }
   CheckUsb(result, "cannot open it");

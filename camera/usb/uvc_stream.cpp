@@ -98,8 +98,7 @@ class UvcStream final : public CameraConnection {
     const UsbCameraInfo& info = camera_->info();
     const std::vector<CameraMode> modes = info.Modes();
     const auto index = static_cast<size_t>(std::ranges::find(modes, mode) - modes.begin());
-    if (index == modes.size())
-      Fail("it no longer has the mode {}; is it in a slower port?", DescribeModes({mode}).front());
+    if (index == modes.size()) FailForLostMode(mode);
     if (info.pipes.empty()) Fail("it has no endpoint for video");
 
     const size_t payload_bytes = camera_->Negotiate(info.streaming.settings[index]);

@@ -167,7 +167,7 @@ size_t V4l2Device::SetMode(const CameraMode& mode) {
   format.fmt.pix.field = V4L2_FIELD_NONE;
   Do(VIDIOC_S_FMT, &format, "it refused the mode");
   if (SizeOf(format.fmt.pix) != mode.size || FormatOf(format.fmt.pix.pixelformat) != mode.format) {
-    Fail("it no longer has the mode {}; is it in a slower port?", DescribeModes({mode}).front());
+    FailForLostMode(mode);
   }
   if (mode.fps > 0) {
     v4l2_streamparm parameters{};

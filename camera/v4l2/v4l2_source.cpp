@@ -16,6 +16,9 @@ namespace gnomon {
 namespace {
 
 constexpr std::string_view kCannotStream = "cannot stream from it";
+constexpr std::uint32_t kDriverBuffers = 4;              // The driver fills three while one is copied.
+constexpr int kPollMs = 100;                             // Short enough for a stop to be prompt.
+constexpr std::chrono::seconds kOldestCredibleStamp{2};  // An older one is on another clock.
 
 v4l2_buffer BufferRequest(std::uint32_t index = 0) {
   v4l2_buffer buffer{};
@@ -31,7 +34,7 @@ SteadyTime CaptureTimeOf(const v4l2_buffer& buffer) {
   if ((buffer.flags & V4L2_BUF_FLAG_TIMESTAMP_MASK) != V4L2_BUF_FLAG_TIMESTAMP_MONOTONIC) return now;
   const SteadyTime stamp(std::chrono::seconds(buffer.timestamp.tv_sec) +
                          std::chrono::microseconds(buffer.timestamp.tv_usec));
-  return stamp <= now && now - stamp < std::chrono::seconds(2) ? stamp : now;
+  return stamp <= now && now - stamp < kOldestCredibleStamp ? stamp : now;
 }
 
 // Closing the device stops the stream and frees the driver's buffers.
@@ -40,7 +43,7 @@ class V4l2Stream final : public CameraConnection {
   V4l2Stream(V4l2Device device, const CameraMode& mode, const CaptureSettings& settings)
       : device_(std::move(device)), mode_(mode), settings_(settings), stride_(device_.SetMode(mode)) {
     v4l2_requestbuffers request{};
-    request.count = 4;
+    request.count = kDriverBuffers;
     request.type = V4L2_BUF_TYPE_VIDEO_CAPTURE;
     request.memory = V4L2_MEMORY_MMAP;
     device_.Do(VIDIOC_REQBUFS, &request, kCannotStream);
@@ -55,7 +58,7 @@ class V4l2Stream final : public CameraConnection {
 
   void Poll(CaptureSink& sink) override {
     pollfd readable{.fd = device_.descriptor(), .events = POLLIN, .revents = 0};
-    if (poll(&readable, 1, 100) <= 0) return;
+    if (poll(&readable, 1, kPollMs) <= 0) return;
     v4l2_buffer buffer = BufferRequest();
     if (!device_.Try(VIDIOC_DQBUF, &buffer)) {
       if (errno != EAGAIN) FailV4l2(kCannotStream);
@@ -109,22 +112,51 @@ std::filesystem::path NodeOf(const std::string& source) {
   return (ParseNumber(name) ? "/dev/video" : "/dev/") + name;
 }
 
-// A camera that comes back may get another number, and another camera may have taken its old one.
-V4l2Device FindAgain(const std::filesystem::path& node, const std::string& card, const std::string& bus) {
-  for (const std::filesystem::path& candidate : FindV4l2Nodes()) {
+// The cameras of this name that can be opened.
+std::vector<V4l2Device> CamerasNamed(const std::string& card) {
+  std::vector<V4l2Device> cameras;
+  for (const std::filesystem::path& node : FindV4l2Nodes()) {
     try {
-      V4l2Device device(candidate);
-      if (!bus.empty() && device.CapturesVideo() && device.Card() == card && device.Bus() == bus)
-        return device;
+      V4l2Device device(node);
+      if (device.CapturesVideo() && device.Card() == card) cameras.push_back(std::move(device));
     } catch (const std::runtime_error&) {
       // Somebody else's, or still being set up.
     }
   }
-  V4l2Device device(node);
-  if (!device.CapturesVideo() || device.Card() != card)
-    Fail("{} is now another device, {}", node.string(), device.Card());
-  return device;
+  return cameras;
 }
+
+// A camera that comes back may get another number, and another camera may have taken its old one.
+class V4l2Identity {
+ public:
+  V4l2Identity(std::filesystem::path node, const V4l2Device& device)
+      : node_(std::move(node)),
+        card_(device.Card()),
+        bus_(device.Bus()),
+        has_twin_(std::ranges::any_of(CamerasNamed(card_),
+                                      [this](const V4l2Device& other) { return other.Bus() != bus_; })) {}
+
+  V4l2Device FindAgain() const {
+    for (V4l2Device& device : CamerasNamed(card_)) {
+      if (!bus_.empty() && device.Bus() == bus_) return std::move(device);
+    }
+    V4l2Device device(node_);
+    if (!device.CapturesVideo() || device.Card() != card_) {
+      Fail("{} is now another device, {}", node_.string(), device.Card());
+    }
+    // The twin has another calibration and another view.
+    if (has_twin_ && device.Bus() != bus_) {
+      Fail("{} is now a camera in another port; plug this one into {} again", node_.string(), bus_);
+    }
+    return device;
+  }
+
+ private:
+  std::filesystem::path node_;
+  std::string card_;
+  std::string bus_;
+  bool has_twin_;
+};
 
 }  // namespace
 
@@ -136,9 +168,9 @@ std::unique_ptr<FrameSource> OpenV4l2Camera(const std::string& source, const Rig
   const cv::Size wanted_size(eyes * rig_file.rig.size.width, rig_file.rig.size.height);
   ChosenMode chosen = ChooseMode(device.Modes(wanted_size), rig_file, device.Id());
 
-  Reconnect reconnect = [node, card = device.Card(), bus = device.Bus(), mode = chosen.mode,
+  Reconnect reconnect = [identity = V4l2Identity(node, device), mode = chosen.mode,
                          settings = rig_file.capture](const CaptureSink&) {
-    return std::make_unique<V4l2Stream>(FindAgain(node, card, bus), mode, settings);
+    return std::make_unique<V4l2Stream>(identity.FindAgain(), mode, settings);
   };
   auto stream = std::make_unique<V4l2Stream>(std::move(device), chosen.mode, rig_file.capture);
   if (!stream->holds_white_balance()) WarnOfAutomaticWhiteBalance(source);

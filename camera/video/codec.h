@@ -28,6 +28,7 @@ struct VideoFacts {
   std::optional<double> fps;
   std::optional<std::int64_t> frame_count;
   bool has_duration = false;
+  bool is_segmented = false;  ///< HLS or DASH.
 };
 
 class VideoDecoder {

@@ -61,6 +61,8 @@ class FfmpegDecoder final : public VideoDecoder {
     if (rate.den > 0 && av_q2d(rate) >= kMinFps && av_q2d(rate) <= kMaxFps) facts.fps = av_q2d(rate);
     if (stream_->nb_frames > 0) facts.frame_count = stream_->nb_frames;
     facts.has_duration = input_->duration > 0;
+    const std::string_view format = input_->iformat->name;
+    facts.is_segmented = format == "hls" || format == "dash";
     return facts;
   }
 
@@ -137,18 +139,20 @@ class FfmpegDecoder final : public VideoDecoder {
   void CheckComplete() const {
     if (input_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || !end_s_) return;
     const double promised_s = static_cast<double>(input_->duration) / AV_TIME_BASE;
-    const double slack_s = 0.25 + 2 / facts().fps.value_or(1);
+    // Containers round their duration, and may not count their last frames.
+    constexpr double kSlackS = 0.25;
+    constexpr double kSlackFrames = 2;
+    const double slack_s = kSlackS + kSlackFrames / facts().fps.value_or(1);
     if (*end_s_ < promised_s - slack_s)
       Fail("it is cut short: it ends after {:.1f} s of {:.1f} s", *end_s_, promised_s);
   }
 
   std::optional<std::chrono::nanoseconds> FrameTime() const {
-    constexpr double kLongestSeconds = 4e9;
     // FFmpeg makes up 25 frames/s for a format without times, such as MJPEG over HTTP.
     if ((input_->iformat->flags & AVFMT_NOTIMESTAMPS) != 0) return std::nullopt;
     const std::int64_t ticks = frame_->best_effort_timestamp;
     if (ticks == AV_NOPTS_VALUE ||
-        std::abs(static_cast<double>(ticks) * av_q2d(stream_->time_base)) > kLongestSeconds) {
+        std::abs(static_cast<double>(ticks) * av_q2d(stream_->time_base)) > kMaxElapsedSeconds) {
       return std::nullopt;
     }
     return std::chrono::nanoseconds(av_rescale_q(ticks, stream_->time_base, {1, 1'000'000'000}));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <thread>
 
 #include "camera/background.h"
 #include "camera/files/fail.h"
@@ -98,7 +99,8 @@ class VideoFileSource final : public FrameSource {
 
 class StreamConnection final : public CameraConnection {
  public:
-  explicit StreamConnection(std::unique_ptr<VideoDecoder> decoder) : decoder_(std::move(decoder)) {}
+  explicit StreamConnection(std::unique_ptr<VideoDecoder> decoder)
+      : decoder_(std::move(decoder)), is_segmented_(decoder_->facts().is_segmented) {}
 
   void Poll(CaptureSink& sink) override {
     std::optional<VideoFrame> frame = decoder_->Next([&sink] { return sink.ShouldGiveUp(); });
@@ -106,14 +108,27 @@ class StreamConnection final : public CameraConnection {
     if (frame->damaged) {
       sink.Drop(1);
     } else {
+      if (is_segmented_ && frame->time) WaitUntilDue(*frame->time, sink);
       sink.Deliver(std::move(frame->picture), CaptureTime(frame->time));
     }
   }
 
  private:
+  // A frame that is off by more shows that the stream's clock drifted or jumped.
+  static constexpr std::chrono::seconds kLongestDelay{1};
+
+  // Segments bring seconds of video at once, of which all but the newest frame would be dropped.
+  void WaitUntilDue(std::chrono::nanoseconds stream_time, const CaptureSink& sink) const {
+    constexpr std::chrono::nanoseconds kNap = std::chrono::milliseconds(50);
+    while (origin_ && !sink.ShouldGiveUp()) {
+      const std::chrono::nanoseconds early = *origin_ + stream_time - std::chrono::steady_clock::now();
+      if (early.count() <= 0 || early > kLongestDelay) return;
+      std::this_thread::sleep_for(std::min(early, kNap));
+    }
+  }
+
   // Frames arrive in bursts, so they are timed by the stream's own clock, set by the frame that came soonest.
   SteadyTime CaptureTime(std::optional<std::chrono::nanoseconds> stream_time) {
-    constexpr std::chrono::seconds kLongestDelay(1);  // More means that the stream's clock drifted or jumped.
     const SteadyTime now = std::chrono::steady_clock::now();
     if (!stream_time) return now;
     const SteadyTime origin = now - *stream_time;
@@ -123,6 +138,7 @@ class StreamConnection final : public CameraConnection {
   }
 
   std::unique_ptr<VideoDecoder> decoder_;
+  bool is_segmented_;
   std::optional<SteadyTime> origin_;
 };
 
@@ -153,7 +169,8 @@ std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const 
                                return std::make_unique<StreamConnection>(
                                    module.open_decoder(address, [&sink] { return sink.ShouldGiveUp(); }));
                              },
-                         .opening_time = std::chrono::steady_clock::now() - start});
+                         .opening_time = std::chrono::steady_clock::now() - start,
+                         .longest_start = kServerPatience});
 }
 
 }  // namespace

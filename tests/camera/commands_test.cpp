@@ -77,7 +77,8 @@ TEST_F(RecordCommandTest, KeepsItsFramesOnAFullDisk) {
   const Outcome outcome = RunToEnd(
       {"prlimit", "--fsize=1000", Program("gnomon"), "record", scratch_ / "source", "--output", take_});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.errors, HasSubstr("timestamps.txt: File too large"));
+  EXPECT_THAT(outcome.errors,
+              HasSubstr("timestamps.txt: File too large; the 32 frames before that are saved"));
   EXPECT_EQ(FramesSaved(), 1000U / 31);
 }
 

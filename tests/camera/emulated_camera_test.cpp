@@ -186,6 +186,23 @@ TEST_F(EmulatedMachineTest, ChoosesAmongTwinsBySerialOrPort) {
   EXPECT_THAT(ErrorOf([&] { Open("usb:1234:5678@1-3"); }), HasSubstr("another program is using the camera"));
 }
 
+TEST_F(EmulatedMachineTest, ATwinThatTakesOverTheNodeDoesNotStandIn) {
+  CameraModel model = SmallCamera(Route::kV4l2);
+  EmulatedCamera& twin = machine_.Plug(model);
+  model.port = 3;
+  EmulatedCamera& camera = machine_.Plug(model);
+  const std::string node = camera.Source();
+  const auto source = Open(node);
+  camera.Unplug();
+  twin.Unplug();
+  twin.Plug();
+  ASSERT_EQ(twin.Source(), node);
+  AwaitOutage(*source, "another port");
+  EXPECT_FALSE(twin.state().mode);
+  camera.Plug();
+  ExpectBothEyes(AwaitFrame(*source));
+}
+
 TEST_F(EmulatedMachineTest, DevicesListsSourcesAndModes) {
   EXPECT_THAT(RunToEnd({Program("gnomon"), "devices"}).errors, HasSubstr("No camera"));
   CameraModel model = SmallCamera(Route::kV4l2);

@@ -77,6 +77,15 @@ TEST(Pictures, JpegMayBePaddedBeforeItsEnd) {
   EXPECT_THAT(ErrorOf([&] { DecodePicture(jpeg); }), HasSubstr("damaged JPEG"));
 }
 
+TEST(Pictures, JpegMayBePaddedInItsHeader) {
+  const cv::Mat3b colour = SmoothPicture({64, 48}, 2);
+  std::string jpeg = EncodeJpeg(colour);
+  jpeg.insert(jpeg.find("\xFF\xC4"), 2, '\0');
+  EXPECT_LT(MeanDifference(DecodePicture(jpeg), colour), 2);
+  jpeg.resize(jpeg.size() - 100);
+  EXPECT_THAT(ErrorOf([&] { DecodePicture(jpeg); }), HasSubstr("damaged JPEG"));
+}
+
 RC_GTEST_PROP(Pictures, OneThatIsCutShortIsAnError, (bool png)) {
   const cv::Mat3b colour = SmoothPicture({64, 48}, 3);
   std::string bytes = png ? EncodePng(colour) : EncodeJpeg(colour);
@@ -117,14 +126,18 @@ TEST(PrintableSource, ShowsNoSecret) {
        {"rtsp://admin:s3cret@cam/live", "rtsp://admin:a@s3cret@cam", "rtsp://admin:s3cret/s3cret@cam/live",
         "http://cam/video?user=a&pwd=s3cret", "http://cam/video?pwd=a@s3cret",
         "rtsp://cam/user=a&password=s3cret&channel=1", "rtmp://server/live/s3cret", "admin:s3cret@cam/live",
-        "rtsp:/admin:s3cret@cam/live", "srt://cam:9?passphrase=s3cret"}) {
+        "rtsp:/admin:s3cret@cam/live", "srt://cam:9?passphrase=s3cret", "cam/video?user=a&pwd=s3cret",
+        "cam:80/video?pwd=a@s3cret", "rtsp:/cam/user=admin_password=s3cret", "rtsp://admin:s3cret",
+        "rtsps://nvr:7441/Zs3cretK9qLm2XwB?enableSrtp"}) {
     EXPECT_THAT(PrintableSource(source), testing::Not(HasSubstr("s3cret"))) << source;
   }
 }
 
 TEST(PrintableSource, KeepsWhatTellsSourcesApart) {
   EXPECT_EQ(PrintableSource("rtsp://admin:s3cret@cam:554/left"), "rtsp://cam:554/left");
-  for (const char* source : {"usb:2b03:f582@1-4", "v4l2:/dev/video0", "takes/me@home.mp4"})
+  for (const char* source :
+       {"usb:2b03:f582@1-4", "v4l2:/dev/video0", "takes/me@home.mp4", "takes/day=3/a.mp4",
+        "rtsp://[fd00::1]:554/h264Preview_01_main", "rtsp://cam:554: "})
     EXPECT_EQ(PrintableSource(source), source);
 }
 

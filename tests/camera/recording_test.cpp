@@ -165,5 +165,16 @@ TEST_F(RecordingTest, AnUnfinishedOneOpensWithoutItsHalfFrame) {
   EXPECT_EQ(Play().size(), 3U);
 }
 
+TEST_F(RecordingTest, AfterAPowerCutItOpensWithTheFramesThatHaveAllParts) {
+  Fill("right", Picture);
+  scratch_.Write("unfinished", "");
+  std::filesystem::remove(scratch_ / "right/11.png");
+  scratch_.Write("elapsed.txt", "0\n0.1\n0.2\n0.3\n");
+  EXPECT_EQ(Play().size(), 3U);
+  scratch_.Write("timestamps.txt",
+                 "2026-06-10T07:55:00Z\n2026-06-10T07:55:01Z\n2026-06" + std::string(40, '\0'));
+  EXPECT_EQ(Play().size(), 2U);
+}
+
 }  // namespace
 }  // namespace gnomon

@@ -20,6 +20,13 @@ class RigFileTest : public testing::Test {
   Scratch scratch_;
 };
 
+TEST_F(RigFileTest, AStrayCommaIsAnErrorAndNoEndlessLoop) {
+  for (const char* text :
+       {"\n,", "\n{site: {latitude: 1, longitude: 2}},\n", "\n\"latitude\",\"longitude\"\n"}) {
+    EXPECT_THAT(ErrorOf([&] { ReadText(text); }), HasSubstr("rig.yaml:2: not valid YAML")) << text;
+  }
+}
+
 TEST_F(RigFileTest, GivesEveryValue) {
   const Rig rig = ReadText(
                       "site: {latitude: 57.5, longitude: -9.25, altitude: 20, ground_albedo: 0.25}\n"

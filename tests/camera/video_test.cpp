@@ -104,6 +104,26 @@ TEST_F(VideoTest, AnRtspStreamIsALiveStereoSourceThatComesBack) {
   }
 }
 
+TEST_F(VideoTest, AStreamInSegmentsPlaysAtItsOwnPace) {
+  WriteStereoVideo("segment.ts");
+  scratch_.Write("live.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nsegment.ts\n");
+  Process server({"python3", "-c",
+                  "import http.server as h, os, sys\n"
+                  "os.chdir(sys.argv[1])\n"
+                  "s = h.HTTPServer(('127.0.0.1', 0), h.SimpleHTTPRequestHandler)\n"
+                  "print('port', s.server_port, file=sys.stderr, flush=True)\n"
+                  "s.serve_forever()",
+                  scratch_.path()});
+  const auto source =
+      OpenSource("http://127.0.0.1:" + server.WordInLogAfter("port ") + "/live.m3u8", StereoRig());
+  EXPECT_TRUE(source->IsLive());
+  std::chrono::nanoseconds latest = AwaitFrame(*source).captured.elapsed;
+  for (int count = 0; count < 4; ++count) {
+    const std::chrono::nanoseconds next = AwaitFrame(*source).captured.elapsed;
+    EXPECT_GE(next - std::exchange(latest, next), 100ms);
+  }
+}
+
 TEST_F(VideoTest, AStreamsPasswordReachesNoOutputOrRecording) {
   const RtspServer server(Stream());
   const Outcome refused = RunToEnd({Program("gnomon"), "estimate", server.Url("wrong-s3cret")});

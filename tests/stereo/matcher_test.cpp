@@ -141,6 +141,16 @@ TEST(StereoMatcher, MeasuresHowFarTheRowsLieApart) {
   }
 }
 
+TEST(StereoMatcher, ForgetsAnAlignmentThatItNoLongerSees) {
+  const cv::Mat3b left = Mottled({160, 120});
+  StereoMatcher matcher(RigOfSize(left.size()));
+  matcher.Match(left, SeenFromRight(left, 11.4));
+  ASSERT_LT(matcher.health().row_misalignment_px.value_or(1), 0.15);
+  const cv::Mat3b knocked = SeenFromRight(left, 11.4, 25);
+  for (int frame = 0; frame < 100; ++frame) matcher.Match(left, knocked);
+  EXPECT_GT(matcher.health().row_misalignment_px.value_or(25), 1);
+}
+
 TEST(StereoMatcher, BlankOrUnrelatedPicturesHaveNoDepth) {
   const cv::Mat3b blank(120, 160, cv::Vec3b::all(255));
   const cv::Mat3b black(blank.size(), cv::Vec3b());

@@ -57,8 +57,7 @@ std::vector<PicturePair> PairByName(const std::vector<fs::path>& files) {
   if (pairs.empty()) {
     Fail(
         "found no pairs: give a folder with left/ and right/, pictures named like left01.png and "
-        "right01.png, or "
-        "--side-by-side if each picture holds both eyes");
+        "right01.png, or --side-by-side if each picture holds both eyes");
   }
   return pairs;
 }

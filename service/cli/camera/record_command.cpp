@@ -46,9 +46,17 @@ void RunRecord(const RecordCommand& command) {
   const std::unique_ptr<FrameSource> source = OpenInput(command.input);
   RecordingWriter writer(command.folder, source->rig(),
                          source->IsLive() ? RecordingWriter::Pace::kLive : RecordingWriter::Pace::kPatient);
-  CopyFrames(*source, command, writer);
-  const std::int64_t dropped = source->DroppedFrames();
-  writer.Finish();
+  std::int64_t dropped = 0;
+  try {
+    CopyFrames(*source, command, writer);
+    dropped = source->DroppedFrames();
+    writer.Finish();
+  } catch (const std::runtime_error& error) {
+    writer.SaveWhatIsLeft();
+    if (writer.saved_frames() == 0) throw;
+    Fail("{}; the {} frames before that are saved in {}", error.what(), writer.saved_frames(),
+         command.folder.string());
+  }
   if (writer.saved_frames() == 0) Fail("no frame came, so nothing was saved");
   PrintLine(fmt::format("Saved {} frames in {}{}", writer.saved_frames(), command.folder.string(),
                         dropped > 0 ? fmt::format("; {} more were dropped", dropped) : ""));
