@@ -1,7 +1,6 @@
 add_subdirectory(fuzz)
 
 find_package(PkgConfig REQUIRED)
-find_package(yaml-cpp REQUIRED)
 pkg_check_modules(UMOCKDEV REQUIRED IMPORTED_TARGET umockdev-1.0)
 
 gnomon_library(gnomon_camera_test_support
@@ -19,7 +18,7 @@ add_dependencies(camera_tests gnomon gnomond)
 
 gnomon_test(camera_emulated_tests
   SOURCES emulated_camera_test.cpp emulated_daemon_test.cpp support/emulated_main.cpp
-  PRIVATE gnomon_camera_test_support gnomon_demo yaml-cpp)
+  PRIVATE gnomon_camera_test_support gnomon_demo gnomon_messages gnomon_pipeline)
 add_dependencies(camera_emulated_tests gnomon gnomond)
 
 find_package(benchmark REQUIRED)

@@ -7,10 +7,10 @@
 #include "camera/live/modes.h"
 #include "camera/optics.h"
 #include "camera/recording/recording_writer.h"
-#include "service/demo/demo_source.h"
 #include "service/server/pipeline.h"
 #include "tests/camera/support/morning.h"
 #include "tests/camera/support/pictures.h"
+#include "tests/camera/support/stereo_demo.h"
 #include "tests/service/support/scratch.h"
 
 namespace gnomon {
@@ -21,13 +21,7 @@ constexpr int kBenchmarkFps = 60;
 // One second of the demo scene through two distorting lenses, at 2 x 1280x720.
 struct HdCamera {
   HdCamera() {
-    DemoOptions options;
-    options.size = {1280, 720};
-    options.depth = DemoOptions::Depth::kRightPicture;
-    options.baseline_m = 0.12;
-    options.fps = kBenchmarkFps;
-    options.start = std::chrono::system_clock::now();
-    options.site = SiteOfMorning(options.start);
+    const DemoOptions options = StereoDemoOptions({1280, 720}, kBenchmarkFps);
     DemoSource demo(options);
     const Intrinsics k = demo.rig().intrinsics.value_or(Intrinsics());
     CalibratedView view;
@@ -36,6 +30,7 @@ struct HdCamera {
     view.left_in_right = {-options.baseline_m, 0, 0};
     RigFile file;
     file.rig = demo.rig();
+    file.rig.site = SiteOfMorning(std::chrono::system_clock::now());
     file.calibration = {.name = "", .views = {view}, .doubt = ""};
     geometry = FitGeometry(file, mode.size, DepthInput::kNone);
 

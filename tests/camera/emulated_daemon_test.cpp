@@ -1,38 +1,36 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
-#include <yaml-cpp/yaml.h>
+#include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
 #include <csignal>
 #include <opencv2/calib3d.hpp>
 
-#include "camera/recording/recording_writer.h"
-#include "service/demo/demo_source.h"
+#include "camera/optics.h"
+#include "service/server/estimate_message.h"
+#include "service/server/pipeline.h"
 #include "tests/camera/support/emulated_camera.h"
 #include "tests/camera/support/morning.h"
 #include "tests/camera/support/pictures.h"
+#include "tests/camera/support/stereo_demo.h"
 #include "tests/service/support/process.h"
+
+// Which pixels vote depends on the frames' times, and a few milliseconds move the light by points. A live
+// run therefore has no fixed error. Instead, one test bounds what a ZED's lenses and formats cost, at fixed
+// times; the other shows that the daemon and each route add nothing, at whatever times the frames came.
 
 namespace gnomon {
 namespace {
 
-constexpr int kRenderedFrames = 60;
-constexpr int kSceneFrames = 100;
-constexpr int kSettlingFrames =
-    70;  // The first estimates rest on few shadows, and scatter by several points.
-constexpr int kSceneFps = 10;
+using namespace std::chrono_literals;
 
-// The demo scene as a ZED sees it at 2 x 672x376, with that camera's factory file; and as a clean recording.
+constexpr int kSceneFps = 10;
+constexpr PixelFormat kZedFormats[] = {PixelFormat::kYuyv, PixelFormat::kMjpeg};
+
+// The demo scene as a ZED sees it at 2 x 672x376, with that camera's factory file; and as clean frames.
 class ZedScene {
  public:
-  explicit ZedScene(const Scratch& scratch) {
-    DemoOptions options;
-    options.size = {672, 376};
-    options.depth = DemoOptions::Depth::kRightPicture;
-    options.baseline_m = 0.12;
-    options.fps = kSceneFps;
-    options.start = std::chrono::system_clock::now();
-    options.site = SiteOfMorning(options.start);
+  explicit ZedScene(int frame_count) {
     DemoSource demo(options);
     const Intrinsics k = demo.rig().intrinsics.value_or(Intrinsics());
     const Lens left{{k.fx + 2, k.fy + 2, k.cx + 3, k.cy - 2}, {-0.17, 0.025, 0, 0}};
@@ -45,70 +43,62 @@ class ZedScene {
     const LensView left_view(left, turns[0], k, options.size);
     const LensView right_view(right, turns[1], k, options.size);
 
-    std::vector<Frame> frames;
-    for (int index = 0; index < kRenderedFrames; ++index) {
-      const Frame& frame = frames.emplace_back(demo.Next());
+    for (int index = 0; index < frame_count; ++index) {
+      const Frame& frame = clean.emplace_back(demo.Next());
       const cv::Mat3b both = SideBySide(left_view.Of(frame.left), right_view.Of(frame.right));
-      yuyv_.push_back(YuyvBytes(both));
-      mjpeg_.push_back(MjpegBytes(both));
+      bytes_[PixelFormat::kYuyv].push_back(YuyvBytes(both));
+      bytes_[PixelFormat::kMjpeg].push_back(MjpegBytes(both));
     }
-    RecordingWriter files(scratch / "files", demo.rig(), RecordingWriter::Pace::kLive);
-    for (int index = 0; index < kSceneFrames; ++index) {
-      Frame frame = frames[ToAndFro(index, kRenderedFrames)];
-      frame.captured.elapsed = index * std::chrono::milliseconds(1000 / kSceneFps);
-      frame.captured.utc = options.start + frame.captured.elapsed;
-      files.Write(frame);
-    }
-    files.Finish();
-    truth_ = demo.truth();
+    rig = demo.rig();
+    truth = demo.truth();
+    scratch_.Write("SN1.conf", Section("LEFT", left) + Section("RIGHT", right) +
+                                   fmt::format("[STEREO]\nBaseline=120\nRX_VGA={}\nCV_VGA={}\nRZ_VGA={}\n",
+                                               turn[0], turn[1], turn[2]));
+  }
 
-    scratch.Write("SN1.conf", Section("LEFT", left) + Section("RIGHT", right) +
-                                  fmt::format("[STEREO]\nBaseline=120\nRX_VGA={}\nCV_VGA={}\nRZ_VGA={}\n",
-                                              turn[0], turn[1], turn[2]));
-    const Pose& pose = truth_.pose;
-    scratch.Write(
+  std::string RigFileAt(const Site& site) const {
+    const Pose& pose = truth.pose;
+    return scratch_.Write(
         "zed.yaml",
         fmt::format(
             "site: {{latitude: {}, longitude: {}, ground_albedo: {}}}\ncamera: {{calibration: SN1.conf}}\n"
             "pose: {{heading: {}, pitch: {}, roll: {}, height: {}}}\n",
-            options.site.latitude_deg, options.site.longitude_deg, demo.rig().ground_albedo, pose.heading_deg,
-            pose.pitch_deg, pose.roll_deg, pose.height_m));
+            site.latitude_deg, site.longitude_deg, rig.ground_albedo, pose.heading_deg, pose.pitch_deg,
+            pose.roll_deg, pose.height_m));
+  }
+
+  Geometry GeometryOf(const std::string& rig_file) const {
+    return FitGeometry(ReadRigFile(rig_file), both_eyes_, DepthInput::kNone);
+  }
+
+  std::vector<Frame> Developed(PixelFormat format, const Geometry& geometry) const {
+    const Optics optics(geometry);
+    std::vector<Frame> frames;
+    for (const std::string& bytes : bytes_.at(format)) {
+      const std::span data(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+      frames.push_back(optics.Develop(CopyFrame(data, 0, {format, both_eyes_}, {}).value_or(RawPicture())));
+    }
+    return frames;
   }
 
   CameraModel Camera(Route route, PixelFormat format) const {
+    constexpr double kClaimedFps = 0.01;  // So slow that no pause of a busy machine counts as an outage.
     CameraModel model;
     model.route = route;
     model.id = {0x2b03, 0xf582};
     model.super_speed = true;
-    model.modes = {{format, {1344, 376}, kSceneFps}};
-    model.frame = [&frames = format == PixelFormat::kYuyv ? yuyv_ : mjpeg_](const CameraMode&, int number) {
-      return frames[ToAndFro(number, kRenderedFrames)];
+    model.modes = {{format, both_eyes_, kClaimedFps}};
+    model.real_fps = kSceneFps;
+    model.frame = [&frames = bytes_.at(format)](const CameraMode&, int number) {
+      return frames[ToAndFro(number, static_cast<int>(frames.size()))];
     };
     return model;
   }
 
-  // The median, over the settled estimates, of the worst error among the six channels of sun and sky, in per
-  // cent and after one common scale.
-  double LightError(const std::string& json_lines) const {
-    std::vector<double> errors;
-    for (const std::string& line : WholeLines(json_lines)) {
-      const YAML::Node estimate = YAML::Load(line);
-      const int frame = estimate["frame"].as<int>(0);
-      if (frame < kSettlingFrames || frame >= kSceneFrames || !estimate["sky"]["irradiance"]) continue;
-      const auto irradiance = [&](const char* light) {
-        const YAML::Node rgb = estimate[light]["irradiance"];
-        return Rgb(rgb["r"].as<float>(), rgb["g"].as<float>(), rgb["b"].as<float>());
-      };
-      const SunAndSky light{irradiance("sun"), irradiance("sky")};
-      const auto sun_up = static_cast<float>(std::sin(truth_.sun_direction.elevation_deg * CV_PI / 180));
-      const float scale = light.OnLevelGround(sun_up)[1] / truth_.light.OnLevelGround(sun_up)[1];
-      errors.push_back(100 * std::max((light.sun / scale / truth_.light.sun - 1).abs().maxCoeff(),
-                                      (light.sky / scale / truth_.light.sky - 1).abs().maxCoeff()));
-    }
-    if (errors.empty()) return std::numeric_limits<double>::quiet_NaN();
-    std::ranges::sort(errors);
-    return errors[errors.size() / 2];
-  }
+  const DemoOptions options = StereoDemoOptions({672, 376}, kSceneFps);
+  Rig rig;
+  DemoTruth truth;
+  std::vector<Frame> clean;
 
  private:
   static std::string Section(const char* eye, const Lens& lens) {
@@ -117,35 +107,79 @@ class ZedScene {
                        k.cy, lens.distortion[0], lens.distortion[1]);
   }
 
-  std::vector<std::string> yuyv_;
-  std::vector<std::string> mjpeg_;
-  DemoTruth truth_;
+  const cv::Size both_eyes_{2 * options.size.width, options.size.height};
+  Scratch scratch_;
+  std::map<PixelFormat, std::vector<std::string>> bytes_;
 };
+
+// The frames keep their disparity, so that each is matched only once.
+std::vector<Estimate> EstimatesAt(const std::vector<Moment>& moments, std::vector<Frame>& frames,
+                                  const Rig& rig) {
+  Pipeline pipeline(rig);
+  std::vector<Estimate> estimates;
+  for (const Moment& moment : moments) {
+    const auto index = static_cast<int>(estimates.size());
+    Frame& frame = frames[ToAndFro(index, static_cast<int>(frames.size()))];
+    frame.index = index;
+    frame.captured = moment;
+    estimates.push_back(pipeline.Process(frame));
+  }
+  return estimates;
+}
+
+// The worst error among the six channels of sun and sky, in per cent and after one common scale.
+double LightError(const Estimate& estimate, const DemoTruth& truth) {
+  if (!estimate.light) return 100;
+  const SunAndSky& light = *estimate.light;
+  const auto sun_up = static_cast<float>(std::sin(truth.sun_direction.elevation_deg * CV_PI / 180));
+  const float scale = light.OnLevelGround(sun_up)[1] / truth.light.OnLevelGround(sun_up)[1];
+  return 100 * std::max((light.sun / scale / truth.light.sun - 1).abs().maxCoeff(),
+                        (light.sky / scale / truth.light.sky - 1).abs().maxCoeff());
+}
+
+// Over the settled estimates of runs at several rates.
+double MeanLightError(const ZedScene& scene, std::vector<Frame> frames, const Rig& rig) {
+  constexpr int kFrames = 100;
+  constexpr size_t kSettlingFrames = 40;
+  std::vector<double> errors;
+  for (const std::chrono::milliseconds interval : {96ms, 98ms, 100ms, 102ms, 104ms}) {
+    std::vector<Moment> moments;
+    moments.reserve(kFrames);
+    for (int index = 0; index < kFrames; ++index) {
+      moments.push_back({index * interval, scene.options.start + index * interval});
+    }
+    const std::vector<Estimate> estimates = EstimatesAt(moments, frames, rig);
+    for (const Estimate& estimate : std::span(estimates).subspan(kSettlingFrames)) {
+      errors.push_back(LightError(estimate, scene.truth));
+    }
+  }
+  return cv::mean(errors)[0];
+}
+
+TEST(EmulatedZed, ItsLensesAndFormatsCostUnderTwoPointsOfLight) {
+  const ZedScene scene(60);
+  const double clean = MeanLightError(scene, scene.clean, scene.rig);
+  const Geometry geometry = scene.GeometryOf(scene.RigFileAt(scene.options.site));
+  for (const PixelFormat format : kZedFormats) {
+    const double error = MeanLightError(scene, scene.Developed(format, geometry), geometry.rig);
+    fmt::print("error {:.2f} %, from clean frames {:.2f} %\n", error, clean);
+    EXPECT_LT(error, clean + 2);
+  }
+}
 
 bool LatestIsStale(const Process& watch) {
   const std::vector<std::string> lines = WholeLines(watch.output());
   return !lines.empty() && lines.back().find("\"STALE\"") != std::string::npos;
 }
 
-int FramesEstimated(const Process& watch) {
-  const std::vector<std::string> lines = WholeLines(watch.output());
-  return lines.empty() ? 0 : YAML::Load(lines.back())["frame"].as<int>(-1) + 1;
-}
-
-// The camera waits for the daemon, so that the daemon sees the same frames however busy the machine is.
-// After a long wait it sends one more, in case the daemon has given up on the last.
-bool PlayScene(EmulatedCamera& camera, const Process& watch) {
-  int estimated = -1;
-  auto sent_at = std::chrono::steady_clock::now();
-  return Eventually([&] {
-    const auto now = std::chrono::steady_clock::now();
-    const int before = std::exchange(estimated, FramesEstimated(watch));
-    if (estimated > before || now - sent_at > std::chrono::seconds(3)) {
-      camera.LimitFrames(camera.state().frames_sent + 1);
-      sent_at = now;
-    }
-    return estimated >= kSceneFrames;
-  });
+std::vector<Estimate> EstimatesOfFrames(const Process& watch) {
+  std::vector<Estimate> estimates;
+  for (const std::string& line : WholeLines(watch.output())) {
+    v1::Estimate message;
+    EXPECT_TRUE(google::protobuf::util::JsonStringToMessage(line, &message).ok()) << line;
+    if (message.has_elapsed()) estimates.push_back(FromMessage(message));
+  }
+  return estimates;
 }
 
 void ExpectStaleUntilReplugged(EmulatedCamera& camera, const Process& watch) {
@@ -156,19 +190,24 @@ void ExpectStaleUntilReplugged(EmulatedCamera& camera, const Process& watch) {
   camera.Plug();
   const auto plugged = std::chrono::steady_clock::now();
   ASSERT_TRUE(Eventually([&] { return !LatestIsStale(watch); }));
-  fmt::print("back {} ms after a replug; ",
+  fmt::print("back {} ms after a replug\n",
              (std::chrono::steady_clock::now() - plugged) / std::chrono::milliseconds(1));
 }
 
-// Runs the daemon on the camera, through an unplug and to a clean stop. Returns its estimates of the scene.
-std::string EstimateLive(const CameraModel& model, const std::string& rig) {
+// Runs the daemon on the camera, through an unplug and to a clean stop. Returns its first `count` estimates.
+std::vector<Estimate> EstimateLive(const CameraModel& model, const std::string& rig_file, int count) {
   EmulatedMachine machine;
   EmulatedCamera& camera = machine.Plug(model);
   camera.LimitFrames(0);
-  Daemon daemon({camera.Source(), "--rig", rig});
+  Daemon daemon({camera.Source(), "--rig", rig_file});
   const Process watch({Program("gnomon"), "watch", "--json", "--server", daemon.address()});
-  EXPECT_TRUE(PlayScene(camera, watch)) << daemon.errors();
-  std::string estimates = watch.output();
+  std::vector<Estimate> estimates;
+  // The camera waits for each estimate, so that no frame is dropped however busy the machine is.
+  EXPECT_TRUE(Eventually([&] {
+    estimates = EstimatesOfFrames(watch);
+    camera.LimitFrames(static_cast<int>(estimates.size()) + 1);
+    return std::ssize(estimates) >= count;
+  })) << daemon.errors();
   ExpectStaleUntilReplugged(camera, watch);
   daemon.Signal(SIGTERM);
   EXPECT_EQ(daemon.Wait(), 0) << daemon.errors();
@@ -176,25 +215,23 @@ std::string EstimateLive(const CameraModel& model, const std::string& rig) {
   return estimates;
 }
 
-// One test for all routes, since the scene is slow to make. The frames' real timing makes the error scatter
-// by about a point from run to run, so a route that misses is run again; a fault in it would miss every time.
-TEST(EmulatedZed, LightsLikeTheSameSceneFromFilesAndOutlivesAnUnplug) {
-  constexpr int kMostRuns = 3;
-  const Scratch scratch;
-  const ZedScene scene(scratch);
-  const double from_files =
-      scene.LightError(RunToEnd({Program("gnomon"), "estimate", scratch / "files", "--json"}).output);
-  for (const Route route : {Route::kUsbBulk, Route::kUsbIsochronous, Route::kV4l2}) {
-    for (const PixelFormat format : {PixelFormat::kYuyv, PixelFormat::kMjpeg}) {
-      const CameraModel model = scene.Camera(route, format);
-      bool is_close = false;
-      for (int run = 0; run < kMostRuns && !is_close && !HasFailure(); ++run) {
-        fmt::print("{}, {}: ", NameOf(route), DescribeModes(model.modes)[0]);
-        const double live = scene.LightError(EstimateLive(model, scratch / "zed.yaml"));
-        fmt::print("error {:.2f} %, from files {:.2f} %\n", live, from_files);
-        is_close = live < from_files + 2;
-      }
-      ASSERT_TRUE(is_close);
+// One test for all routes, since the scene is slow to make.
+TEST(EmulatedZed, TheDaemonGivesTheLightOfItsPicturesOnEveryRouteAndOutlivesAnUnplug) {
+  constexpr int kFrames = 25;
+  const ZedScene scene(kFrames);
+  for (const PixelFormat format : kZedFormats) {
+    const std::string rig_file = scene.RigFileAt(SiteOfMorning(std::chrono::system_clock::now()));
+    const Geometry geometry = scene.GeometryOf(rig_file);
+    std::vector<Frame> frames = scene.Developed(format, geometry);
+    for (const Route route : {Route::kUsbBulk, Route::kUsbIsochronous, Route::kV4l2}) {
+      SCOPED_TRACE(NameOf(route));
+      const std::vector<Estimate> live = EstimateLive(scene.Camera(route, format), rig_file, kFrames);
+      ASSERT_FALSE(HasFailure());
+      std::vector<Moment> moments(live.size());
+      std::ranges::transform(live, moments.begin(), &Estimate::moment);
+      EXPECT_TRUE(live.back().light);
+      EXPECT_EQ(ToJson(ToMessage(live.back())),
+                ToJson(ToMessage(EstimatesAt(moments, frames, geometry.rig).back())));
     }
   }
 }

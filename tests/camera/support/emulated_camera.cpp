@@ -15,7 +15,8 @@ std::optional<std::string> DeviceEmulation::TakeDueFrame() {
   if (!state_.mode || state_.fault == CameraFault::kStall || now < state_.next_frame_due) return std::nullopt;
   if (state_.frames_sent >= state_.frame_limit) return std::nullopt;
   const CameraMode mode = *state_.mode;
-  state_.next_frame_due = now + std::chrono::microseconds(static_cast<int>(1e6 / mode.fps));
+  state_.next_frame_due =
+      now + std::chrono::microseconds(static_cast<int>(1e6 / model_.real_fps.value_or(mode.fps)));
   std::string bytes = model_.frame(mode, state_.frames_sent++);
   if (state_.fault == CameraFault::kShortFrames) bytes.resize(bytes.size() * 2 / 3);
   return bytes;

@@ -41,6 +41,7 @@ struct CameraModel {
   bool super_speed = false;
   bool has_controls = true;
   std::vector<CameraMode> modes;
+  std::optional<double> real_fps;  ///< If it sends at another rate than its modes claim.
 
   /// The bytes of each frame, by its number.
   std::function<std::string(const CameraMode&, int)> frame;

@@ -122,7 +122,7 @@ class V4l2Emulation final : public DeviceEmulation {
         ModesOf(interval.pixel_format, cv::Size_(interval.width, interval.height));
     if (interval.index >= modes.size()) return EINVAL;
     interval.type = V4L2_FRMIVAL_TYPE_DISCRETE;
-    interval.discrete = {1, static_cast<std::uint32_t>(std::lround(modes[interval.index].fps))};
+    interval.discrete = {100, static_cast<std::uint32_t>(std::lround(100 * modes[interval.index].fps))};
     return 0;
   }
 

@@ -10,7 +10,8 @@
 
 namespace gnomon {
 
-/// A live camera's frames carry the present time, so its scene must be set where it is now mid-morning.
+/// A live camera's frames carry the present time, so its scene must be set where the sun now stands
+/// as it does at the demo scene's start.
 inline Site SiteOfMorning(UtcTime now) {
   const auto miss = [&](const Site& site) {
     const SkyAngles sun = SunPosition(site.latitude_deg, site.longitude_deg, 0, now);
