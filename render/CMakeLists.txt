@@ -8,12 +8,12 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
 
 # Models and their shadowing planes; no OpenGL.
 gnomon_library(gnomon_models
-  SOURCES model/import_materials.cpp model/load_model.cpp model/model.cpp model/normals.cpp
-          model/topology.cpp
-          planes/basis_images.cpp planes/cache.cpp planes/dome.cpp planes/layout.cpp planes/parts.cpp
-          planes/prepared_model.cpp planes/weights.cpp
+  SOURCES model/import_materials.cpp model/import_scene.cpp model/load_model.cpp model/model.cpp
+          model/normals.cpp model/plain_obj.cpp model/topology.cpp
+          planes/basis_images.cpp planes/cache.cpp planes/dome.cpp planes/irradiance_map.cpp planes/layout.cpp
+          planes/parts.cpp planes/prepared_model.cpp planes/weights.cpp
   PUBLIC gnomon_daylight opencv_core
-  PRIVATE assimp::assimp embree PkgConfig::qhull PkgConfig::stb spdlog::spdlog)
+  PRIVATE assimp::assimp embree gnomon_files PkgConfig::qhull PkgConfig::stb spdlog::spdlog)
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
 set(shader_text ${CMAKE_CURRENT_BINARY_DIR}/shader_text.cpp)
@@ -28,11 +28,11 @@ gnomon_library(gnomon_compositor
   SOURCES compositor.cpp keyer.cpp view.cpp ${shader_text}
           gl/device.cpp gl/headless_context.cpp gl/objects.cpp
           panorama/panorama.cpp panorama/read_radiance.cpp
-          passes/actor.cpp passes/composition.cpp passes/depth_of_field.cpp passes/glass.cpp passes/real_layer.cpp passes/basis_sum.cpp passes/sun_shadows.cpp
-          passes/tiles.cpp passes/virtual_layer.cpp
+          passes/actor.cpp passes/basis_sum.cpp passes/composition.cpp passes/depth_of_field.cpp
+          passes/glass.cpp passes/real_layer.cpp passes/sun_shadows.cpp passes/tiles.cpp passes/virtual_layer.cpp
           real/outlines.cpp real/real_scene.cpp real/real_shadows.cpp real/surroundings.cpp
   PUBLIC gnomon_models PkgConfig::epoxy opencv_imgproc
-  PRIVATE PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
+  PRIVATE gnomon_files PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
 add_dependencies(gnomon_compositor gnomon_shaders)
 
 find_package(glfw3 REQUIRED)
@@ -42,7 +42,7 @@ pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
 # gnomon-render without its flags.
 gnomon_library(gnomon_render_app
   SOURCES app/orbit.cpp app/recorder.cpp app/run.cpp app/scene.cpp app/scene_file.cpp app/service_feed.cpp
-          app/sky_feed.cpp
+          app/set_up_shot.cpp app/sky_feed.cpp
           window/debug_views.cpp window/desk.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
           window/pointer.cpp window/viewer.cpp window/window.cpp
   PUBLIC gnomon_compositor

@@ -7,6 +7,7 @@
 #include "render/passes/basis_sum.h"
 #include "render/passes/composition.h"
 #include "render/passes/virtual_layer.h"
+#include "render/planes/irradiance_map.h"
 #include "render/real/real_shadows.h"
 #include "render/real/surroundings.h"
 
@@ -15,6 +16,9 @@ namespace {
 
 /// Real outlines are sharpened this far around the models, which covers the search for an edge.
 constexpr int kOutlineMarginPx = 8;
+
+/// A flat or sunken model looks at its surroundings from this share of its size above the ground.
+constexpr float kLowestProbeShare = 0.05F;
 
 void CheckInput(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
   for (const cv::Mat& map : std::initializer_list<cv::Mat>{shot.picture, shot.disparity, shot.still_disparity,
@@ -142,10 +146,11 @@ class Compositor::Passes {
 
   void Weigh(const Shot& shot, const RealScene& scene, Actor& actor) {
     const Eigen::Vector3f centre = actor.centre();
-    const float lowest = actor.world_from_model.translation().z() + 0.05F * actor.size();
+    const float lowest = actor.world_from_model.translation().z() + kLowestProbeShare * actor.size();
     const SphereMap surroundings =
         SurroundingsAt(shot, scene, {centre.x(), centre.y(), std::max(centre.z(), lowest)});
     actor.surroundings.UploadMipmapped(surroundings, GL_CLAMP_TO_EDGE);
+    actor.irradiance_map.Upload(IrradianceMap(surroundings));
     actor.reflections =
         shot.picture.empty() ? &composition_.ReflectionsOf(shot.light.panorama) : &actor.surroundings;
     const SunOnModel sun{shot.light.sun_in_world, shot.light.irradiance.sun * actor.mean_real_sun};

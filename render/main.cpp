@@ -164,13 +164,15 @@ void Render(const Arguments& arguments, bool names_server) {
   };
   Run(request, [&] {
     const std::string& environment = arguments.environment;
+    const Input& input = arguments.input;
+    PanoramaOptions panorama = arguments.panorama;
+    panorama.is_shown = input.name.source.empty() && !names_server;
     std::unique_ptr<Feed> sky;
     if (!environment.empty()) {
-      sky = IsRadianceFile(environment) ? OpenPanoramaFile(environment, arguments.panorama)
-                                        : OpenSkyCamera(host({.source = environment}), arguments.panorama);
+      sky = IsRadianceFile(environment) ? OpenPanoramaFile(environment, panorama)
+                                        : OpenSkyCamera(host({.source = environment}), panorama);
     }
-    const Input& input = arguments.input;
-    if (sky && input.name.source.empty() && !names_server) return sky;
+    if (sky && panorama.is_shown) return sky;
     auto video = input.name.source.empty() ? OpenServiceFeed(Connection(input.server), true, std::nullopt)
                                            : host(input.name);
     return sky ? UnderSky(std::move(video), std::move(sky)) : std::move(video);

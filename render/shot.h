@@ -26,6 +26,9 @@ struct Daylight {
 /// The value of `Shot::gamma` that stands for the sRGB curve.
 inline constexpr float kSrgb = 0;
 
+/// In one pixel of disparity.
+inline constexpr float kDisparityUnits = 256;
+
 /// Linear light from a pixel value, both 0..1.
 inline float Linear(float encoded, float gamma) {
   if (gamma != kSrgb) return std::pow(encoded, gamma);

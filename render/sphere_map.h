@@ -20,14 +20,18 @@ class SphereGrid {
  public:
   explicit SphereGrid(cv::Size size) : solid_angle_(2 * kPi * kPi / static_cast<float>(size.area())) {
     for (int column = 0; column < size.width; ++column) {
-      const float azimuth =
-          2 * kPi * ((static_cast<float>(column) + 0.5F) / static_cast<float>(size.width) - 0.25F);
+      const float azimuth = AzimuthAt(static_cast<float>(column) + 0.5F, size.width);
       columns_.emplace_back(std::sin(azimuth), std::cos(azimuth));
     }
     for (int row = 0; row < size.height; ++row) {
       const float from_zenith = kPi * (static_cast<float>(row) + 0.5F) / static_cast<float>(size.height);
       rows_.emplace_back(std::sin(from_zenith), std::cos(from_zenith));
     }
+  }
+
+  /// In radians, `columns` from the left edge of a map.
+  static float AzimuthAt(float columns, int width) {
+    return 2 * kPi * (columns / static_cast<float>(width) - 0.25F);
   }
 
   /// Calls `visit(pixel, direction, solid_angle)` for each pixel.

@@ -2,15 +2,25 @@
 
 #include <algorithm>
 
+#include "estimation/daylight/light.h"
+
 namespace gnomon::render {
+namespace {
+
+// In radii of the models' bounding ball.
+constexpr float kRoomForShadows = 1.25F;
+constexpr float kLowestTarget = 0.1F;
+constexpr float kNearestOrbit = 0.2F;
+constexpr float kFarthestOrbit = 1000;
+
+}  // namespace
 
 Orbit::Orbit(const CameraOptions& options, const Eigen::AlignedBox3f& bounds)
     : camera(options), target_(bounds.center()), radius_(bounds.diagonal().norm() / 2) {
-  constexpr float kRoomForShadows = 1.25F;
   const float half_angle =
       std::atan(static_cast<float>(std::min(camera.size.width, camera.size.height)) / 2 / FocalPx());
-  distance_ = kRoomForShadows * radius_ / std::sin(half_angle);
-  target_.z() = std::max(target_.z(), 0.1F * radius_);
+  distance_ = std::max(kRoomForShadows * radius_ / std::sin(half_angle), radius_ + kNearPlaneM);
+  target_.z() = std::max(target_.z(), kLowestTarget * radius_);
   Turn(0, 0);
 }
 
@@ -22,7 +32,7 @@ void Orbit::Turn(double heading_deg, double pitch_deg) {
 }
 
 void Orbit::Zoom(float factor) {
-  distance_ = std::clamp(distance_ * factor, 0.2F * radius_, 1000 * radius_);
+  distance_ = std::clamp(distance_ * factor, kNearestOrbit * radius_, kFarthestOrbit * radius_);
   Turn(0, 0);
 }
 
@@ -30,23 +40,6 @@ View Orbit::view() const {
   return View::Centred(camera.size, FocalPx(),
                        target_ - distance_ * DirectionInWorld({camera.heading_deg, camera.pitch_deg}),
                        camera.heading_deg, camera.pitch_deg);
-}
-
-Shot SetUpShot(Shot shot, const CameraOptions& camera, StagedScene& staged, std::optional<Orbit>& orbit) {
-  if (shot.picture.empty()) {
-    staged.PlaceInRow(Eigen::Vector2f::Zero(), DirectionInWorld({camera.heading_deg + 90, 0}).head<2>());
-    if (!orbit) orbit.emplace(camera, staged.Bounds());
-    shot.view = orbit->view();
-    return shot;
-  }
-  constexpr float kRowShare = 0.75F;
-  constexpr float kFallbackDistanceM = 8;
-  const View& view = shot.view;
-  const Eigen::Vector3f ahead =
-      view.GroundAt(view.cx, kRowShare * static_cast<float>(view.size.height), shot.ground_normal)
-          .value_or(view.eye + kFallbackDistanceM * view.Ray(view.cx, view.cy));
-  staged.PlaceInRow(ahead.head<2>(), view.world_from_camera.col(0).head<2>().normalized());
-  return shot;
 }
 
 }  // namespace gnomon::render

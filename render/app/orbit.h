@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/app/scene.h"
 #include "render/composite_options.h"
+#include "render/view.h"
 
 namespace gnomon::render {
 
@@ -35,9 +35,5 @@ class Orbit {
   float radius_;
   float distance_;
 };
-
-/// Makes a take's shot ready to draw: it places the models that have no place yet and, where the take has a
-/// panorama and no picture, gives it the view of `orbit`, which it starts if need be.
-Shot SetUpShot(Shot shot, const CameraOptions& camera, StagedScene& staged, std::optional<Orbit>& orbit);
 
 }  // namespace gnomon::render

@@ -12,12 +12,25 @@ void MakeFolder(const std::filesystem::path& folder) {
   if (error) Fail("cannot make the folder {}: {}", folder.string(), error.message());
 }
 
+/// A recording's pictures have the same names as ours.
+void RefuseARecording(const std::filesystem::path& folder) {
+  const std::filesystem::path named = std::filesystem::canonical(folder);
+  const std::filesystem::path name = named.filename();
+  if ((name == "left" || name == "right" || name == "disparity") &&
+      std::filesystem::exists(named.parent_path() / "rig.yaml")) {
+    Fail("{} holds a recording's pictures, which would be overwritten; name another folder", folder.string());
+  }
+}
+
 }  // namespace
 
 Recorder::Recorder(OutputOptions options) : options_(std::move(options)) {
   if (std::filesystem::exists(options_.video))
     Fail("{} exists already; remove it or name another file", options_.video.string());
-  if (!options_.folder.empty()) MakeFolder(options_.folder);
+  if (!options_.folder.empty()) {
+    MakeFolder(options_.folder);
+    RefuseARecording(options_.folder);
+  }
   if (!options_.layers.empty()) {
     MakeFolder(options_.layers / "fill");
     MakeFolder(options_.layers / "shadow");

@@ -2,6 +2,7 @@
 
 #include "render/app/feed.h"
 #include "render/app/orbit.h"
+#include "render/app/scene.h"
 #include "render/compositor.h"
 #include "render/planes/dome.h"
 

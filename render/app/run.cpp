@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include "render/app/recorder.h"
+#include "render/app/set_up_shot.h"
 #include "render/gl/headless_context.h"
 #include "render/window/viewer.h"
 #include "service/cli/program.h"

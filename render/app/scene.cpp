@@ -10,16 +10,30 @@
 namespace gnomon::render {
 namespace {
 
+// Outside these sizes, a file is more likely in another unit.
+constexpr float kLeastUsualSizeM = 0.02F;
+constexpr float kMostUsualSizeM = 50;
+
+// A model stands on its origin if that is within this share of its size, and this share of its height is
+// buried.
+constexpr float kFarthestOriginShare = 0.1F;
+constexpr float kMostBuriedShare = 0.25F;
+
+/// The room that a model gets on either side in a row, as a share of its footprint's diagonal.
+constexpr float kRowRoomShare = 0.6F;
+
+std::string NameOf(const SceneModel& entry) { return entry.file.empty() ? "the pawn" : entry.file.string(); }
+
 /// Says so where a file's unit or origin is unlikely to be what the user expects.
 void WarnOfOddPosture(const SceneModel& entry, const Eigen::AlignedBox3f& bounds) {
   const float size = bounds.sizes().maxCoeff();
-  const std::string name = entry.file.string();
+  const std::string name = NameOf(entry);
   if (!entry.options.height_m && !entry.options.unit_m && entry.placement.scale == 1 &&
-      (size > 50 || size < 0.02F)) {
+      (size > kMostUsualSizeM || size < kLeastUsualSizeM)) {
     spdlog::warn("{} is {:.3g} m across; if it is not in metres, give --unit or --height", name, size);
   }
-  if (bounds.exteriorDistance(Eigen::Vector3f::Zero()) > 0.1F * size ||
-      bounds.min().z() < -0.25F * bounds.sizes().z()) {
+  if (bounds.exteriorDistance(Eigen::Vector3f::Zero()) > kFarthestOriginShare * size ||
+      bounds.min().z() < -kMostBuriedShare * bounds.sizes().z()) {
     spdlog::warn("{} does not stand on its origin; --stand puts its base on the ground", name);
   }
 }
@@ -66,10 +80,26 @@ void StagedScene::PlaceInRow(const Eigen::Vector2f& start, const Eigen::Vector2f
   for (std::size_t i = 0; i < prepared_.size(); ++i) {
     SceneModel& entry = scene.models[i];
     if (std::exchange(entry.is_placed, true)) continue;
-    const float radius = 0.6F * entry.placement.scale * prepared_[i]->bounds.sizes().head<2>().norm();
+    const float radius =
+        kRowRoomShare * entry.placement.scale * prepared_[i]->bounds.sizes().head<2>().norm();
     const float offset = edge ? *edge + radius : 0;
     entry.placement.at = start + offset * along;
     edge = offset + radius;
+  }
+}
+
+void StagedScene::WarnOnceOfUnseenModels(const Shot& shot) {
+  if (std::exchange(has_looked_, true)) return;
+  for (std::size_t i = 0; i < prepared_.size(); ++i) {
+    const Placement& placement = scene.models[i].placement;
+    if (!shot.view.Bounds(Corners(prepared_[i]->bounds, placement.WorldFromModel(shot.ground_normal)))
+             .empty())
+      continue;
+    spdlog::warn(
+        "{} is out of view at {:.2f},{:.2f}: the camera stands at 0,0 with heading {:.0f} (M in the window "
+        "shows both)",
+        NameOf(scene.models[i]), placement.at.x(), placement.at.y(),
+        AnglesOf(shot.view.world_from_camera.col(2)).azimuth_deg);
   }
 }
 

@@ -33,7 +33,8 @@ struct Scene {
 /// Throws an error that names the line and the cause.
 Scene ReadSceneFile(const std::filesystem::path& file);
 
-/// Replaces the file atomically. Model paths are written relative to it.
+/// Replaces the file atomically, and only with what `ReadSceneFile` accepts. Model paths are written relative
+/// to it.
 void WriteSceneFile(const std::filesystem::path& file, const Scene& scene);
 
 /// A scene with its models loaded and prepared.
@@ -45,6 +46,9 @@ class StagedScene {
   /// Puts the models that have no place yet in a row, from `start` along the unit vector `along`.
   void PlaceInRow(const Eigen::Vector2f& start, const Eigen::Vector2f& along);
 
+  /// On its first call, logs each model that is outside the picture.
+  void WarnOnceOfUnseenModels(const Shot& shot);
+
   /// Of all the models, on level ground.
   Eigen::AlignedBox3f Bounds() const;
 
@@ -54,6 +58,7 @@ class StagedScene {
 
  private:
   std::vector<std::shared_ptr<const PreparedModel>> prepared_;  ///< One for each of the scene's models.
+  bool has_looked_ = false;
 };
 
 /// gnomon/models under $XDG_CACHE_HOME or ~/.cache; empty if neither is set.

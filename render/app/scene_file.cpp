@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 #include <yaml-cpp/emitter.h>
 
+#include "camera/files/descriptor.h"
 #include "camera/files/fail.h"
 #include "camera/files/file.h"
 #include "camera/files/settings.h"
@@ -63,7 +65,9 @@ std::string ModelText(const SceneModel& model, const std::filesystem::path& fold
   std::vector<std::string> lines;
   if (!model.file.empty()) {
     YAML::Emitter name;
-    name << std::filesystem::proximate(model.file, folder).string();
+    // A model that is a link stays one.
+    const std::filesystem::path home = std::filesystem::absolute(model.file).parent_path();
+    name << (std::filesystem::proximate(home, folder) / model.file.filename()).lexically_normal().string();
     lines.push_back(fmt::format("file: {}", name.c_str()));
   }
   if (model.is_placed) lines.push_back("at: " + ListText(model.placement.at));
@@ -105,8 +109,20 @@ void WriteSceneFile(const std::filesystem::path& file, const Scene& scene) {
   }
   const std::filesystem::path target = std::filesystem::weakly_canonical(file);  // A link stays a link.
   const std::string unfinished = fmt::format("{}.{}.unfinished", target.string(), getpid());
-  WriteFile(unfinished, text);
-  std::filesystem::rename(unfinished, target);
+  try {
+    WriteFile(unfinished, text);
+    ReadSceneFile(unfinished);
+    if (std::filesystem::exists(target))
+      std::filesystem::permissions(unfinished, std::filesystem::status(target).permissions());
+    // Else a power cut soon after could leave neither the old scene nor the new.
+    if (fsync(FileDescriptor(open(unfinished.c_str(), O_RDONLY | O_CLOEXEC)).get()) != 0) {
+      Fail("cannot write {}: {}", file.string(), ErrnoText());
+    }
+    std::filesystem::rename(unfinished, target);
+  } catch (const std::runtime_error&) {
+    unlink(unfinished.c_str());
+    throw;
+  }
 }
 
 }  // namespace gnomon::render

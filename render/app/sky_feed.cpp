@@ -15,7 +15,7 @@ Take TakeOf(const cv::Mat3f& radiance, PanoramaOptions& options) {
   Panorama panorama = SplitPanorama(AsSphereMap(radiance));
   if (!options.exposure) {
     options.exposure = AutomaticExposure(panorama);
-    spdlog::info("showing the panorama with --exposure {:.4g}", *options.exposure);
+    if (options.is_shown) spdlog::info("showing the panorama with --exposure {:.4g}", *options.exposure);
   }
   for (SphereMap* map : {&panorama.picture, &panorama.reflections, &panorama.coarse}) {
     for (cv::Vec3f& pixel : *map) pixel = PixelOf((RgbOf(pixel) * *options.exposure).min(kBrightestRadiance));

@@ -8,6 +8,7 @@ namespace gnomon::render {
 struct PanoramaOptions {
   float height_m = kDefaultPanoramaHeightM;
   std::optional<float> exposure;  ///< Multiplies its values. Default: chosen from the first picture.
+  bool is_shown = true;           ///< False where it only shapes the sky of a video.
 };
 
 /// Takes that have a panorama and no picture: one from a file, or one for each picture of a fisheye camera.

@@ -1,16 +1,13 @@
 #include "render/model/load_model.h"
 
-#include <assimp/commonMetaData.h>
-#include <assimp/config.h>
-#include <assimp/postprocess.h>
 #include <assimp/scene.h>
-#include <spdlog/spdlog.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <assimp/Importer.hpp>
 #include <span>
 
 #include "render/model/import_materials.h"
+#include "render/model/import_scene.h"
 #include "render/model/normals.h"
 #include "render/shot.h"
 
@@ -25,56 +22,6 @@ constexpr float kObjCreaseDeg = 8;
 /// Outside these sizes a model is all but surely in another unit than was assumed.
 constexpr float kSmallestModelM = 1e-3F;
 constexpr float kLargestModelM = 1e4F;
-
-bool IsFormat(const aiScene& scene, std::string_view importer_name) {
-  aiString name;
-  return scene.mMetaData != nullptr && scene.mMetaData->Get(AI_METADATA_SOURCE_FORMAT, name) &&
-         std::string_view(name.C_Str()).find(importer_name) != std::string_view::npos;
-}
-
-/// Counts every instance, before they are made.
-std::size_t CountTriangles(const aiScene& scene, const aiNode& node) {
-  std::size_t count = 0;
-  for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
-    const aiMesh& mesh = *scene.mMeshes[index];
-    for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces))
-      count += std::max(face.mNumIndices, 2U) - 2;
-  }
-  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
-    if (count <= kMaxModelTriangles) count += CountTriangles(scene, *child);
-  }
-  return count;
-}
-
-const aiScene& Import(Assimp::Importer& importer, const std::filesystem::path& file) {
-  std::error_code error;
-  const std::uintmax_t bytes = std::filesystem::file_size(file, error);
-  if (error) throw std::runtime_error(error.message());
-  if (bytes > kMaxModelFileBytes) {
-    throw std::runtime_error(
-        fmt::format("it has {} MiB, over the limit of {}", bytes >> 20U, kMaxModelFileBytes >> 20U));
-  }
-  const auto checked = [&](const aiScene* scene) {
-    if (scene == nullptr) throw std::runtime_error(importer.GetErrorString());
-    return scene;
-  };
-  const aiScene* scene = checked(importer.ReadFile(file.string(), aiProcess_ValidateDataStructure));
-  const std::size_t triangles = CountTriangles(*scene, *scene->mRootNode);
-  if (triangles == 0 || (scene->mFlags & AI_SCENE_FLAGS_INCOMPLETE) != 0) {
-    throw std::runtime_error("it has no faces, only points, lines or a skeleton");
-  }
-  if (triangles > kMaxModelTriangles) {
-    throw std::runtime_error(
-        fmt::format("it has more than {} triangles, which is the limit", kMaxModelTriangles));
-  }
-  importer.SetPropertyInteger(AI_CONFIG_PP_SBP_REMOVE, aiPrimitiveType_POINT | aiPrimitiveType_LINE);
-  // STL can only hold the normals of faces, even of a curved surface.
-  const unsigned drop_normals = IsFormat(*scene, "STL") ? unsigned{aiProcess_DropNormals} : 0;
-  return *checked(importer.ApplyPostProcessing(
-      aiProcess_GlobalScale | aiProcess_PreTransformVertices | aiProcess_Triangulate | aiProcess_SortByPType |
-      aiProcess_GenUVCoords | aiProcess_TransformUVCoords | aiProcess_FlipUVs |
-      aiProcess_JoinIdenticalVertices | drop_normals));
-}
 
 /// The turn that makes the model upright. assimp has already done that for COLLADA, but not for FBX.
 Eigen::Matrix3f WorldFromFile(const aiScene& scene, bool z_up) {
@@ -91,14 +38,31 @@ Eigen::Matrix3f WorldFromFile(const aiScene& scene, bool z_up) {
   return turn;
 }
 
-Vertex ReadVertex(const aiMesh& mesh, unsigned i, const Eigen::Matrix3f& world_from_file,
-                  float colour_gamma) {
+/// One of the places where the file puts a mesh.
+struct MeshInstance {
+  const aiMesh* mesh;
+  Eigen::Affine3d world_from_mesh;
+};
+
+/// assimp's own step for this leaves a mirrored mesh inside out.
+void CollectInstances(const aiScene& scene, const aiNode& node, const Eigen::Affine3d& world_from_parent,
+                      std::vector<MeshInstance>& instances) {
+  const Eigen::Affine3d parent_from_node(
+      Eigen::Matrix<float, 3, 4, Eigen::RowMajor>(&node.mTransformation.a1).cast<double>());
+  const Eigen::Affine3d world_from_node = world_from_parent * parent_from_node;
+  for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
+    instances.push_back({scene.mMeshes[index], world_from_node});
+  }
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
+    CollectInstances(scene, *child, world_from_node, instances);
+  }
+}
+
+/// In the mesh's own frame.
+Vertex ReadVertex(const aiMesh& mesh, unsigned i, float colour_gamma) {
   Vertex vertex;
-  vertex.position = world_from_file * Eigen::Vector3f(&mesh.mVertices[i].x);
-  if (!vertex.position.allFinite()) throw std::runtime_error("a vertex is not a finite number");
-  vertex.normal = Eigen::Vector3f::Zero();
-  if (mesh.HasNormals())
-    vertex.normal = (world_from_file * Eigen::Vector3f(&mesh.mNormals[i].x)).normalized();
+  vertex.position = Eigen::Vector3f(&mesh.mVertices[i].x);
+  vertex.normal = mesh.HasNormals() ? Eigen::Vector3f(&mesh.mNormals[i].x) : Eigen::Vector3f::Zero();
   if (mesh.HasTextureCoords(0)) vertex.uv = Eigen::Vector2f(&mesh.mTextureCoords[0][i].x);
   if (!vertex.uv.allFinite()) vertex.uv.setZero();
   for (unsigned c = 0; c < 4 && mesh.HasVertexColors(0); ++c) {
@@ -108,24 +72,34 @@ Vertex ReadVertex(const aiMesh& mesh, unsigned i, const Eigen::Matrix3f& world_f
   return vertex;
 }
 
-void AppendMesh(const aiMesh& mesh, const Eigen::Matrix3f& world_from_file, float colour_gamma,
-                Model& model) {
+/// Adds to the last batch, if that has the same material.
+void AppendMesh(const MeshInstance& instance, float colour_gamma, Model& model) {
+  const aiMesh& mesh = *instance.mesh;
+  const Eigen::Matrix3d world_from_normal = instance.world_from_mesh.linear().inverse().transpose();
   const auto base = static_cast<std::uint32_t>(model.vertices.size());
   for (unsigned i = 0; i < mesh.mNumVertices; ++i) {
-    model.vertices.push_back(ReadVertex(mesh, i, world_from_file, colour_gamma));
+    Vertex& vertex = model.vertices.emplace_back(ReadVertex(mesh, i, colour_gamma));
+    vertex.position = (instance.world_from_mesh * vertex.position.cast<double>()).cast<float>();
+    vertex.normal = (world_from_normal * vertex.normal.cast<double>()).normalized().cast<float>();
+    if (!vertex.position.allFinite()) throw std::runtime_error("a vertex is not a finite number");
   }
-  Batch batch{.first = static_cast<std::uint32_t>(model.triangles.size()), .material = mesh.mMaterialIndex};
+  const bool is_mirrored = instance.world_from_mesh.linear().determinant() < 0;
   for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
     if (face.mNumIndices != 3) continue;
-    model.triangles.push_back({base + face.mIndices[0], base + face.mIndices[1], base + face.mIndices[2]});
-    ++batch.count;
+    if (model.batches.empty() || model.batches.back().material != mesh.mMaterialIndex) {
+      model.batches.push_back(
+          {.first = static_cast<std::uint32_t>(model.triangles.size()), .material = mesh.mMaterialIndex});
+    }
+    Triangle triangle = {base + face.mIndices[0], base + face.mIndices[1], base + face.mIndices[2]};
+    if (is_mirrored) std::swap(triangle[1], triangle[2]);
+    model.triangles.push_back(triangle);
+    ++model.batches.back().count;
   }
-  if (batch.count > 0) model.batches.push_back(batch);
 }
 
 Model ReadModel(const std::filesystem::path& file, const ModelOptions& options) {
-  Assimp::Importer importer;
-  const aiScene& scene = Import(importer, file);
+  const std::shared_ptr<const aiScene> imported = ImportScene(file);
+  const aiScene& scene = *imported;
   const bool is_gltf = IsFormat(scene, "glTF");
   if (options.unit_m && (IsFormat(scene, "FBX") || IsFormat(scene, "Collada"))) {
     throw std::runtime_error(
@@ -133,9 +107,15 @@ Model ReadModel(const std::filesystem::path& file, const ModelOptions& options) 
   }
   Model model;
   model.materials = ImportMaterials(scene, file);
-  for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
+  std::vector<MeshInstance> instances;
+  CollectInstances(scene, *scene.mRootNode,
+                   Eigen::Affine3d(WorldFromFile(scene, options.z_up).cast<double>()), instances);
+  std::ranges::stable_sort(instances, {},
+                           [](const MeshInstance& instance) { return instance.mesh->mMaterialIndex; });
+  for (const MeshInstance& instance : instances) {
+    const aiMesh* mesh = instance.mesh;
     // Only glTF stores linear vertex colours, and multiplies them by a colour that the author chose.
-    AppendMesh(*mesh, WorldFromFile(scene, options.z_up), is_gltf ? 1 : kSrgb, model);
+    AppendMesh(instance, is_gltf ? 1 : kSrgb, model);
     if (!is_gltf && mesh->HasVertexColors(0)) model.materials[mesh->mMaterialIndex].colour = Rgb::Ones();
   }
   if (model.triangles.empty()) throw std::runtime_error("none of its faces has an area");

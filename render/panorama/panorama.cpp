@@ -7,6 +7,8 @@ namespace {
 
 /// The sun, with the glare that a lens spreads around it, lies within this angle of its brightest pixel.
 constexpr double kSunGlareDeg = 3.5;
+constexpr double kLeastGlarePixels = 2.5;  // In a coarse picture.
+constexpr double kRingInGlares = 1.5;      // The sky around the sun reaches this far.
 
 /// A sun outshines the sky around it by this factor, and gives this share of the sky's irradiance. A bright
 /// cloud fails the first test, and a lamp or a glint the second.
@@ -33,9 +35,9 @@ void TakeOutSun(SphereMap& map, Panorama& panorama) {
     peak = RgbOf(map(pixel)).sum();
     brightest = direction;
   });
-  const double glare = std::max(Radians(kSunGlareDeg), 2.5 * kPi / map.rows);
+  const double glare = std::max(Radians(kSunGlareDeg), kLeastGlarePixels * kPi / map.rows);
   const auto inner = static_cast<float>(std::cos(glare));
-  const auto outer = static_cast<float>(std::cos(1.5 * glare));
+  const auto outer = static_cast<float>(std::cos(kRingInGlares * glare));
   Rgb around = Rgb::Zero();
   float ring_pixels = 0;
   std::vector<std::tuple<cv::Point, Eigen::Vector3f, float>> disc;
@@ -80,7 +82,9 @@ Panorama SplitPanorama(const SphereMap& radiance) {
 
 float AutomaticExposure(const Panorama& panorama) {
   // Under a low sun, what faces it is much brighter than the ground.
-  const float lit = panorama.irradiance.OnLevelGround(std::max(panorama.sun_in_world.z(), 0.6F)).mean();
+  constexpr float kLeastSunSine = 0.6F;
+  const float lit =
+      panorama.irradiance.OnLevelGround(std::max(panorama.sun_in_world.z(), kLeastSunSine)).mean();
   return lit > 0 ? kPi / lit : 1;
 }
 

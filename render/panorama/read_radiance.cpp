@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "camera/files/text.h"
 #include "render/panorama/panorama.h"
 
 namespace gnomon::render {
@@ -16,12 +17,7 @@ namespace {
 
 constexpr int kLeastPanoramaSide = 16;
 
-std::string ExtensionOf(const std::filesystem::path& file) {
-  std::string extension = file.extension().string();
-  std::ranges::transform(extension, extension.begin(),
-                         [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
-}
+std::string ExtensionOf(const std::filesystem::path& file) { return Lowercased(file.extension().string()); }
 
 void CheckPanoramaSize(std::int64_t width, std::int64_t height) {
   if (std::min(width, height) < kLeastPanoramaSide || width > kMaxPanoramaWidth ||

@@ -81,16 +81,17 @@ struct Actor {
   ShadowVolume sun_volume;
   ShadowVolume spot_volume;
   SunMap sun_map;
-  gl::Texture real_sun{GL_R8,
-                       GL_LINEAR};  ///< The share that the real scene lets through, as `sun_map` sees it.
+  /// The share that the real scene lets through, as `sun_map` sees it.
+  gl::Texture real_sun{GL_R8, GL_LINEAR};
   float mean_real_sun = 0;
 
   gl::Texture surroundings{GL_RGBA16F};
   const gl::Texture* reflections = &surroundings;  ///< Or a sharper picture of them.
+  gl::Texture irradiance_map{GL_RGBA32F, GL_LINEAR};
   DomeWeights weights;
   gl::Buffer lights;
-  gl::Texture ground_sky{GL_RGBA16F,
-                         GL_LINEAR};            ///< On the ground plane: ambient light with it over without.
+  /// On the ground plane: ambient light with it over without.
+  gl::Texture ground_sky{GL_RGBA16F, GL_LINEAR};
   gl::Texture ground_all{GL_RGBA8, GL_LINEAR};  ///< The same for all light, halved.
   gl::Texture atlas{GL_RGBA16F, GL_LINEAR};     ///< Ambient irradiance on it, and the share that is open.
 };

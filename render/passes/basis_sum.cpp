@@ -36,7 +36,9 @@ void SumBasisImages(gl::Device& device, const Daylight& light, Actor& actor) {
       .Set("basis", actor.gpu->object_basis)
       .Set("positions", actor.gpu->receiver_positions)
       .Set("normals", actor.gpu->receiver_normals)
-      .Set("ground_all", actor.ground_all);
+      .Set("ground_all", actor.ground_all)
+      .Set("irradiance_map", actor.irradiance_map)
+      .Set("world_from_model", actor.world_from_model);
   device.Fill();
 }
 

@@ -9,21 +9,27 @@ constexpr std::size_t kFragmentsASample = 8;
 constexpr std::size_t kMostFragments = std::size_t{7} << 20U;
 constexpr std::size_t kFragmentBytes = 12;
 
+/// All that OpenGL promises for one storage buffer, and all that llvmpipe gives. Past it, writes are lost.
+constexpr std::size_t kMostBufferBytes = std::size_t{1} << 27U;
+
 void Grow(gl::Buffer& buffer, std::size_t bytes) {
   if (buffer.bytes() < bytes) buffer.Allocate(bytes);
 }
 
 }  // namespace
 
-void FragmentLists::Clear(cv::Size samples) {
+bool FragmentLists::Clear(cv::Size samples) {
   const auto lists = static_cast<std::size_t>(samples.area());
   const std::size_t capacity = std::min(kFragmentsASample * lists, kMostFragments);
+  const std::size_t link_bytes = sizeof(GLuint) * (2 + lists + capacity);
+  if (link_bytes > kMostBufferBytes) return false;
   samples_ = samples;
   capacity_ = static_cast<int>(capacity);
-  Grow(links_, sizeof(GLuint) * (2 + lists + capacity));
+  Grow(links_, link_bytes);
   Grow(fragments_, kFragmentBytes * (1 + capacity));
   glClearNamedBufferSubData(links_.id(), GL_R32UI, 0, static_cast<GLsizeiptr>(sizeof(GLuint) * (1 + lists)),
                             GL_RED_INTEGER, GL_UNSIGNED_INT, nullptr);
+  return true;
 }
 
 void FragmentLists::Set(gl::Program& program) const {

@@ -7,8 +7,9 @@ namespace gnomon::render {
 /// The fragments of blended surfaces, as a list for each sample that is sorted as it fills; see glass.glsl.
 class FragmentLists {
  public:
-  /// Empties the lists, and makes room for 8 fragments a sample on average, within 112 MiB.
-  void Clear(cv::Size samples);
+  /// Empties the lists, and makes room for 8 fragments a sample on average, up to 7 Mi. Returns false if
+  /// there are too many samples to have a list each.
+  [[nodiscard]] bool Clear(cv::Size samples);
 
   /// Sets the uniforms and buffers of glass.glsl.
   void Set(gl::Program& program) const;

@@ -12,9 +12,13 @@ constexpr auto kSunStepRadians = static_cast<float>(Radians(0.02));
 constexpr int kClosedMapSide = 512;
 constexpr int kOpenMapSide = 2048;
 
+/// Of a model's size. It keeps the map's rim empty, which is what a point outside the map reads.
+constexpr float kMapMarginShare = 0.03F;
+
 /// Real surfaces can lie this far below the ground plane, and still get their shadows.
 constexpr float kLowestReceiverM = 0.5F;
 constexpr float kLongestShadowM = 2000;
+constexpr float kLongestLampShadowM = 200;
 
 /// A volume starts this share of its model's size behind the lit surfaces, so that those stay out of it.
 constexpr float kSelfShadowGap = 0.006F;
@@ -34,7 +38,7 @@ Eigen::Affine3f SunFromModel(const Eigen::AlignedBox3f& bounds, const Eigen::Vec
   turn.linear() << across.transpose(), sun_in_model.cross(across).transpose(), sun_in_model.transpose();
   Eigen::AlignedBox3f box;
   for (const Eigen::Vector3f& corner : Corners(bounds, turn)) box.extend(corner);
-  const Eigen::Vector3f sizes = box.sizes().array() + 0.03F * bounds.diagonal().norm();
+  const Eigen::Vector3f sizes = box.sizes().array() + kMapMarginShare * bounds.diagonal().norm();
   return Eigen::Translation3f(0.5F, 0.5F, 0.5F) * sizes.cwiseInverse().asDiagonal() *
          Eigen::Translation3f(-box.center()) * turn;
 }
@@ -72,7 +76,9 @@ bool MayShadowEye(const View& view, const Actor& actor, const Eigen::Vector4f& l
   const Eigen::Vector3f to_light = (light.head<3>() - light.w() * view.eye).normalized();
   const Eigen::Vector3f to_actor = actor.centre() - view.eye;
   const float miss = (to_actor - std::max(to_actor.dot(to_light), 0.0F) * to_light).norm();
-  return miss < 0.55F * actor.size() + 10 * kNearPlaneM;
+  constexpr float kRadiusShare = 0.55F;             // Half its size, and the gap before its volume.
+  constexpr float kNearCornerM = 10 * kNearPlaneM;  // From the eye, even for the widest lens.
+  return miss < kRadiusShare * actor.size() + kNearCornerM;
 }
 
 }  // namespace
@@ -132,7 +138,7 @@ void DrawShadowVolumes(gl::Device& device, const Receiving& receiving, const cv:
     program.Set("world_from_model", actor->world_from_model)
         .Set("near_push", receiving.is_virtual ? kSelfShadowGap * actor->size() : 0)
         .Set("far_push",
-             is_sun ? ShadowLength(*actor, light.head<3>()) + actor->size() : kLongestShadowM / 10);
+             is_sun ? ShadowLength(*actor, light.head<3>()) + actor->size() : kLongestLampShadowM);
     // Depth-pass never counts the sun's far cap, which is under the ground, unless the ground has a pit.
     (is_sun ? actor->sun_volume : actor->spot_volume).Draw(depth_fail || !is_sun);
   }

@@ -23,9 +23,8 @@ cv::Rect SunShadowArea(const View& view, const Eigen::Vector3f& sun_in_world, co
 /// Sets the uniforms of sun_map.glsl.
 gl::Program& SetSunMap(gl::Program& program, const Actor& actor);
 
-/// Marks the receivers within `area` that lie in a caster's shadow volume with 0 in `lit`, and the others
-/// with
-/// 1. `light` is a point with w = 1, for the actors' `spot_volume`, or a direction with w = 0.
+/// Marks the receivers within `area` that lie in a caster's shadow volume with 0 in `lit`, and the rest
+/// with 1. `light` is a point with w = 1, for the actors' `spot_volume`, or a direction with w = 0.
 void DrawShadowVolumes(gl::Device& device, const Receiving& receiving, const cv::Rect& area,
                        std::span<Actor* const> casters, const Eigen::Vector4f& light, gl::Texture& lit);
 

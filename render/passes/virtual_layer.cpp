@@ -7,9 +7,24 @@
 namespace gnomon::render {
 namespace {
 
+/// Keeps apart the screen-door patterns of actors, each of which has a buffer name of its own.
+constexpr unsigned kSeedsAnActor = 104729;
+
 bool IsBlended(const Material& material) { return material.alpha == Material::Alpha::kBlended; }
 
 }  // namespace
+
+int AffordableAntialias(cv::Size area, int wanted) {
+  // A sample takes up to 45 bytes. This many cover 3840 x 2160 pixels at the default antialiasing.
+  constexpr std::int64_t kMostSamples = std::int64_t{1} << 25U;
+  constexpr int kLongestTextureSide = 16384;  // What OpenGL 4.5 promises.
+  int samples = wanted;
+  while (samples > 1 && (std::int64_t{area.area()} * samples * samples > kMostSamples ||
+                         std::max(area.width, area.height) * samples > kLongestTextureSide)) {
+    --samples;
+  }
+  return samples;
+}
 
 void VirtualLayer::DrawBatch(gl::Device& device, const Shot& shot, const Actor& actor, const Batch& batch,
                              Surfaces surfaces) const {
@@ -26,7 +41,7 @@ void VirtualLayer::DrawBatch(gl::Device& device, const Shot& shot, const Actor& 
   program.Set(view_)
       .Set("world_from_model", actor.world_from_model)
       .Set("ground_normal", shot.ground_normal)
-      .Set("screen_door_seed", static_cast<int>(batch.first + 104729 * actor.lights.id()))  // Each its own.
+      .Set("screen_door_seed", static_cast<int>(batch.first + kSeedsAnActor * actor.lights.id()))
       .Set("atlas", actor.atlas)
       .Set("back_rows", atlas.rows_a_side)
       .Set("surroundings", *actor.reflections);
@@ -64,7 +79,7 @@ void VirtualLayer::DrawSurfaces(gl::Device& device, const Shot& shot, const std:
                                 const cv::Rect& area, const CompositeOptions& options,
                                 std::span<Actor* const> actors) {
   area_ = area;
-  samples_ = options.antialias;
+  samples_ = AffordableAntialias(area.size(), options.antialias);
   view_ = shot.view.Cropped(area, samples_);
   spot_ = spot;
   has_glass_ = false;
@@ -74,8 +89,7 @@ void VirtualLayer::DrawSurfaces(gl::Device& device, const Shot& shot, const std:
         return std::ranges::any_of(actor->model().mesh.materials, IsBlended);
       }))
     return;
-  if (options.transparency == Transparency::kSorted) {
-    glass_.Clear(view_.size);
+  if (options.transparency == Transparency::kSorted && glass_.Clear(view_.size)) {
     Draw(device, shot, actors, Surfaces::kSorted);
     has_glass_ = !glass_.Overflowed();
   }

@@ -5,6 +5,9 @@
 
 namespace gnomon::render {
 
+/// The samples along each side of a pixel, at most `wanted`, that keep `area` within bounded memory.
+int AffordableAntialias(cv::Size area, int wanted);
+
 /// The models themselves, drawn with several samples a pixel over just the area that they cover.
 class VirtualLayer {
  public:

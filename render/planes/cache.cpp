@@ -57,7 +57,7 @@ fs::path CacheFileFor(const fs::path& folder, const Model& model, int sky_lights
     hash = Mix(hash, std::array{static_cast<float>(material.alpha), material.opacity, material.alpha_cutoff});
     if (material.alpha != Material::Alpha::kOpaque) {
       const cv::Mat4b& texture = material.colour_texture;
-      hash = Mix(hash, std::span(texture.datastart, texture.dataend));
+      hash = Mix(Mix(hash, std::array{texture.cols}), std::span(texture.datastart, texture.dataend));
     }
   }
   return folder / fmt::format("{:016x}-{}-{}{}", hash, model.triangles.size(), sky_lights, kCacheExtension);

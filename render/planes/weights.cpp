@@ -43,8 +43,6 @@ DomeWeights WeighLights(const Dome& dome, const Eigen::Matrix3f& world_from_mode
     const float sum = light.open.sum();
     light.direction.head<3>() =
         sum > 0 ? Eigen::Vector3f(light.direction.head<3>() / sum) : dome.lights()[i].direction;
-    // How short tells how far its light is spread: this is the half-width of an even spread of that variance.
-    light.direction.w() = std::sqrt(3 * std::max(1 - light.direction.head<3>().norm(), 1e-6F));
     const Eigen::Vector3f& direction = dome.lights()[i].direction;
     const Eigen::Vector3f in_world = world_from_model * direction;
     const Rgb on_model = (total / 4 - (moment * direction).array() / 3).max(0) +

@@ -26,13 +26,14 @@ int ColourBoundary(const cv::Vec3b* colours, int first, int end) {
 }
 
 void FillRun(const cv::Vec3b* colours, int first, int end, int width, float* row) {
-  // A longer run is the sky, or beyond the camera's range.
-  const bool bridged = end - first <= width / 12;
+  constexpr int kLongestHolesARow = 12;      // A longer run is the sky, or beyond the camera's range.
+  constexpr float kSameSurfaceShare = 0.1F;  // By which the nearness at the two ends may differ.
+  const bool bridged = end - first <= width / kLongestHolesARow;
   const float left = first > 0 ? row[first - 1] : end < width ? row[end] : 0;
   const float right = end < width ? row[end] : left;
   if (!bridged) {
     std::fill(row + first, row + end, 0.0F);
-  } else if (std::abs(left - right) <= 0.1F * std::max(left, right)) {
+  } else if (std::abs(left - right) <= kSameSurfaceShare * std::max(left, right)) {
     for (int column = first; column < end; ++column) {
       row[column] = std::lerp(left, right,
                               static_cast<float>(column - first + 1) / static_cast<float>(end - first + 1));

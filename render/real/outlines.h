@@ -13,7 +13,8 @@ inline constexpr float kHole = -1;
 
 /// Whether two neighbouring pixels lie on different surfaces.
 inline bool IsDepthEdge(float nearness, float other) {
-  return std::abs(nearness - other) > 0.03F * std::max(nearness, other);
+  constexpr float kLeastStepShare = 0.03F;
+  return std::abs(nearness - other) > kLeastStepShare * std::max(nearness, other);
 }
 
 /// Closes each hole from its two ends in the row. Where those differ, the picture's colours divide it.

@@ -23,7 +23,14 @@ constexpr float kInFrontPx = 0.5F;
 constexpr float kUnmaskedMoverPx = 1.5F;
 constexpr int kUnmaskedMoverSide = 7;
 
-constexpr float kUnitsPerPixel = 256;
+/// From row to row, an upright face's nearness changes by less than this share of the ground's.
+constexpr float kUprightSlopeShare = 0.7F;
+
+/// A mover with fewer measured pixels than one in this many stands upright where it touches the ground.
+constexpr int kMostPixelsAMeasured = 8;
+
+/// Within a mover, disparity that is this near its neighbours' mean differs only by noise.
+constexpr double kBodyNoisePx = 0.2;
 
 float NearnessPerPixel(const Shot& shot) { return 1 / (shot.view.fx * shot.baseline_m); }
 
@@ -34,12 +41,12 @@ cv::Mat1f StillThings(const Shot& shot) {
   // Noise is averaged away wherever no edge or hole is near enough to pull the mean aside.
   cv::Mat_<std::uint16_t> mean;
   cv::blur(disparity, mean, {7, 7});
-  const auto flat = static_cast<int>((averaged ? kFlatPx : kPresentNoisePx) * kUnitsPerPixel);
+  const auto flat = static_cast<int>((averaged ? kFlatPx : kPresentNoisePx) * kDisparityUnits);
   const float per_pixel = NearnessPerPixel(shot);
   const float noise = (averaged ? kStillNoisePx : kPresentNoisePx) * per_pixel;
   const float roughness = kGroundRoughnessM / shot.view.eye.z();
   const GroundNearness ground(shot);
-  const float upright = 0.7F * (ground(0, 1) - ground(0, 0));
+  const float upright = kUprightSlopeShare * (ground(0, 1) - ground(0, 0));
   cv::Mat1f things(disparity.size());
   for (int row = 0; row < things.rows; ++row) {
     const std::uint16_t* in = disparity[row];
@@ -47,7 +54,7 @@ cv::Mat1f StillThings(const Shot& shot) {
     float* out = things[row];
     for (int column = 0; column < things.cols; ++column) {
       const int smooth = std::abs(in[column] - around[column]) < flat ? around[column] : in[column];
-      const float nearness = static_cast<float>(smooth) * (per_pixel / kUnitsPerPixel);
+      const float nearness = static_cast<float>(smooth) * (per_pixel / kDisparityUnits);
       const float lift = nearness - ground(column, row);
       // An upright face goes on down to the ground, through the noise's band.
       const bool is_foot = row > 0 && lift > 0 && std::abs(nearness - out[column - things.cols]) < upright;
@@ -62,7 +69,7 @@ cv::Mat1b AllMovers(const Shot& shot) {
   cv::Mat1b movers = shot.movers.empty() ? cv::Mat1b(shot.view.size, 0) : shot.movers.clone();
   if (shot.disparity.empty() || shot.still_disparity.empty()) return movers;
   cv::Mat1b unmasked(movers.size());
-  const auto margin = static_cast<int>(kUnmaskedMoverPx * kUnitsPerPixel);
+  const auto margin = static_cast<int>(kUnmaskedMoverPx * kDisparityUnits);
   for (int row = 0; row < movers.rows; ++row) {
     const std::uint16_t* present = shot.disparity[row];
     const std::uint16_t* still = shot.still_disparity[row];
@@ -89,7 +96,7 @@ cv::Mat1f MeasuredNearness(const Shot& shot, const cv::Mat1f& things, const cv::
   for (int row = 0; row < box.height; ++row) {
     for (int column = 0; column < box.width; ++column) {
       const cv::Point at = box.tl() + cv::Point(column, row);
-      const float nearness = static_cast<float>(shot.disparity(at)) * per_pixel / kUnitsPerPixel;
+      const float nearness = static_cast<float>(shot.disparity(at)) * per_pixel / kDisparityUnits;
       const float behind =
           std::max({shot.still_disparity.empty() ? 0 : things(at), ground(at.x, at.y), 0.0F});
       if (mask(row, column) != 0 && nearness > behind + kInFrontPx * per_pixel)
@@ -102,13 +109,13 @@ cv::Mat1f MeasuredNearness(const Shot& shot, const cv::Mat1f& things, const cv::
 void AddMover(const Shot& shot, const cv::Rect& box, const cv::Mat1b& mask, cv::Mat1f& things) {
   const GroundNearness ground(shot);
   cv::Mat1f nearness = MeasuredNearness(shot, things, box, mask);
-  if (cv::countNonZero(nearness) * 8 > cv::countNonZero(mask)) {
+  if (cv::countNonZero(nearness) * kMostPixelsAMeasured > cv::countNonZero(mask)) {
     // Unmeasured pixels take the nearest measured ones' mean; then noise is averaged within each body.
     SpreadIntoZeros(nearness);
     cv::medianBlur(nearness, nearness, 5);
     cv::Mat1f mean;
     cv::blur(nearness, mean, {9, 9});
-    mean.copyTo(nearness, cv::abs(mean - nearness) < 0.2 * NearnessPerPixel(shot));
+    mean.copyTo(nearness, cv::abs(mean - nearness) < kBodyNoisePx * NearnessPerPixel(shot));
   } else {
     nearness = ground(box.x + box.width / 2, box.br().y);
   }

@@ -8,6 +8,7 @@ namespace gnomon::render {
 namespace {
 
 constexpr int kShareSide = 64;
+constexpr int kFullySunlit = 240;  // Of 255.
 
 // The camera sees only fronts, so how deep a thing is has to be assumed.
 constexpr float kMoverThicknessM = 0.2F;
@@ -44,7 +45,8 @@ cv::Mat1b RealSunShare(const Shot& shot, const RealScene& scene, const Eigen::Af
       const std::optional<cv::Point> landing = sight.GroundPixel(middle - drop * sun);
       if (landing && !shot.sunlit.empty()) {
         const std::uint8_t sunlit = shot.sunlit(*landing);
-        if (sunlit > 240 || !sight.FirstHit(middle, -sun, drop, kFirstStepM, kStepGrowth, possible)) {
+        if (sunlit > kFullySunlit ||
+            !sight.FirstHit(middle, -sun, drop, kFirstStepM, kStepGrowth, possible)) {
           on_ground(row, column) = static_cast<float>(sunlit) + 1;
           continue;
         }

@@ -34,14 +34,17 @@ void main() {
                                packHalf2x16(vec2(radiance.b, surface.opacity)));
   fragments[mine] = fragment;
   uint link = HeadOf(ivec2(gl_FragCoord.xy));
+  uint next = links[link];
   for (bool inserted = false; !inserted;) {
-    uint next = links[link];
     if (next != 0 && IsBefore(fragments[next], fragment)) {
       link = LinkAfter(next);
+      next = links[link];
     } else {
       links[LinkAfter(mine)] = next;
       memoryBarrierBuffer();
-      inserted = atomicCompSwap(links[link], next, mine) == next;
+      uint found = atomicCompSwap(links[link], next, mine);
+      inserted = found == next;
+      next = found;
     }
   }
 }

@@ -1,4 +1,6 @@
 // See Defocus in passes/depth_of_field.h.
+#include "pi.glsl"
+
 uniform float focus_nearness;
 uniform float radius_per_nearness;
 uniform float radius_limit;
@@ -11,5 +13,5 @@ float BlurRadius(float nearness) { return min(radius_per_nearness * abs(nearness
 // The share of a sample's light that its blur puts `offset` away, all in steps of the grid.
 float Spread(float radius, vec2 offset) {
   radius = max(radius, 0.5);
-  return clamp(radius + 0.5 - length(offset), 0, 1) / (3.14159265 * (radius * radius - 0.25) + 1);
+  return clamp(radius + 0.5 - length(offset), 0, 1) / (kPi * (radius * radius - 0.25) + 1);
 }

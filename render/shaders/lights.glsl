@@ -24,20 +24,9 @@ struct Gathered {
   vec2 open;        // The cosines of what is open, and of all.
 };
 
-// The mean cosine over a light, which a surface's horizon may cut. The level ground's cuts none.
-float CosineTo(vec4 direction_and_spread, vec3 normal) {
-#ifdef LEVEL
-  return direction_and_spread.z;
-#else
-  float cosine = dot(normal, direction_and_spread.xyz);
-  float cut = max(direction_and_spread.w - abs(cosine), 0);
-  return max(cosine, 0) + cut * cut / (4 * direction_and_spread.w);
-#endif
-}
-
 // `change` is how the light itself is changed by the model: for the ground's lights, by its shadow.
 void Gather(int i, float share, vec3 normal, vec3 change, inout Gathered sums) {
-  float cosine = CosineTo(lights[i].direction, normal);
+  float cosine = max(dot(normal, lights[i].direction.xyz), 0);
   vec3 unshadowed = cosine * lights[i].open.rgb;
   sums.unshadowed += unshadowed;
   sums.arriving += share * change * unshadowed;

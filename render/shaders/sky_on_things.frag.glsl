@@ -29,11 +29,13 @@ vec4 Hidden(vec3 point, vec3 normal) {
 vec3 GroundChange(vec3 in_model, vec3 normal) {
   const vec2 kAheadAndAside[3] = vec2[](vec2(0.5, 0.5), vec2(1.7, 0.6), vec2(2.6, 3.0));  // For a height of 1.
   vec2 ahead = max(in_model.z, 0) * normalize((mat3(model_from_world) * normal).xy + 1e-6);
+  vec2 half_texel = 0.5 / textureSize(ground_all, 2);
   vec3 sum = vec3(0);
   for (int i = 0; i < 6; ++i) {
     vec2 step = kAheadAndAside[i / 2] * vec2(1, 1 - 2 * (i & 1));
     vec2 point = in_model.xy + step.x * ahead + step.y * vec2(-ahead.y, ahead.x);
-    sum += textureLod(ground_all, PlaneCoordinates(point), 2).rgb / kGroundLightUnit - 1;
+    vec2 at = clamp(PlaneCoordinates(point), half_texel, 1 - half_texel);  // The texture repeats.
+    sum += textureLod(ground_all, at, 2).rgb / kGroundLightUnit - 1;
   }
   return sum / 6;
 }

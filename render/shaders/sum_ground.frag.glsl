@@ -1,5 +1,4 @@
 // The weighted sum of the ground plane's basis images.
-#define LEVEL
 #include "ground_plane.glsl"
 #include "lights.glsl"
 #include "sun_map.glsl"

@@ -1,12 +1,20 @@
 // The weighted sum of the basis images of a model's planes and vertices.
 #include "ground_plane.glsl"
 #include "lights.glsl"
+#include "sphere_map.glsl"
 
 uniform sampler2D positions;
 uniform sampler2D normals;
 uniform sampler2D ground_all;
+uniform sampler2D irradiance_map;  // See planes/irradiance_map.h.
+uniform mat4x3 world_from_model;
 
 out vec4 irradiance_and_openness;
+
+vec3 UnshadowedIrradiance(vec3 normal) {
+  vec2 size = textureSize(irradiance_map, 0);
+  return textureLod(irradiance_map, (SphereCoordinates(mat3(world_from_model) * normal) * (size - 1) + 0.5) / size, 0).rgb;
+}
 
 void main() {
   vec3 position = texelFetch(positions, ivec2(gl_FragCoord.xy), 0).xyz;
@@ -23,5 +31,6 @@ void main() {
       Gather(4 * layer + k, shares[k], normal, change, sums);
     }
   }
+  sums.arriving *= UnshadowedIrradiance(normal) / (sums.unshadowed + 1e-9);
   irradiance_and_openness = vec4(Irradiance(sums), sums.open.x / sums.open.y);
 }

@@ -21,6 +21,7 @@ struct Surface {
   float grazing_reflectance;
   float roughness;
   float opacity;
+  vec3 emission;
   vec3 mirrored;  // The share of even light that is reflected.
   bool is_back;
 };
@@ -58,6 +59,11 @@ Surface FindSurface() {
   surface.roughness *= texel.g;
   metallic *= texel.b;
 #endif
+  surface.emission = base_emission;
+#ifdef EMISSION_TEXTURE
+  surface.emission *= texture(emission_texture, uv).rgb;
+#endif
+  // This may discard, after which derivatives are undefined: no texture() can follow.
   vec4 colour = ColourAndOpacity();
   surface.opacity = colour.a;
   surface.reflectance = mix(vec3(0.04 * gloss), colour.rgb, metallic);
@@ -102,10 +108,7 @@ vec3 AmbientRadiance(Surface surface) {
   if (in_atlas.z > -0.5) light = textureLod(atlas, texel / textureSize(atlas, 0), 0);
 #endif
   vec3 mean = light.rgb / kPi;
-  vec3 radiance = base_emission;
-#ifdef EMISSION_TEXTURE
-  radiance *= texture(emission_texture, uv).rgb;
-#endif
+  vec3 radiance = surface.emission;
 #ifdef GLOSSY
   float width = surface.roughness * surface.roughness;
   float level = log2(max(0.4 * width * textureSize(surroundings, 0).x, 1));

@@ -1,11 +1,11 @@
 // The pinhole camera. Pixel centres are at halves, and row 0 is the top.
+#include "pi.glsl"
+
 uniform mat3 pixel_from_ray;
 uniform mat3 ray_from_pixel;
 uniform vec3 eye;
 uniform vec2 view_size;
 uniform float focal_length;
-
-const float kPi = 3.14159265;
 
 // The depth buffer gets kNearPlane times nearness.
 vec4 ClipPosition(vec3 point) {

@@ -13,8 +13,19 @@ namespace {
 
 using Hours = std::chrono::duration<double, std::ratio<3600>>;
 
+// Just inside what a scene file accepts, however a float rounds.
+constexpr auto kLeastScale = static_cast<float>(1.01 * kLeastFactor);
+constexpr auto kMostScale = static_cast<float>(kMostFactor);
+
 /// Where a take has no sun, a previewed one gives this many times the sky's irradiance, as on a clear day.
 constexpr float kPreviewSunOverSky = 5;
+
+// A new lamp stands where its shadow cannot be taken for the sun's. It is as bright as the day, or shows at
+// night.
+constexpr float kLampDistanceInSizes = 2.5F;
+constexpr double kLampFromSunDeg = 120;
+constexpr double kLampElevationDeg = 50;
+constexpr float kLeastLampIrradiance = 0.3F;
 
 struct PlaceAndTime {
   double latitude_deg = 45;
@@ -43,7 +54,9 @@ void Desk::Turn(float degrees) {
   placement().turn_deg = static_cast<float>(TurnBetween(placement().turn_deg + degrees, 0));
 }
 
-void Desk::Enlarge(float factor) { placement().scale = std::clamp(placement().scale * factor, 1e-3F, 1e3F); }
+void Desk::Enlarge(float factor) {
+  placement().scale = std::clamp(placement().scale * factor, kLeastScale, kMostScale);
+}
 
 SkyAngles Desk::sun() const {
   return sun_preview.value_or(take ? AnglesOf(take->shot.light.sun_in_world) : SkyAngles());
@@ -84,15 +97,19 @@ Shot Desk::Previewed(Shot shot) const {
 
 void Desk::ToggleSpot() {
   std::optional<SpotLight>& spot = staged.scene.spot;
-  if (std::exchange(spot, std::nullopt) || !take) return;
+  std::swap(spot, other_spot_);
+  if (spot || other_spot_ || !take) return;
   const StagedModel model = staged.stage().models[selected];
   const float size = model.placement.scale * model.model->bounds.diagonal().norm();
   const Daylight& light = take->shot.light;
   spot.emplace();
   spot->target = model.placement.WorldFromModel(take->shot.ground_normal).translation();
-  spot->position = spot->target + 2.5F * size * DirectionInWorld({sun().azimuth_deg + 120, 50});
+  spot->position =
+      spot->target + kLampDistanceInSizes * size *
+                         DirectionInWorld({sun().azimuth_deg + kLampFromSunDeg, kLampElevationDeg});
   spot->irradiance *=
-      std::max(light.irradiance.OnLevelGround(light.sun_in_world.z()).mean(), 0.3F) / spot->irradiance.mean();
+      std::max(light.irradiance.OnLevelGround(light.sun_in_world.z()).mean(), kLeastLampIrradiance) /
+      spot->irradiance.mean();
 }
 
 void Desk::Save(const std::filesystem::path& file, const std::function<void()>& write) {

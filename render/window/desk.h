@@ -30,7 +30,7 @@ class Desk {
   /// The take's shot, with the previewed sun.
   Shot Previewed(Shot shot) const;
 
-  /// Puts a lamp beside the selected model, or takes it away.
+  /// Takes the lamp away, or brings it back. The first goes beside the selected model.
   void ToggleSpot();
 
   void ToggleLens() { std::swap(composite.lens, other_lens_); }
@@ -56,7 +56,8 @@ class Desk {
   void Save(const std::filesystem::path& file, const std::function<void()>& write);
 
   std::filesystem::path scene_file_;
-  std::optional<Lens> other_lens_;  ///< The lens while it is off, and none while it is on.
+  std::optional<Lens> other_lens_;       ///< The lens while it is off, and none while it is on.
+  std::optional<SpotLight> other_spot_;  ///< Likewise.
   std::optional<float> hour_;
 };
 

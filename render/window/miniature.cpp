@@ -53,7 +53,7 @@ void PaintThings(const Shot& shot, const RealScene& scene, std::span<const Keepo
           }))
         continue;
       const auto disparity =
-          cv::saturate_cast<std::uint16_t>(256 * small.view.fx * small.baseline_m / seen.z());
+          cv::saturate_cast<std::uint16_t>(kDisparityUnits * small.view.fx * small.baseline_m / seen.z());
       for (int i = 0; i < splat.area(); ++i) {
         const cv::Point at = splat.tl() + cv::Point(i % splat.width, i / splat.width);
         if (small.disparity(at) > disparity) continue;
@@ -104,7 +104,7 @@ Shot MiniatureShot(const Shot& shot, const Stage& stage, const View& view) {
   const GroundNearness ground(small);
   for (auto pixel = small.disparity.begin(); pixel != small.disparity.end(); ++pixel) {
     if (*pixel == 0)
-      *pixel = cv::saturate_cast<std::uint16_t>(256 * view.fx * small.baseline_m *
+      *pixel = cv::saturate_cast<std::uint16_t>(kDisparityUnits * view.fx * small.baseline_m *
                                                 ground(pixel.pos().x, pixel.pos().y));
   }
   return small;

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "render/app/set_up_shot.h"
 #include "render/window/keys.h"
 #include "render/window/miniature.h"
 #include "render/window/overlay.h"

@@ -41,8 +41,8 @@ Window::Window(cv::Size size) {
     OwnerOf(window).pointer_ = Eigen::Vector2d(x, y).cast<float>();
     OwnerOf(window).Note({.kind = Kind::kMove, .pointer = {0, 0}});
   });
-  glfwSetMouseButtonCallback(window_, [](GLFWwindow* window, int button, int action, int modifiers) {
-    OwnerOf(window).Note({action == GLFW_PRESS ? Kind::kPress : Kind::kRelease, {0, 0}, button, modifiers});
+  glfwSetMouseButtonCallback(window_, [](GLFWwindow* window, int button, int action, int) {
+    OwnerOf(window).Note({action == GLFW_PRESS ? Kind::kPress : Kind::kRelease, {0, 0}, button});
   });
   glfwSetScrollCallback(window_, [](GLFWwindow* window, double, double notches) {
     OwnerOf(window).Note({.kind = Kind::kScroll, .pointer = {0, 0}, .scroll = static_cast<float>(notches)});
@@ -51,7 +51,9 @@ Window::Window(cv::Size size) {
     // GLFW names keys by their place on a US keyboard; a letter should be the one that is printed on it.
     const char* name = glfwGetKeyName(key, scancode);
     if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') key = GLFW_KEY_A + (name[0] - 'a');
-    if (action != GLFW_RELEASE) OwnerOf(window).Note({Kind::kKey, {0, 0}, key, modifiers});
+    // Ctrl+Z, typed from habit, must not shrink a model; Ctrl+S means what S does.
+    if ((modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_ALT | GLFW_MOD_SUPER)) != 0 && key != GLFW_KEY_S) return;
+    if (action != GLFW_RELEASE) OwnerOf(window).Note({Kind::kKey, {0, 0}, key});
   });
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
@@ -98,10 +100,10 @@ void Window::EndFrame() {
 void Window::Resize(cv::Size size) {
   const GLFWvidmode* screen =
       glfwGetPrimaryMonitor() != nullptr ? glfwGetVideoMode(glfwGetPrimaryMonitor()) : nullptr;
-  const double fit =
-      screen == nullptr
-          ? 1
-          : std::min({1.0, 0.9 * screen->width / size.width, 0.9 * screen->height / size.height});
+  constexpr double kScreenShare = 0.9;  // Leaves room for its frame and the desktop's panels.
+  const double fit = screen == nullptr ? 1
+                                       : std::min({1.0, kScreenShare * screen->width / size.width,
+                                                   kScreenShare * screen->height / size.height});
   glfwSetWindowSize(window_, cvRound(size.width * fit), cvRound(size.height * fit));
 }
 

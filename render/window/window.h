@@ -1,8 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <memory>
 #include <opencv2/core/mat.hpp>
+#include <string>
 #include <vector>
 
 struct GLFWwindow;
@@ -16,7 +16,6 @@ struct InputEvent {
   Kind kind;
   Eigen::Vector2f pointer;  ///< In the window, from its top left.
   int code = 0;             ///< GLFW's mouse button or key.
-  int modifiers = 0;        ///< GLFW's.
   float scroll = 0;         ///< Notches, positive away from the user.
 };
 

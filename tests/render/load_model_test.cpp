@@ -83,6 +83,37 @@ TEST_F(ModelFile, FacesAreSmoothedAcrossAShallowBendOnly) {
   EXPECT_TRUE(ridge_of("-1").isApprox(Eigen::Vector3f(1, 0, 1).normalized()));
 }
 
+TEST_F(ModelFile, ObjIsReadWholeHoweverItIsTyped) {
+  // The last vertex is unused, so that a skipped one would give a wrong model and no error.
+  const Model model =
+      LoadModel(folder.Write("typed.OBJ",
+                             "\xEF\xBB\xBFv 0 0 0\r\n"
+                             "# from C:\\models\\\r\n"
+                             "v .5 0 0 # 2\r\n"
+                             "\tv 0 0 \\\r\n -2\r\n"
+                             "v 0 .3e1 0\r\nv 9 9 9\r\nvt .25 .75\r\n"
+                             "f 1/1 3/1 2/1\r\nf 1/1 2/1 4/1 # front\r\n  f 2/1 3/1 4/1\r\nf 3/1 1/1 4/1"));
+  EXPECT_THAT(model, Reaches(0.5, 2, 3));
+  EXPECT_EQ(model.triangles.size(), 4);
+  EXPECT_EQ(model.vertices[0].uv, Eigen::Vector2f(0.25F, 0.25F));
+  EXPECT_THAT(
+      LoadModel(folder.Write("rgba.obj", "v 1 0 0 1 0 0 1\nv 0 0 -2 1 0 0 1\nv 0 3 0 1 0 0 1\nf 1 2 3\n")),
+      Reaches(1, 2, 3));
+}
+
+TEST_F(ModelFile, MirroredPartIsNotInsideOut) {
+  Export("collada", "a.dae");
+  const Model model = LoadModel(Edit("a.dae", "<matrix", ">1 0 0 0", ">-1 0 0 5"));
+  EXPECT_THAT(model, Reaches(5, 2, 3));
+  const auto volume = [](const Model& solid) {
+    float sum = 0;
+    for (const Triangle& triangle : solid.triangles)
+      sum += solid.AreaVector(triangle).dot(solid.Centroid(triangle)) / 3;
+    return sum;
+  };
+  EXPECT_NEAR(volume(model), volume(LoadModel(obj)), 1e-4);
+}
+
 TEST_F(ModelFile, OptionsSizeAndStandIt) {
   EXPECT_THAT(LoadModel(obj, {.unit_m = 0.01F}), Reaches(0.01, 0.02, 0.03));
   EXPECT_THAT(LoadModel(obj, {.height_m = 1.5F}), Reaches(0.5, 1, 1.5));
@@ -112,6 +143,11 @@ TEST_F(ModelFile, BadOnesGetAnErrorThatNamesTheCause) {
   EXPECT_THAT([&] { LoadModel(folder / "missing.glb"); }, Refuses("missing.glb: No such file"));
   EXPECT_THAT(loading("lines.obj", "v 0 0 0\nv 1 1 1\nl 1 2\n"), Refuses("no faces"));
   EXPECT_THAT(loading("nan.obj", "v nan 0 0\nv 1 1 1\nv 1 0 1\nf 1 2 3\n"), Refuses("not a finite number"));
+  EXPECT_THAT(loading("short.obj", std::string("\nv 1 2\n") + kTetrahedron),
+              Refuses("line 2: a vertex has 2 numbers"));
+  const std::string off = "OFF\n3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
+  EXPECT_THAT(loading("index.off", off + "3 0 1 7\n"), Refuses("names a vertex"));
+  EXPECT_THAT(loading("polygon.off", off + "10 0 1 2 0 1 2 0 1 2 0\n"), Refuses("triangulate"));
   EXPECT_THAT(loading("vast.obj", "v 0 0 0\nv 1e6 1 1\nv 1 0 1\nf 1 2 3\n"), Refuses("--unit"));
   EXPECT_THAT(loading("notes.txt", "no model at all"), Refuses("notes.txt"));
   std::filesystem::resize_file(obj, kMaxModelFileBytes + 1);

@@ -32,6 +32,12 @@ Rgb Sunny(const Eigen::Vector3f& direction) {
   return Cloudy(direction) + (direction.dot(kPanoramaSun) > 0.9998F ? Rgb(1500, 1200, 900) : Rgb::Zero());
 }
 
+/// A low red band under a blue sky, over dark ground: one light of the dome holds both colours.
+Rgb Sunrise(const Eigen::Vector3f& direction) {
+  if (direction.z() < 0) return Rgb::Constant(0.03F);
+  return direction.z() < 0.1F ? Rgb(4, 1, 0.1F) : Rgb(0.1F, 0.4F, 1.2F);
+}
+
 Shot ShotOf(const SphereMap& map, const Eigen::Vector3f& eye, const Eigen::Vector3f& target) {
   Shot shot = OpenGround(eye, target, {});
   shot.picture.release();
@@ -83,12 +89,17 @@ TEST(Panoramas, HdrAndExrAreReadAndDamageIsNamed) {
 
 TEST_F(PanoramaScene, MatteBallIsWithinThreePerCentOfDirectIntegration) {
   const Eigen::Vector3f centre(0, 0, 20);
-  const Stage stage = StageOf(Ball(1, 20, Matte(0.5F), 64));
-  for (const SphereMap& map : {Painted(Sunny, 256), Painted(Cloudy, 256)}) {
+  const Stage stage = StageOf(Ball(1, 20, Matte(0.5F), 64), {.turn_deg = 70});
+  for (const SphereMap& map : {Painted(Sunny, 256), Painted(Cloudy, 256), Painted(Sunrise, 256)}) {
     const Shot shot = ShotOf(map, {0, -4, 20}, centre);
     const cv::Mat3b picture = compositor.Draw(shot, stage);
-    for (const SkyAngles& facing : {SkyAngles{180, 0}, {150, 45}, {225, 10}, {190, -35}, {135, -10}}) {
-      const Eigen::Vector3f normal = DirectionInWorld(facing);
+    for (const SkyAngles& facing :
+         {SkyAngles{180, 0}, {150, 45}, {225, 10}, {190, -35}, {135, -10}, {180, -55}}) {
+      // The normal under the middle of the nearest pixel.
+      const cv::Point2f at = shot.view.PixelOf(centre + DirectionInWorld(facing)).value();
+      const Eigen::Vector3f ray = shot.view.Ray(at.x, at.y).normalized();
+      const Eigen::Vector3f miss = (shot.view.eye - centre) - (shot.view.eye - centre).dot(ray) * ray;
+      const Eigen::Vector3f normal = miss - std::sqrt(1 - miss.squaredNorm()) * ray;
       Rgb expected = Rgb::Zero();
       SphereGrid(map.size())
           .ForEach([&](cv::Point pixel, const Eigen::Vector3f& direction, float solid_angle) {

@@ -3,6 +3,7 @@
 
 #include <fstream>
 
+#include "render/planes/irradiance_map.h"
 #include "render/planes/parts.h"
 #include "render/planes/weights.h"
 #include "tests/render/shapes.h"
@@ -41,6 +42,21 @@ TEST(GeodesicDome, WeightsOfAnEvenSphereGivePiOnEverySurface) {
     }
     RC_ASSERT(std::abs(irradiance / kPi - 1) < 0.025F);
   }));
+}
+
+TEST(IrradianceMaps, EqualDirectIntegrationForEveryNormal) {
+  SphereMap map(8, 16);
+  cv::RNG(1).fill(map, cv::RNG::UNIFORM, 0, 1);
+  const cv::Mat3f irradiance = IrradianceMap(map);
+  ASSERT_EQ(irradiance.size(), cv::Size(17, 9));
+  for (auto entry = irradiance.begin(); entry != irradiance.end(); ++entry) {
+    const Eigen::Vector3f normal = DirectionInWorld({22.5 * entry.pos().x - 90, 90 - 22.5 * entry.pos().y});
+    Rgb expected = Rgb::Zero();
+    SphereGrid(map.size()).ForEach([&](cv::Point pixel, const Eigen::Vector3f& direction, float solid_angle) {
+      expected += RgbOf(map(pixel)) * solid_angle * std::max(direction.dot(normal), 0.0F);
+    });
+    EXPECT_TRUE(RgbOf(*entry).isApprox(expected, 1e-4F)) << entry.pos();
+  }
 }
 
 TEST(ShadowVolumes, AreWatertightForAnyLightAndMesh) {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "camera/files/picture_file.h"
 #include "render/app/scene.h"
@@ -97,7 +97,42 @@ TEST_F(RenderProgram, FisheyeVideoDrivesTheLightFrameByFrame) {
   EXPECT_LT(east_less_west("out/000001.png"), -15);
 }
 
+TEST_F(RenderProgram, PanoramaBesideASourceShapesTheSkyAndNothingElse) {
+  const auto under = [&](const std::string& name, int bright_half, int level) {
+    cv::Mat3b fisheye(64, 64, cv::Vec3b());
+    fisheye.colRange(32 * bright_half, 32 * bright_half + 32) =
+        cv::Vec3b::all(static_cast<std::uint8_t>(level));
+    WritePicture(folder / (name + ".png"), fisheye);
+    const Outcome outcome =
+        Render({"demo", "--count=12", "--at=0,4.4", "--environment", name + ".png", "--output", name});
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    return ReadPicture(folder / (name + "/000011.png"));
+  };
+  const cv::Mat3b east = under("east", 0, 200);
+  EXPECT_LE(cv::norm(under("dim", 0, 60), east, cv::NORM_INF), 1) << "the sky's strength is the estimate's";
+
+  const cv::Mat3b west = under("west", 1, 200);
+  EXPECT_EQ(cv::norm(east.rowRange(0, 20), west.rowRange(0, 20), cv::NORM_INF), 0) << "the video stays";
+  // The camera looks north, so the pawn's east side is on the right.
+  cv::Mat1b brighter;
+  cv::Mat1b darker;
+  cv::extractChannel(east - west, brighter, 0);
+  cv::extractChannel(west - east, darker, 0);
+  const auto mean_column = [](const cv::Mat1b& gain) {
+    const cv::Moments moments = cv::moments(gain > 8, true);
+    EXPECT_GT(moments.m00, 100);
+    return moments.m10 / moments.m00;
+  };
+  EXPECT_GT(mean_column(brighter), mean_column(darker) + 10);
+}
+
+TEST_F(RenderProgram, ModelOutOfViewIsReported) {
+  const Outcome outcome = Render({"demo", "--count=12", "--at=0,-3", "--output", "out"});
+  EXPECT_THAT(outcome.errors, HasSubstr("the pawn is out of view at 0.00,-3.00"));
+}
+
 TEST_F(RenderProgram, MistakesAreNamed) {
+  folder.Write("rig.yaml", "");
   const std::vector<std::tuple<Arguments, int, std::string>> cases = {
       {{"demo", "--model", "missing.glb"}, 1, "missing.glb: No such file"},
       {{"demo", "--at=1"}, 2, "--at"},
@@ -107,6 +142,7 @@ TEST_F(RenderProgram, MistakesAreNamed) {
       {{"--environment", "missing.hdr"}, 1, "missing.hdr: No such file"},
       {{"demo", "--scene", folder.Write("a.yaml", "models:\n  - tunr: 3\n")}, 1, "a.yaml:2"},
       {{"demo", "--scene", folder.Write("b.yaml", "format: 2\n")}, 1, "later release"},
+      {{"demo", "--count=1", "--output", "left/"}, 1, "holds a recording's pictures"},
       {{"demo", "--output", folder / "a.yaml"}, 1, "cannot make the folder"}};
   for (const auto& [arguments, status, cause] : cases) {
     const Outcome outcome = Render(arguments);
@@ -131,6 +167,28 @@ TEST(SceneFile, KeepsEverythingAndAnyFileName) {
       scene.models[0].placement.WorldFromModel({0, 0, 1})));
   EXPECT_EQ(read.spot.value().position, scene.spot->position);
   EXPECT_EQ(read.spot->cone_deg, 20);
+}
+
+TEST(SceneFile, IsNeverReplacedByOneThatCannotBeRead) {
+  const Scratch folder;
+  const std::string file = folder.Write("scene.yaml", "models: [{}]\n");
+  const Scene scene{.models = {{}}, .spot = SpotLight{.position = {1, 2, 3}, .target = {1, 2, 3}}};
+  EXPECT_THAT([&] { WriteSceneFile(file, scene); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("own position")));
+  EXPECT_EQ(folder.Read("scene.yaml"), "models: [{}]\n");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(SceneFile, KeepsItsPermissionsAndLinksToModels) {
+  namespace fs = std::filesystem;
+  const Scratch folder;
+  fs::create_symlink(folder.Write("third.obj", ""), folder / "latest.obj");
+  const std::string file = folder.Write("scene.yaml", "models: [{file: latest.obj}]\n");
+  const fs::perms shared = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_write;
+  fs::permissions(file, shared);
+  WriteSceneFile(file, ReadSceneFile(file));
+  EXPECT_THAT(folder.Read("scene.yaml"), HasSubstr("file: latest.obj"));
+  EXPECT_EQ(fs::status(file).permissions(), shared);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <opencv2/imgproc.hpp>
 
+#include "render/passes/virtual_layer.h"
 #include "tests/render/drawing.h"
 
 namespace gnomon::render {
@@ -65,6 +66,15 @@ TEST_F(Glass, ScreenDoorAndAFullBufferGiveTheSameOnAverage) {
     EXPECT_THAT(Eigen::Array3d(mean[2], mean[1], mean[0]).cast<float>().eval(), RgbNear(expected, 0.015F))
         << layers;
   }
+}
+
+TEST_F(Glass, SamplesAndListsStayWithinWhatOpenGlPromises) {
+  EXPECT_EQ(AffordableAntialias({3840, 2160}, 2), 2);
+  EXPECT_EQ(AffordableAntialias({1920, 1080}, 4), 4);
+  EXPECT_EQ(AffordableAntialias({4096, 4096}, 4), 1);
+  EXPECT_EQ(AffordableAntialias({5000, 10}, 4), 3);
+  EXPECT_TRUE(FragmentLists().Clear({64, 48}));
+  EXPECT_FALSE(FragmentLists().Clear({2 * 3840, 2 * 2160}));
 }
 
 TEST_F(Glass, PanesCastLighterShadowsAndCutOutsNone) {

@@ -6,6 +6,7 @@
 
 #include "camera/files/picture_file.h"
 #include "render/app/orbit.h"
+#include "render/window/desk.h"
 #include "render/window/miniature.h"
 #include "tests/render/programs.h"
 #include "tests/render/shapes.h"
@@ -94,7 +95,7 @@ TEST_F(RenderWindow, ModelIsDraggedTurnedScaledAndSaved) {
   const cv::Point drop = grip + *view.PixelOf({0.6F, 0.5F, 0}) - *view.PixelOf({0, 0, 0});
   Drag(grip, drop);
   Drag(drop, drop - cv::Point(20, 0), "3");
-  Do({"click", "4", "key", "e"});
+  Do({"click", "4", "key", "e", "ctrl+z"});
   const Placement placement = SavedScene().models.at(0).placement;
   EXPECT_LT((placement.at - Eigen::Vector2f(0.6F, 0.5F)).norm(), 0.03F);
   EXPECT_NEAR(placement.turn_deg, 10 + 15, 0.01);
@@ -152,6 +153,23 @@ TEST_F(RenderWindow, SaysStaleWhenTheDaemonIsGoneAndStillDraws) {
   const cv::Mat3b before = Still();
   Do({"key", "x"});
   EXPECT_GT(cv::norm(Still(), before, cv::NORM_INF), 20);
+}
+
+TEST(LampSwitch, BringsBackTheScenesOwnLamp) {
+  StagedScene staged({.models = {}, .spot = SpotLight{.cone_deg = 17}}, kDefaultDomeLights, "");
+  Desk desk({}, staged);
+  desk.ToggleSpot();
+  EXPECT_FALSE(staged.scene.spot.has_value());
+  desk.ToggleSpot();
+  EXPECT_EQ(staged.scene.spot.value().cone_deg, 17);
+}
+
+TEST(OrbitCamera, KeepsATinyModelBeyondTheNearPlane) {
+  const Eigen::AlignedBox3f bounds(Eigen::Vector3f::Zero(), Eigen::Vector3f::Constant(0.002F));
+  const View view = Orbit({}, bounds).view();
+  for (const Eigen::Vector3f& corner : Corners(bounds, Eigen::Affine3f::Identity())) {
+    EXPECT_TRUE(view.PixelOf(corner).has_value());
+  }
 }
 
 TEST(Miniature, CutsAwayAWallThatWouldHideAModel) {
