@@ -11,8 +11,10 @@
 #include <algorithm>
 #include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
+#include <fstream>
 #include <mutex>
 #include <span>
+#include <sstream>
 
 #include "camera/files/fail.h"
 #include "camera/files/file.h"
@@ -30,11 +32,13 @@ struct Remark {
   bool is_fatal;
 };
 
+constexpr std::string_view kCutShort = "it has fewer vertices or faces than its header says";
+
 constexpr std::array<Remark, 5> kRemarks = {{
     {"OFF: Faces with zero indices",
      "a face has no corners, or more than the 9 that can be read (triangulate it)", true},
     {"OFF: Vertex index is out of range", "a face names a vertex that the file does not have", true},
-    {"OFF: The number of", "it has fewer vertices or faces than its header says", true},
+    {"OFF: The number of", kCutShort, true},
     {"STL: unexpected EOF", "it has no \"endsolid\", so it may be cut short", false},
     {"OBJ: Unable to locate fallback material", "its .mtl file is missing; drawing it in grey", false},
 }};
@@ -119,8 +123,27 @@ void CheckFileSize(const std::filesystem::path& file) {
   }
 }
 
+/// Where a PLY file of text stops short, assimp repeats its last line, and logs nothing.
+void CheckPlyIsWhole(const std::filesystem::path& file) {
+  std::ifstream lines(file);
+  std::int64_t missing = 0;
+  for (std::string line; std::getline(lines, line) && !line.starts_with("end_header");) {
+    std::string keyword;
+    std::string name;
+    std::uint32_t count = 0;
+    std::istringstream(line) >> keyword >> name >> count;
+    if (keyword == "format" && name != "ascii") return;
+    if (keyword == "element" && (name == "vertex" || name == "face")) missing += count;
+  }
+  if (!lines) return;  // Its lines end in some other way.
+  for (std::string line; std::getline(lines >> std::ws, line);) --missing;
+  if (missing > 0) Fail("{}", kCutShort);
+}
+
 const aiScene& ReadScene(const std::filesystem::path& file, Assimp::Importer& importer) {
-  if (Lowercased(file.extension().string()) == ".obj") {
+  const std::string extension = Lowercased(file.extension().string());
+  if (extension == ".ply") CheckPlyIsWhole(file);
+  if (extension == ".obj") {
     // The importer deletes it.
     importer.SetIOHandler(new ReplacedFile(file.string(), PlainObj(ReadTextFile(file, kMaxModelFileBytes))));
   }

@@ -148,6 +148,9 @@ TEST_F(ModelFile, BadOnesGetAnErrorThatNamesTheCause) {
   const std::string off = "OFF\n3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n";
   EXPECT_THAT(loading("index.off", off + "3 0 1 7\n"), Refuses("names a vertex"));
   EXPECT_THAT(loading("polygon.off", off + "10 0 1 2 0 1 2 0 1 2 0\n"), Refuses("triangulate"));
+  Export("ply", "whole.ply");
+  const std::string ply = folder.Read("whole.ply");
+  EXPECT_THAT(loading("cut.ply", ply.substr(0, ply.rfind("\n3 "))), Refuses("fewer vertices or faces"));
   EXPECT_THAT(loading("vast.obj", "v 0 0 0\nv 1e6 1 1\nv 1 0 1\nf 1 2 3\n"), Refuses("--unit"));
   EXPECT_THAT(loading("notes.txt", "no model at all"), Refuses("notes.txt"));
   std::filesystem::resize_file(obj, kMaxModelFileBytes + 1);
