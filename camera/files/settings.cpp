@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 
@@ -64,6 +65,13 @@ struct Settings::Mapping {
   const Entry* Find(std::string_view key) const {
     const auto found = entries.find(key);
     return found == entries.end() || found->second.value.IsNull() ? nullptr : &found->second;
+  }
+
+  std::filesystem::path PathOf(const std::string& text) const {
+    if (text != "~" && !text.starts_with("~/")) return file.parent_path() / text;
+    const char* home = std::getenv("HOME");
+    if (home == nullptr) Fail("{}: {} needs a home folder, and HOME is not set", file.string(), Quoted(text));
+    return home + text.substr(1);
   }
 
   std::filesystem::path file;
@@ -199,12 +207,12 @@ std::optional<int> Settings::Choice(std::string_view key, Words choices) const {
 std::optional<std::filesystem::path> Settings::Path(std::string_view key) const {
   const std::optional<std::string> text = Text(key);
   if (!text) return std::nullopt;
-  return mapping_->file.parent_path() / *text;
+  return mapping_->PathOf(*text);
 }
 
 std::vector<std::filesystem::path> Settings::Paths(std::string_view key) const {
   std::vector<std::filesystem::path> paths;
-  for (const std::string& text : Texts(key)) paths.push_back(mapping_->file.parent_path() / text);
+  for (const std::string& text : Texts(key)) paths.push_back(mapping_->PathOf(text));
   return paths;
 }
 

@@ -44,7 +44,7 @@ class Settings {
   /// The index of the value among `choices`, in any case.
   std::optional<int> Choice(std::string_view key, Words choices) const;
 
-  /// A relative path starts from the file's folder.
+  /// A relative path starts from the file's folder, and "~/" from the home folder.
   std::optional<std::filesystem::path> Path(std::string_view key) const;
 
   /// One value or a list of them; empty if absent.

@@ -1,5 +1,6 @@
 #include "camera/files/text.h"
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -52,11 +53,14 @@ std::optional<double> ParseNumber(std::string_view text) {
 
 std::string Quoted(std::string_view text) {
   constexpr size_t kLongest = 60;
-  std::string shown(text.substr(0, kLongest));
+  constexpr std::string_view kSchemeEnd = "://";  // What follows may hold a password.
+  const size_t length =
+      std::min(text.substr(0, kLongest).find(kSchemeEnd), kLongest - kSchemeEnd.size()) + kSchemeEnd.size();
+  std::string shown(text.substr(0, length));
   for (char& letter : shown) {
     if (std::iscntrl(static_cast<unsigned char>(letter)) != 0) letter = ' ';
   }
-  return '"' + shown + (text.size() > kLongest ? "...\"" : "\"");
+  return '"' + shown + (text.size() > length ? "...\"" : "\"");
 }
 
 }  // namespace gnomon

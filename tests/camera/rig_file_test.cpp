@@ -6,7 +6,7 @@
 #include "camera/live/modes.h"
 #include "camera/optics.h"
 #include "tests/camera/support/pictures.h"
-#include "tests/service/support/scratch.h"
+#include "tests/service/support/process.h"
 
 namespace gnomon {
 namespace {
@@ -25,6 +25,18 @@ TEST_F(RigFileTest, AStrayCommaIsAnErrorAndNoEndlessLoop) {
        {"\n,", "\n{site: {latitude: 1, longitude: 2}},\n", "\n\"latitude\",\"longitude\"\n"}) {
     EXPECT_THAT(ErrorOf([&] { ReadText(text); }), HasSubstr("rig.yaml:2: not valid YAML")) << text;
   }
+}
+
+TEST_F(RigFileTest, ATildeIsTheHomeFolder) {
+  const Outcome outcome =
+      RunToEnd({"env", "HOME=/home/mine", Program("gnomon"), "estimate", scratch_.Write("video.mp4", ""),
+                "--rig", scratch_.Write("rig.yaml", "camera: {calibration: ~/absent.conf}")});
+  EXPECT_THAT(outcome.errors, HasSubstr(" /home/mine/absent.conf: No such file"));
+}
+
+TEST_F(RigFileTest, AUrlUnderAWrongKeyShowsNoPassword) {
+  EXPECT_THAT(ErrorOf([&] { ReadText("camera:\n  fps: rtsp://admin:s3cret@cam"); }),
+              HasSubstr("is \"rtsp://...\", not"));
 }
 
 TEST_F(RigFileTest, GivesEveryValue) {

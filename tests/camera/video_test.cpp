@@ -134,6 +134,11 @@ TEST_F(VideoTest, AStreamsPasswordReachesNoOutputOrRecording) {
       RunToEnd({Program("gnomon"), "record", server.Url(), "--count", "2", "--output", scratch_ / "take"});
   EXPECT_THAT(saved.output + saved.errors + scratch_.Read("take/rig.yaml"),
               AllOf(HasSubstr("Saved 2 frames"), Not(HasSubstr("s3cret"))));
+
+  const Daemon daemon({server.Url()});
+  const Outcome status = RunToEnd({Program("gnomon"), "status", "--server", daemon.address()});
+  EXPECT_THAT(status.output, AllOf(HasSubstr("rtsp://127.0.0.1"), Not(HasSubstr("s3cret"))));
+  EXPECT_THAT(daemon.errors(), Not(HasSubstr("s3cret")));
 }
 
 }  // namespace
