@@ -1,7 +1,9 @@
+#include <arpa/inet.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
 
+#include "camera/files/descriptor.h"
 #include "tests/service/support/fixtures.h"
 
 namespace gnomon {
@@ -23,6 +25,23 @@ class Http : public ::testing::Test {
 
   std::string Get(const std::string& path, const Arguments& flags = {}) const {
     return RunToEnd(Curl(site_ + path, flags)).output;
+  }
+
+  /// A connection on which `text` has been sent.
+  FileDescriptor Begin(const std::string& text) const {
+    const auto port = static_cast<std::uint16_t>(std::stoi(site_.substr(site_.rfind(':') + 1)));
+    const sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
+    FileDescriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    EXPECT_EQ(connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+    send(connection.get(), text.data(), text.size(), MSG_NOSIGNAL);
+    return connection;
+  }
+
+  /// The start of the answer, which is empty if there is none yet.
+  static std::string AnswerOn(const FileDescriptor& connection, int flags = 0) {
+    std::array<char, 64> text{};
+    recv(connection.get(), text.data(), text.size() - 1, flags);
+    return text.data();
   }
 
   const Scratch scratch_;
@@ -50,6 +69,27 @@ TEST_F(Http, IsReadOnlyAndServesNothingElse) {
   EXPECT_THAT(Get("/metrics"), HasSubstr("404"));
   EXPECT_THAT(Get("/v1/estimates?smoothing=99"), AllOf(HasSubstr("400"), HasSubstr("outside 0..60")));
   EXPECT_THAT(Get("/v1/estimates?rate=1"), AllOf(HasSubstr("400"), HasSubstr("max_rate")));
+}
+
+TEST_F(Http, RefusesEndlessHeadersAndIgnoresCostlyOnes) {
+  std::string many = "GET /v1/estimate HTTP/1.1\r\n";
+  for (int line = 0; line < 3000; ++line) many += "a: b\r\n";
+  EXPECT_THAT(AnswerOn(Begin(many)), HasSubstr("431"));
+  EXPECT_THAT(AnswerOn(Begin("GET /" + std::string(17'000, 'a'))), HasSubstr("431"));
+  EXPECT_THAT(AnswerOn(Begin("\r\n\r\n")), HasSubstr("400"));
+  EXPECT_THAT(Get("/v1/estimate", {"--range", "0-,0-,0-", "--header", "Accept-Encoding: br", "--cookie",
+                                   "large=" + std::string(4000, 'a')}),
+              AllOf(HasSubstr("200 OK"), HasSubstr(R"("status")"), Not(HasSubstr("Content-Encoding"))));
+}
+
+TEST_F(Http, SlowClientsKeepNobodyOutAndAreTurnedAway) {
+  std::vector<FileDescriptor> slow(300);
+  for (FileDescriptor& connection : slow) connection = Begin("GET /v1/estimate HTTP/1.1\r\nX: ");
+  EXPECT_THAT(Get("/v1/estimate"), HasSubstr("200 OK"));
+  EXPECT_TRUE(Eventually([&] {
+    send(slow.back().get(), "a", 1, MSG_NOSIGNAL);
+    return AnswerOn(slow.back(), MSG_DONTWAIT).starts_with("HTTP/1.1 408");
+  }));
 }
 
 TEST_F(Http, StreamsEventsUpToItsLimitAndFreesAPlace) {

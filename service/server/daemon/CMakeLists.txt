@@ -4,7 +4,7 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET GLOBAL prometheus-cpp-core
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET GLOBAL libsystemd)
 
 gnomon_library(gnomon_daemon
-  SOURCES config.cpp daemon.cpp http_endpoint.cpp metrics.cpp web_server.cpp
+  SOURCES config.cpp daemon.cpp http_endpoint.cpp metrics.cpp request_gate.cpp web_server.cpp
   PUBLIC gnomon_server
   PRIVATE gnomon_camera PkgConfig::httplib PkgConfig::prometheus PkgConfig::systemd spdlog::spdlog)
 
