@@ -114,7 +114,6 @@ Estimate FromMessage(const v1::Estimate& message) {
   if (message.has_shadow()) estimate.shadow = FromMessage(message.shadow());
   estimate.pose = FromMessage(message.pose());
   for (const v1::Warning& warning : message.warnings()) {
-    if (warning.kind() == v1::Warning::LIGHT_HELD) continue;  // The daemon's, not the estimator's.
     estimate.warnings.push_back({static_cast<Warning::Kind>(warning.kind() - 1), warning.sentence()});
   }
   return estimate;

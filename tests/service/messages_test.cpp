@@ -2,8 +2,10 @@
 #include <rapidcheck.h>
 
 #include "camera/files/file.h"
+#include "estimation/daylight/harmonics.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
+#include "service/server/publishing/publication.h"
 #include "service/server/push_source.h"
 #include "service/server/scene_store.h"
 #include "tests/service/support/fixtures.h"
@@ -31,6 +33,20 @@ TEST(EstimateMessage, SurvivesTheRoundTrip) {
   EXPECT_EQ(message.warnings(0).kind(), v1::Warning::OVEREXPOSED);
   EXPECT_EQ(message.sky().shape().corona().g(), 0.3F);
   EXPECT_EQ(ToJson(ToMessage(FromMessage(message))), ToJson(message));
+}
+
+TEST(EstimateMessage, AHeldLightIsStillMarkedWhenReadBack) {
+  EXPECT_THAT(ToJson(ToMessage(FromMessage(Publication(SunnyEstimate(), true).message()))),
+              HasSubstr("LIGHT_HELD"));
+}
+
+TEST(EstimateMessage, ThePublicIsNotToldALostCamerasAddress) {
+  Estimate estimate;
+  estimate.warnings = {{Warning::Kind::kCameraLost, "rtsp://camera.example.org/token: no frames are coming"}};
+  const Publication publication(estimate, false);
+  EXPECT_THAT(publication.message().warnings(0).sentence(), HasSubstr("token"));
+  EXPECT_THAT(publication.public_json(), HasSubstr("CAMERA_LOST"));
+  EXPECT_THAT(publication.public_json(), ::testing::Not(HasSubstr("token")));
 }
 
 TEST(EstimateMessage, AnEasternSunIsUpAndToTheRightOfACameraThatLooksNorth) {
@@ -62,6 +78,14 @@ TEST(EstimateMessage, HarmonicsMatchTheTestVectorsOfTheContract) {
       EXPECT_NEAR(message.harmonics(i).g(), i == 0 ? known.c0 : (i == 2 ? known.c2 : 0), 5e-3) << i;
     }
   }
+}
+
+TEST(EstimateMessage, ASkyTurnedToTheNorthOrEastMatchesTheOtherTestVectors) {
+  const Harmonics above = AmbientHarmonics(Rgb::Constant(kPi), {}, Eigen::Vector3f::UnitZ(), Rgb::Zero());
+  const Harmonics north = InOtherAxes(above, Eigen::Matrix3f{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}});
+  const Harmonics east = InOtherAxes(above, Eigen::Matrix3f{{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}});
+  EXPECT_NEAR(north[1][0], 1.534990, 5e-3);
+  EXPECT_NEAR(east[3][0], 1.534990, 5e-3);
 }
 
 TEST(EstimateMessage, RelativeLightIsTheSameAtAnyExposure) {

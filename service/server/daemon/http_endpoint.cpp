@@ -36,7 +36,7 @@ class EventOutbox : public EstimateOutbox {
     const SharedPublication publication = std::move(newest_);
     if (!publication && closed_) return std::nullopt;
     lock.unlock();
-    return publication ? "data: " + publication->json() + "\n\n" : ":\n\n";
+    return publication ? "data: " + publication->public_json() + "\n\n" : ":\n\n";
   }
 
  private:
@@ -113,7 +113,7 @@ std::unique_ptr<WebServer> ServeEstimatesOverHttp(EstimateHub& hub, const HttpOp
       [options](const Request& request, Response& response) { AddHeaders(options, request, response); });
 
   server->routes().Get("/v1/estimate", [&hub](const Request& /*request*/, Response& response) {
-    response.set_content(hub.Latest()->json() + "\n", "application/json");
+    response.set_content(hub.Latest()->public_json() + "\n", "application/json");
   });
 
   const auto open_streams = std::make_shared<std::atomic<int>>(0);

@@ -26,8 +26,15 @@ const std::string& Publication::wire() const {
   return wire_;
 }
 
-const std::string& Publication::json() const {
-  std::call_once(printed_, [this] { json_ = ToJson(message()); });
+const std::string& Publication::public_json() const {
+  std::call_once(printed_, [this] {
+    v1::Estimate estimate = message();
+    for (v1::Warning& warning : *estimate.mutable_warnings()) {
+      // The cause holds a stream's address, which may be all that it takes to watch it.
+      if (warning.kind() == v1::Warning::CAMERA_LOST) warning.set_sentence("The camera delivers no frames.");
+    }
+    json_ = ToJson(estimate);
+  });
   return json_;
 }
 

@@ -20,7 +20,9 @@ class Publication {
 
   const v1::Estimate& message() const;
   const std::string& wire() const;
-  const std::string& json() const;
+
+  /// For anyone at all: it does not name the camera.
+  const std::string& public_json() const;
 
  private:
   Estimate estimate_;
