@@ -34,9 +34,9 @@ Estimate Pipeline::ProcessOutage(const Outage& outage) {
   return estimator_->ProcessOutage(outage.noticed, outage.cause);
 }
 
-bool Pipeline::Resume(const LearnedScene& scene, Frame& first_frame) {
-  FillDisparity(first_frame);
-  return estimator_->Resume(scene, first_frame);
+bool Pipeline::Resume(const LearnedScene& scene, Frame& next_frame) {
+  FillDisparity(next_frame);
+  return estimator_->Resume(scene, next_frame);
 }
 
 void Pipeline::Reset() {

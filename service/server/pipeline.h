@@ -27,8 +27,8 @@ class Pipeline {
   /// The estimate to give while the source has no frames.
   Estimate ProcessOutage(const Outage& outage);
 
-  /// Takes up a saved scene before `first_frame` is processed. False if that shows another view.
-  bool Resume(const LearnedScene& scene, Frame& first_frame);
+  /// Takes up a saved scene before `next_frame` is processed. False if that shows another view.
+  bool Resume(const LearnedScene& scene, Frame& next_frame);
 
   /// Forgets all that it has learned.
   void Reset();

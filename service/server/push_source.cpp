@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "camera/background.h"
 #include "gnomon/v1/service.pb.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
@@ -27,9 +28,12 @@ constexpr std::int64_t kLatestTimeS = 7'258'118'400;
 void PushSource::Push(const v1::PushedFrame& message) {
   Frame frame;
   frame.captured = Now();
-  frame.left = ImageFromMessage(message.picture(), CV_8UC3, rig_.size, "picture");
-  if (frame.left.empty()) throw std::invalid_argument("the frame has no picture");
-  frame.disparity = DisparityOf(message);
+  // OpenCV leaks for each of gRPC's threads that calls it.
+  BackgroundJob<void>([&] {
+    frame.left = ImageFromMessage(message.picture(), CV_8UC3, rig_.size, "picture");
+    if (frame.left.empty()) throw std::invalid_argument("the frame has no picture");
+    frame.disparity = DisparityOf(message);
+  }).Take();
   const UtcTime arrival = *frame.captured.utc;
   if (message.has_time()) {
     if (message.time().seconds() < kEarliestTimeS || message.time().seconds() >= kLatestTimeS) {

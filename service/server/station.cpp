@@ -2,13 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
+#include "camera/background.h"
 #include "service/server/frame_message.h"
 
 namespace gnomon {
 namespace {
-
-// A camera's first frames may be black while its exposure settles, and must not cost the saved scene.
-constexpr std::chrono::seconds kResumePatience{2};
 
 // A young scene is saved often and a settled one seldom, which spares a small computer's flash memory.
 constexpr std::chrono::seconds kFirstSaveInterval{5};
@@ -23,7 +21,10 @@ Station::Station(std::unique_ptr<FrameSource> source, StationOptions options)
       estimates_(options_.limits.estimate_subscribers),
       frames_(rig_, options_.limits.frame_subscribers),
       pipeline_(rig_) {
-  if (options_.scene_file) saved_scene_ = store_.emplace(*options_.scene_file, rig_).Load();
+  if (!options_.scene_file) return;
+  if (std::optional<LearnedScene> scene = store_.emplace(*options_.scene_file, rig_).Load()) {
+    pending_scene_.emplace(std::move(*scene));
+  }
 }
 
 void Station::Run(const std::stop_token& stop) {
@@ -41,7 +42,10 @@ void Station::Run(const std::stop_token& stop) {
 
 void Station::Take(Frame& frame) {
   const std::lock_guard lock(pipeline_mutex_);
-  if (StillResuming(frame)) return;
+  if (pending_scene_ && pending_scene_->TryToResume(pipeline_, frame)) {
+    spdlog::info("resumed the saved scene");
+    pending_scene_.reset();
+  }
   Estimate estimate = pipeline_.Process(frame);
   statistics_.CountFrame(frame, pipeline_, source_->DroppedFrames());
   const SharedPublication publication = Publish(std::move(estimate));
@@ -56,21 +60,11 @@ void Station::Take(const Outage& outage) {
   Publish(pipeline_.ProcessOutage(outage));
 }
 
-bool Station::StillResuming(Frame& frame) {
-  if (!saved_scene_) return false;
-  if (!resuming_since_) resuming_since_ = frame.captured.elapsed;
-  if (pipeline_.Resume(*saved_scene_, frame)) {
-    spdlog::info("resumed the saved scene");
-  } else if (frame.captured.elapsed - *resuming_since_ < kResumePatience) {
-    return true;
-  } else {
-    store_->SetAside("the camera shows another view");
-  }
-  saved_scene_.reset();
-  return false;
-}
-
 SharedPublication Station::Publish(Estimate estimate) {
+  if (store_ && pending_scene_ && pending_scene_->IsRefutedBy(estimate)) {
+    store_->SetAside("the camera shows another view");
+    pending_scene_.reset();
+  }
   const bool held = hold_.Apply(estimate);
   auto publication = std::make_shared<const Publication>(std::move(estimate), held);
   estimates_.Publish(publication);
@@ -100,10 +94,13 @@ std::optional<v1::Inspection> Station::Inspect() const {
   std::unique_lock lock(pipeline_mutex_);
   if (!latest_frame_) return std::nullopt;
   const SharedPublication publication = estimates_.Latest();
-  const Snapshot snapshot = {rig_, *latest_frame_, publication->estimate(), pipeline_.estimator().Maps(),
-                             pipeline_.estimator().Inspect()};
+  Snapshot snapshot = {rig_, *latest_frame_, publication->estimate(), {}, {}};
+  BackgroundJob<void>([&] {
+    snapshot.maps = pipeline_.estimator().Maps();
+    snapshot.inspection = pipeline_.estimator().Inspect();
+  }).Take();
   lock.unlock();
-  v1::Inspection message = ToMessage(snapshot);
+  v1::Inspection message = BackgroundJob<v1::Inspection>([&] { return ToMessage(snapshot); }).Take();
   *message.mutable_frame()->mutable_estimate() = publication->message();
   return message;
 }
@@ -124,9 +121,9 @@ void Station::Release(std::chrono::nanoseconds fade) {
 void Station::Reset() {
   const std::lock_guard store_lock(store_mutex_);
   const std::lock_guard lock(pipeline_mutex_);
-  pipeline_.Reset();
+  BackgroundJob<void>([this] { pipeline_.Reset(); }).Take();
   latest_frame_.reset();
-  saved_scene_.reset();
+  pending_scene_.reset();
   if (store_) store_->Remove();
   save_due_ = {};
   save_interval_ = {};
@@ -137,6 +134,7 @@ void Station::SaveScene() {
   if (!store_) return;
   const std::lock_guard store_lock(store_mutex_);
   std::unique_lock lock(pipeline_mutex_);
+  if (pending_scene_) return;
   const std::optional<LearnedScene> scene = pipeline_.estimator().Learned();
   lock.unlock();
   if (!scene) return;

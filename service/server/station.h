@@ -7,6 +7,8 @@
 
 #include "gnomon/v1/service.pb.h"
 #include "service/server/estimate_log.h"
+#include "service/server/fair_mutex.h"
+#include "service/server/pending_scene.h"
 #include "service/server/pipeline.h"
 #include "service/server/publishing/estimate_hub.h"
 #include "service/server/publishing/frame_hub.h"
@@ -24,7 +26,7 @@ struct StationOptions {
 };
 
 /// One camera at work: its frames go through the pipeline and out to the subscribers. One thread calls Run(),
-/// and any thread the rest.
+/// and any thread the rest: those calls leave OpenCV to the background threads, since gRPC's come and go.
 class Station {
  public:
   Station(std::unique_ptr<FrameSource> source, StationOptions options);
@@ -37,6 +39,8 @@ class Station {
 
   EstimateHub& estimates() { return estimates_; }
   FrameHub& frames() { return frames_; }
+  const Rig& rig() const { return rig_; }
+  const SubscriberLimits& limits() const { return options_.limits; }
   const Statistics& statistics() const { return statistics_; }
 
   v1::DaemonStatus Status() const;
@@ -59,7 +63,6 @@ class Station {
  private:
   void Take(Frame& frame);
   void Take(const Outage& outage);
-  bool StillResuming(Frame& frame);
   SharedPublication Publish(Estimate estimate);
 
   const StationOptions options_;
@@ -74,13 +77,12 @@ class Station {
   std::chrono::steady_clock::time_point save_due_;
   std::chrono::seconds save_interval_{};
 
-  mutable std::mutex pipeline_mutex_;
+  mutable FairMutex pipeline_mutex_;
   Pipeline pipeline_;
   LightHold hold_;
   EstimateLog log_;
   std::optional<Frame> latest_frame_;
-  std::optional<LearnedScene> saved_scene_;
-  std::optional<std::chrono::nanoseconds> resuming_since_;
+  std::optional<PendingScene> pending_scene_;
 };
 
 }  // namespace gnomon

@@ -1,7 +1,6 @@
 #include "service/server/statistics.h"
 
 #include <algorithm>
-#include <opencv2/core.hpp>
 
 #include "gnomon/v1/service.pb.h"
 #include "service/server/estimate_message.h"
@@ -10,6 +9,15 @@ namespace gnomon {
 namespace {
 
 constexpr std::chrono::seconds kRateWindow{5};
+
+/// Not by OpenCV, which leaks for each of gRPC's threads that calls it.
+float ShareWithDepth(const DisparityMap& disparity) {
+  std::ptrdiff_t unknown = 0;
+  for (int row = 0; row < disparity.rows; ++row) {
+    unknown += std::count(disparity[row], disparity[row] + disparity.cols, 0);
+  }
+  return 1 - static_cast<float>(unknown) / static_cast<float>(disparity.total());
+}
 
 }  // namespace
 
@@ -45,9 +53,7 @@ void Statistics::Describe(v1::DaemonStatus& status) const {
   if (row_misalignment_px_) status.set_row_misalignment(*row_misalignment_px_);
   const DisparityMap disparity = disparity_;
   lock.unlock();
-  if (disparity.empty()) return;
-  status.set_valid_depth(static_cast<float>(cv::countNonZero(disparity)) /
-                         static_cast<float>(disparity.total()));
+  if (!disparity.empty()) status.set_valid_depth(ShareWithDepth(disparity));
 }
 
 StageTimes Statistics::total_times() const {

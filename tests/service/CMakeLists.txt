@@ -13,13 +13,13 @@ gnomon_program(example-subscriber SOURCES ${PROJECT_SOURCE_DIR}/examples/cpp/sub
 
 # The parts, within the test's process.
 gnomon_test(server_test
-  SOURCES messages_test.cpp on_air_test.cpp streams_test.cpp
+  SOURCES messages_test.cpp on_air_test.cpp station_test.cpp streams_test.cpp
   PRIVATE gnomon_server gnomon_test_service)
 
 # The programs, as users run them.
 gnomon_test(programs_test
   SOURCES cli_test.cpp daemon_test.cpp end_to_end_test.cpp examples_test.cpp http_test.cpp tls_test.cpp
-  PRIVATE gnomon_test_service)
+  PRIVATE gnomon_test_service gRPC::grpc++)
 add_dependencies(programs_test example-subscriber gnomon gnomon-render gnomon_python gnomond)
 
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)  # Other projects cannot link an instrumented library.
