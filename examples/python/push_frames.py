@@ -34,6 +34,8 @@ def capture(folder: pathlib.Path) -> Iterator[Any]:
         time.sleep(1 / FRAMES_PER_SECOND)
 
 
+if len(sys.argv) < 2 or not pathlib.Path(sys.argv[1], "disparity").is_dir():
+    sys.exit("usage: push_frames.py RECORDING [HOST:PORT], with a recording that has a folder disparity")
 address = sys.argv[2] if len(sys.argv) > 2 else "127.0.0.1:50551"
 with grpc.insecure_channel(address, options=[("grpc.enable_http_proxy", 0)]) as channel:
     daemon = service_pb2_grpc.PushServiceStub(channel)

@@ -100,11 +100,12 @@ Snapshot TakeSnapshot(const Input& input) {
   return FromMessage(Connection(input.server).Inspect());
 }
 
-Snapshot TakeLight(const Input& input) {
+Snapshot TakeLight(const Input& input, bool with_camera) {
   if (!input.name.source.empty()) return SnapshotOfSource(input);
   const Connection daemon(input.server);
   Snapshot snapshot;
   snapshot.estimate = FromMessage(daemon.GetEstimate());
+  if (!with_camera) return snapshot;
   try {
     return FromMessage(daemon.Inspect());
   } catch (const ServiceError& error) {

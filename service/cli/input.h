@@ -24,8 +24,8 @@ std::unique_ptr<FrameSource> OpenInput(const Input& input);
 /// source until its light has been measured for some seconds.
 Snapshot TakeSnapshot(const Input& input);
 
-/// As TakeSnapshot(), but a daemon that will not or cannot show a frame still gives its estimate; the rig's
-/// size is then empty.
-Snapshot TakeLight(const Input& input);
+/// As TakeSnapshot(), but a daemon is asked for a frame only `with_camera`, and may refuse it. The snapshot
+/// then holds only the estimate.
+Snapshot TakeLight(const Input& input, bool with_camera);
 
 }  // namespace gnomon

@@ -4,7 +4,10 @@
 #include <grpcpp/create_channel.h>
 #include <grpcpp/security/credentials.h>
 
+#include <cstdlib>
+
 #include "gnomon/v1/service.grpc.pb.h"
+#include "service/client/failure_text.h"
 #include "service/client/keep_grpc.h"
 #include "service/client/tls.h"
 
@@ -13,16 +16,31 @@ namespace {
 
 constexpr std::chrono::seconds kCallTimeout{5};
 
+// An inspection of 720p is 21 MB, and a site's uplink may be slow.
+constexpr std::chrono::seconds kInspectionTimeout{120};
+
 // gRPC's own back-off grows to two minutes, which would leave a client dark long after a restart.
 constexpr int kFirstReconnectMs = 100;
 constexpr int kSlowestReconnectMs = 500;
 constexpr std::chrono::milliseconds kReconnectPatience{3 * kSlowestReconnectMs};
+
+// For one attempt. gRPC's own is 20 s, and it names the setting the least back-off.
+constexpr int kConnectTimeoutMs = 5'000;
 
 // Notices a daemon that has vanished without closing its socket.
 constexpr int kKeepaliveMs = 10'000;
 
 // A handful of estimates: all that can be on its way to a process that has stalled.
 constexpr int kLightWindowBytes = 4096;
+
+/// gRPC would take the port modulo 65536, and call whoever listens there.
+void CheckPort(const std::string& address) {
+  const std::size_t colon = address.find_last_not_of("0123456789");
+  if (colon == std::string::npos || address[colon] != ':') return;
+  if (std::strtoull(&address[colon + 1], nullptr, 10) > UINT16_MAX) {
+    throw ServiceError("the port of " + address + " is outside 0..65535");
+  }
+}
 
 std::shared_ptr<grpc::ChannelCredentials> CredentialsFor(const TlsFiles& files) {
   if (files.empty()) return grpc::InsecureChannelCredentials();
@@ -35,6 +53,7 @@ grpc::ChannelArguments CommonArguments() {
   arguments.SetMaxReceiveMessageSize(kMaxMessageBytes);
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, kFirstReconnectMs);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, kSlowestReconnectMs);
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, kConnectTimeoutMs);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveMs);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
@@ -46,10 +65,10 @@ grpc::ChannelArguments CommonArguments() {
 template <class Stub, class Request, class Reply>
 Reply Call(const std::string& name, const std::shared_ptr<grpc::Channel>& channel,
            grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
-           const Request& request = {}) {
+           const Request& request = {}, std::chrono::seconds timeout = kCallTimeout) {
   Stub stub(channel);
   Reply reply;
-  const auto deadline = std::chrono::system_clock::now() + kCallTimeout;
+  const auto deadline = std::chrono::system_clock::now() + timeout;
   const auto attempt = [&] {
     grpc::ClientContext context;
     context.set_deadline(deadline);
@@ -63,13 +82,13 @@ Reply Call(const std::string& name, const std::shared_ptr<grpc::Channel>& channe
     status = attempt();
   }
   if (status.ok()) return reply;
-  const bool out_of_reach = status.error_code() == grpc::UNAVAILABLE;
-  throw ServiceError((out_of_reach ? "cannot reach " : "") + name + ": " + status.error_message());
+  throw ServiceError(FailureText(name, status));
 }
 
 }  // namespace
 
 Connection::Connection(const Endpoint& endpoint) : name_("gnomond at " + endpoint.address) {
+  CheckPort(endpoint.address);
   KeepGrpcRunning();
   const auto credentials = CredentialsFor(endpoint.tls);
   grpc::ChannelArguments arguments = CommonArguments();
@@ -91,7 +110,7 @@ v1::DaemonStatus Connection::GetStatus() const {
 }
 
 v1::Inspection Connection::Inspect() const {
-  return Call(name_, frame_channel_, &v1::FrameService::Stub::Inspect);
+  return Call(name_, frame_channel_, &v1::FrameService::Stub::Inspect, {}, kInspectionTimeout);
 }
 
 void Connection::Hold() const { Call(name_, light_channel_, &v1::ControlService::Stub::Hold); }

@@ -27,10 +27,10 @@ class ServiceError : public std::runtime_error {
 ///     const gnomon::Connection daemon({.address = "127.0.0.1:50551"});
 ///     std::cout << daemon.GetEstimate().sun().azimuth();
 ///
-/// Each call waits for at most 5 s, and throws ServiceError if it fails.
+/// Each call waits for at most 5 s, Inspect() for 2 minutes, and throws ServiceError if it fails.
 class Connection {
  public:
-  /// Throws ServiceError if a TLS file cannot be read.
+  /// Throws ServiceError if the port is out of range or a TLS file cannot be read.
   explicit Connection(const Endpoint& endpoint = {});
 
   /// Over a channel of your own. `name` stands for it in errors.

@@ -9,11 +9,13 @@
 #include <thread>
 
 #include "gnomon/v1/service.grpc.pb.h"
+#include "service/client/failure_text.h"
 
 namespace gnomon {
 namespace {
 
 constexpr std::chrono::milliseconds kRetryPause{100};
+constexpr std::chrono::milliseconds kPauseAfterRefusal{1000};
 constexpr std::size_t kMaxWaitingEstimates = 1000;
 
 v1::Subscription RequestFor(const SubscriberOptions& options) {
@@ -98,14 +100,17 @@ class Subscriber<Message>::Stream {
       const grpc::Status status = Receive(call);
       lock.lock();
       call_ = nullptr;
-      connected_ = false;
+      // A daemon that is short of memory cuts off streams that it has accepted, and then takes them again.
+      const bool cut_off =
+          std::exchange(connected_, false) && status.error_code() == grpc::RESOURCE_EXHAUSTED;
       ended_ = status.ok();
-      refused_ = IsRefusal(status);
+      refused_ = IsRefusal(status) && !cut_off;
       if (!ended_) problem_ = Describe(status);
       changed_.notify_all();
       // Only a hosted service aborts, and it never comes back. Any other refusal may be lifted.
       if (ended_ || closing_ || status.error_code() == grpc::ABORTED) return;
-      const auto retry_time = std::chrono::steady_clock::now() + (refused_ ? 10 * kRetryPause : kRetryPause);
+      const auto retry_time =
+          std::chrono::steady_clock::now() + (refused_ ? kPauseAfterRefusal : kRetryPause);
       lock.unlock();
       // A channel reconnects only while some thread waits on it.
       channel()->WaitForConnected(std::chrono::system_clock::now() + kRetryPause);
@@ -120,7 +125,7 @@ class Subscriber<Message>::Stream {
 
   std::string Describe(const grpc::Status& status) const {
     if (status.error_code() == grpc::ABORTED) return status.error_message();
-    return (IsRefusal(status) ? "" : "cannot reach ") + connection_.name() + ": " + status.error_message();
+    return FailureText(connection_.name(), status);
   }
 
   /// One call, until it ends.

@@ -54,6 +54,10 @@ TEST(StatusCommand, NamesADaemonThatIsOutOfReach) {
   EXPECT_THAT(RunGnomon({"status", "--server", address}), ExitsWith(1, "cannot reach gnomond at " + address));
 }
 
+TEST(Connection, RefusesAPortThatWouldWrapAround) {
+  EXPECT_THAT(ErrorOf([] { Connection({.address = "127.0.0.1:505511"}); }), HasSubstr("outside 0..65535"));
+}
+
 class EstimateCommand : public ::testing::Test {
  protected:
   const Scratch scratch_;
@@ -123,6 +127,8 @@ TEST_F(Configuration, BadValuesAreNamed) {
   EXPECT_THAT(Check("source: missing\n"), ExitsWith(1, scratch_ / "missing"));
   EXPECT_THAT(Check("source: push\n"), ExitsWith(1, "camera.width"));
   EXPECT_THAT(Check("http: {allow_origins: [https://example.org/]}\n"), ExitsWith(1, "with no path"));
+  EXPECT_THAT(Check("http: {allow_origins: ['https://*.example.org']}\n"), ExitsWith(1, "one SCHEME://HOST"));
+  EXPECT_THAT(Check("http: {listen: '127.0.0.1:50551'}\n"), ExitsWith(1, "given twice"));
   scratch_.Write("rig.yaml", "site: {latitude: 139, longitude: 35}\n");
   EXPECT_THAT(Check("source: v4l2:/dev/video9\nrig: rig.yaml\n"), ExitsWith(1, "rig.yaml:1: site.latitude"));
 }

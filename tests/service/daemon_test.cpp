@@ -1,4 +1,5 @@
 #include <gmock/gmock.h>
+#include <grpcpp/create_channel.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -16,6 +17,8 @@ namespace {
 using namespace std::chrono_literals;
 using ::testing::AllOf;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
 
 /// A daemon that the test feeds with the demo scene.
 class PushedDaemon : public ::testing::Test {
@@ -98,7 +101,7 @@ TEST_F(PushedDaemon, ARestartGivesLightWithNobodyWalkingUntilAResetForgetsIt) {
   EXPECT_EQ(Command("reset").status, 0);
   PushUntil(next, [](const auto& estimate) { return estimate.status() == v1::Estimate::WAITING; });
   Stop();
-  EXPECT_THAT(StateSuffixes(), ::testing::IsEmpty());
+  EXPECT_THAT(StateSuffixes(), IsEmpty());
 }
 
 TEST_F(PushedDaemon, TheSceneOfAnotherViewIsSetAside) {
@@ -110,9 +113,10 @@ TEST_F(PushedDaemon, TheSceneOfAnotherViewIsSetAside) {
   turned.walkers = 0;
   turned.pose.heading_deg += 40;
   Frame other_view = demo_.Render({{}, FromMessage(before.time())}, turned);
-  PushUntil([&] { return other_view; }, [&](const auto&) { return connection_.GetStatus().frames() > 0; });
+  PushUntil([&] { return other_view; },
+            [&](const auto&) { return daemon_->errors().find("set aside") != std::string::npos; });
   EXPECT_FALSE(connection_.GetEstimate().has_sky());
-  EXPECT_THAT(daemon_->errors(), AllOf(HasSubstr("set aside"), HasSubstr("another view")));
+  EXPECT_THAT(daemon_->errors(), HasSubstr("another view"));
   EXPECT_THAT(StateSuffixes(), ::testing::ElementsAre(".set-aside"));
 }
 
@@ -147,6 +151,43 @@ TEST_F(PushedDaemon, RefusesAWrongFrameAndASecondClientAndStaysUp) {
   oversized.Push(ToPushedFrame(NoiseFrame({1280, 960})));
   EXPECT_THAT(oversized.Finish(), HasSubstr("larger than max"));
   EXPECT_EQ(connection_.GetStatus().frames(), 1);
+}
+
+TEST_F(PushedDaemon, CutsOffAHugeMessageBeforeItHasArrivedAndItsOtherClientsCarryOn) {
+  const Daemon daemon(
+      {"push", "--rig", rig_file_, "--config",
+       scratch_.Write("site.yaml", "limits: {estimate_subscribers: 1, frame_subscribers: 0}")});
+  EstimateSubscriber bystander(Connection({.address = daemon.address()}));
+  NextOf(bystander);
+  const Connection connection({.address = daemon.address()});
+  Pusher huge(connection);
+  v1::PushedFrame frame;
+  frame.mutable_picture()->mutable_data()->resize(200 << 20);
+  huge.Push(frame);
+  // gRPC's own complaint would mean that it had received all of it.
+  EXPECT_THAT(huge.Finish(), AllOf(Not(IsEmpty()), Not(HasSubstr("larger than max"))));
+
+  Frame marked = demo_.Next();
+  marked.captured.utc = UtcTime(24h);
+  // The daemon frees the pusher's place a moment after the call has ended.
+  ASSERT_TRUE(Eventually([&] {
+    Pusher modest(connection);
+    modest.Push(ToPushedFrame(marked));
+    return modest.Finish().empty();
+  }));
+  NextWhere(bystander, [](const v1::Estimate& estimate) {
+    return estimate.has_time() && FromMessage(estimate.time()) < UtcTime(48h);
+  });
+}
+
+TEST_F(PushedDaemon, RefusesACompressedMessageWhichCouldUnpackToAnySize) {
+  Start();
+  grpc::ChannelArguments arguments;
+  arguments.SetCompressionAlgorithm(GRPC_COMPRESS_GZIP);
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  const Connection compressing(
+      grpc::CreateCustomChannel(daemon_->address(), grpc::InsecureChannelCredentials(), arguments), "");
+  EXPECT_THAT(ErrorOf([&] { compressing.GetEstimate(); }), HasSubstr("'gzip' is disabled"));
 }
 
 TEST(Daemon, TakesNoPushedFramesUnlessStartedForThem) {

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "tests/service/support/fixtures.h"
 
 namespace gnomon {
@@ -15,8 +17,8 @@ Arguments Python(const std::string& script, const Arguments& arguments) {
   return command;
 }
 
-TEST(Examples, BothSubscribersPrintTheLight) {
-  const Daemon daemon({});
+TEST(Examples, BothSubscribersPrintTheLightAndOutlastARestart) {
+  Daemon daemon({});
   Process in_cpp({GNOMON_BUILD_FOLDER "/tests/bin/example-subscriber", daemon.address()});
   Process in_python(Python("examples/python/subscriber.py", {daemon.address()}));
   for (Process* example : {&in_cpp, &in_python}) {
@@ -24,6 +26,12 @@ TEST(Examples, BothSubscribersPrintTheLight) {
     EXPECT_THAT(example->output(), ContainsRegex("azimuth 11[01].*elevation (39|40).*sun 1\\."))
         << example->errors();
   }
+
+  daemon.Signal(SIGTERM);
+  daemon.Wait();
+  const Daemon again({"--listen", daemon.address()});
+  const Connection connection({.address = again.address()});
+  EXPECT_TRUE(Eventually([&] { return connection.GetStatus().estimate_subscribers() == 2; }));
 }
 
 TEST(Examples, ThePythonPusherFeedsTheDaemonToTheTrueLight) {

@@ -66,6 +66,7 @@ TEST(EstimateStream, SaysWaitingBeforeTheFirstFrame) {
   EXPECT_EQ(ToJson(server.Connect().GetEstimate()), R"({"status":"WAITING"})");
   EXPECT_THAT(ErrorOf([&] { server.Connect().Inspect(); }), HasSubstr("no frame yet"));
   EXPECT_THAT(ErrorOf([&] { server.Connect().Hold(); }), HasSubstr("no light"));
+  EXPECT_THAT(ErrorOf([&] { server.Connect().Release(600'001ms); }), HasSubstr("outside 0..600"));
 }
 
 TEST(EstimateStream, ASlowReaderGetsTheNewest) {

@@ -96,6 +96,10 @@ TEST_F(Tls, AKeyThatDoesNotFitIsNamed) {
       RunToEnd({Program("gnomond"), "--check", "--config", config_, "--tls-key", scratch_ / "viewer.key"});
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.errors, HasSubstr("viewer.key: not the key of the TLS certificate"));
+
+  const Daemon daemon({"--config", config_});
+  scratch_.Write("studio.key", scratch_.Read("viewer.key"));
+  EXPECT_THAT(ErrorOf([&] { As("studio", daemon).GetEstimate(); }), HasSubstr("is the TLS key that of"));
 }
 
 }  // namespace

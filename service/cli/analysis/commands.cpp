@@ -39,7 +39,7 @@ void RunExport(const ExportCommand& command) {
   }
   CheckOutputFolder(file);
 
-  const Snapshot snapshot = TakeLight(command.input);
+  const Snapshot snapshot = TakeLight(command.input, /*with_camera=*/form == ".gltf");
   const Environment environment = LightToExport(snapshot.estimate);
   if (form == ".hdr") {
     WriteHdr(file, DrawPanorama(environment, command.width));

@@ -1,6 +1,7 @@
 #include "service/server/daemon/config.h"
 
 #include <limits>
+#include <set>
 
 #include "camera/files/fail.h"
 #include "camera/files/settings.h"
@@ -12,6 +13,11 @@ namespace gnomon {
 namespace {
 
 constexpr int kConfigFormat = 1;
+
+// The highest that each limit may be set.
+constexpr int kMostEstimateSubscribers = 100'000;
+constexpr int kMostFrameSubscribers = 1000;
+constexpr int kMostHttpStreams = 800;
 
 std::string AddressIn(const Settings& section, std::string_view key, const std::string& fallback) {
   const std::optional<std::string> text = section.Text(key);
@@ -42,12 +48,22 @@ RpcOptions RpcOptionsIn(const Settings& file) {
 /// A browser sends SCHEME://HOST[:PORT], and anything else would silently never match.
 void CheckOrigin(const std::string& origin) {
   const std::size_t scheme_end = origin.find("://");
-  if (origin == "*" ||
-      (scheme_end != std::string::npos && origin.find('/', scheme_end + 3) == std::string::npos)) {
-    return;
+  if (origin == "*") return;
+  if (scheme_end == std::string::npos || origin.find_first_of("/*, ", scheme_end + 3) != std::string::npos) {
+    Fail(
+        "the allowed origin {} is not * or one SCHEME://HOST[:PORT] with no path, such as "
+        "https://example.org",
+        Quoted(origin));
   }
-  Fail("the allowed origin {} is not * or SCHEME://HOST[:PORT] with no path, such as https://example.org",
-       Quoted(origin));
+}
+
+void CheckAddressesDiffer(const DaemonConfig& config) {
+  std::set<std::string> seen;
+  for (const std::string& address : {config.rpc.address, config.http.address, config.metrics_address}) {
+    if (!address.empty() && ListenAddress(address).port() != 0 && !seen.insert(address).second) {
+      Fail("{} is given twice: gRPC, HTTP and the metrics each need a port of their own", address);
+    }
+  }
 }
 
 }  // namespace
@@ -69,9 +85,9 @@ DaemonConfig ReadDaemonConfig(const std::filesystem::path& path) {
   const auto read_limit = [&](std::string_view key, int most, int& limit) {
     limit = limits.Integer(key, 0, most).value_or(limit);
   };
-  read_limit("estimate_subscribers", 100'000, config.limits.estimate_subscribers);
-  read_limit("frame_subscribers", 1000, config.limits.frame_subscribers);
-  read_limit("http_streams", 800, config.http.max_streams);
+  read_limit("estimate_subscribers", kMostEstimateSubscribers, config.limits.estimate_subscribers);
+  read_limit("frame_subscribers", kMostFrameSubscribers, config.limits.frame_subscribers);
+  read_limit("http_streams", kMostHttpStreams, config.http.max_streams);
 
   const Settings http = file.Section("http", {"listen", "allow_origins"});
   config.http.address = AddressIn(http, "listen", "");
@@ -86,7 +102,7 @@ DaemonConfig ReadDaemonConfig(const std::filesystem::path& path) {
 
 void CheckDaemonConfig(const DaemonConfig& config) {
   CheckRpcOptions(config.rpc);
-  if (!config.http.address.empty()) ListenAddress{config.http.address};
+  CheckAddressesDiffer(config);
   for (const std::string& origin : config.http.allowed_origins) CheckOrigin(origin);
   if (!config.metrics_address.empty() && !ListenAddress(config.metrics_address).IsLoopback()) {
     Fail("the metrics are served on loopback only, and {} is not: use 127.0.0.1", config.metrics_address);

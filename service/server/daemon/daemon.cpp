@@ -34,7 +34,8 @@ constexpr auto kLongestHealthySilence = 10s;
 constexpr auto kGraceAtEnd = 2s;
 constexpr auto kGraceAtStop = 100ms;
 
-constexpr auto kExitDeadline = 850ms;
+// Of the second that a stop may take, this leaves the system time to close thousands of sockets.
+constexpr auto kExitDeadline = 700ms;
 
 Rig RigForPush(const SourceName& name) {
   const RigFile file = name.rig_file ? ReadRigFile(*name.rig_file) : RigFile();

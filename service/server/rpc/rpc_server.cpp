@@ -17,6 +17,7 @@
 #include "service/server/push_source.h"
 #include "service/server/rpc/listen_address.h"
 #include "service/server/rpc/services.h"
+#include "service/server/station.h"
 
 namespace gnomon {
 namespace {
@@ -31,6 +32,12 @@ constexpr int kFastestClientPingMs = 5'000;
 // Every request but a pushed frame is a few bytes.
 constexpr int kMaxRequestBytes = 64 << 10;
 
+// Of gRPC's own buffers. A connection with TLS takes 126 kB in all, and a copy of the frame that it sends.
+constexpr std::int64_t kSpareBufferBytes = 32 << 20;
+constexpr std::int64_t kBufferBytesPerClient = 128 << 10;
+constexpr std::int64_t kFrameBytesPerPixel = 9;
+constexpr std::int64_t kSpareFrames = 6;  // Two inspections.
+
 // Colour and depth.
 constexpr std::int64_t kPushedBytesPerPixel = 5;
 
@@ -39,6 +46,22 @@ int ReceiveLimit(const PushSource* push) {
   // Room for twice the width and height, so that a wrongly sized frame still gets an error that says so.
   const std::int64_t bytes = 4 * kPushedBytesPerPixel * push->rig().size.area() + kMaxRequestBytes;
   return static_cast<int>(std::min<std::int64_t>(bytes, kMaxMessageBytes));
+}
+
+/// gRPC compares a message with the limit only once it has received and unpacked all of it. So it unpacks
+/// nothing, and cancels calls when its buffers outgrow what the clients that we allow can need.
+void LimitResources(const Station& station, int receive_limit, grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(receive_limit);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
+  builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
+  const SubscriberLimits& limits = station.limits();
+  const std::int64_t frame_bytes = kFrameBytesPerPixel * station.rig().size.area();
+  const std::int64_t bytes =
+      kSpareBufferBytes + 2 * std::int64_t{receive_limit} +
+      kBufferBytesPerClient * (limits.estimate_subscribers + limits.frame_subscribers) +
+      frame_bytes * (limits.frame_subscribers + kSpareFrames);
+  builder.SetResourceQuota(
+      grpc::ResourceQuota().SetMaxThreads(kMaxCallThreads).Resize(static_cast<std::size_t>(bytes)));
 }
 
 /// gRPC would only report that it cannot listen.
@@ -113,8 +136,7 @@ RpcServer::RpcServer(Station& station, PushSource* push, const RpcOptions& optio
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, kFastestClientPingMs);
-  builder.SetMaxReceiveMessageSize(ReceiveLimit(push));
-  builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(kMaxCallThreads));
+  LimitResources(station, ReceiveLimit(push), builder);
   for (const auto& service : services_) builder.RegisterService(service.get());
   server_ = builder.BuildAndStart();
   if (!server_) Fail("cannot serve gRPC on {}", options.address);

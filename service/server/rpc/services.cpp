@@ -114,7 +114,8 @@ class ControlCalls final : public v1::ControlService::Service {
                        Empty* /*reply*/) override {
     if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
     const google::protobuf::Duration& fade = request->fade();
-    if (fade.seconds() < 0 || fade.nanos() < 0 || fade.seconds() > kLongestFade.count()) {
+    if (fade.seconds() < 0 || fade.nanos() < 0 || fade.seconds() > kLongestFade.count() ||
+        FromMessage(fade) > kLongestFade) {
       return {grpc::INVALID_ARGUMENT,
               "the fade is outside 0.." + std::to_string(kLongestFade.count()) + " s"};
     }
