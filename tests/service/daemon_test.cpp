@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <grpcpp/create_channel.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 
 #include <csignal>
@@ -238,8 +239,13 @@ TEST(Daemon, ARecordingsEndEndsTheDaemonAndItsWatchers) {
   EXPECT_EQ(daemon.Wait(), 0);
 }
 
-TEST(Daemon, TellsSystemdThatItIsReadyAliveAndStopping) {
+TEST(Daemon, TellsSystemdThatItIsReadyAliveAndStoppingEvenWhileItsSourceHangs) {
   const Scratch scratch;
+  DemoSource demo(SmallDemo());
+  const std::string recording = RecordDemo(scratch, demo, 2);
+  const std::string never_written = recording + "/left/000001.png";
+  std::filesystem::remove(never_written);
+  ASSERT_EQ(mkfifo(never_written.c_str(), 0600), 0);
   sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
   (scratch / "notify").copy(address.sun_path, sizeof(address.sun_path) - 1);
   const int listener = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -250,7 +256,8 @@ TEST(Daemon, TellsSystemdThatItIsReadyAliveAndStopping) {
       return recv(listener, text.data(), text.size() - 1, 0) > 0 && text.data() == word;
     });
   };
-  Process daemon({"env", "NOTIFY_SOCKET=" + scratch / "notify", Program("gnomond"), "--listen=127.0.0.1:0"});
+  Process daemon(
+      {"env", "NOTIFY_SOCKET=" + scratch / "notify", Program("gnomond"), recording, "--listen=127.0.0.1:0"});
   EXPECT_TRUE(hears("READY=1"));
   EXPECT_TRUE(hears("WATCHDOG=1"));
   daemon.Signal(SIGTERM);

@@ -23,6 +23,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kHousekeepingInterval = 500ms;
+constexpr auto kSignalCheckInterval = 50ms;
 
 // How often freed memory goes back to the system.
 constexpr int kRoundsBetweenTrims = 60;
@@ -94,14 +95,31 @@ void ExitAtDeadline() {
   }).detach();
 }
 
+void TellSystemdOfStop() { sd_notify(0, "STOPPING=1"); }
+
+/// False if the station ends, or `stop` is requested, before the next round of housekeeping.
+bool AwaitNextRound(const std::future<void>& running, const std::stop_token& stop) {
+  const auto due = std::chrono::steady_clock::now() + kHousekeepingInterval;
+  while (running.wait_for(kSignalCheckInterval) != std::future_status::ready && !stop.stop_requested()) {
+    if (std::chrono::steady_clock::now() >= due) return true;
+  }
+  return false;
+}
+
 /// Feeds systemd's watchdog, saves the scene and returns unused memory, for as long as the station runs.
-void KeepHouse(Station& station, bool is_live, const std::future<void>& running) {
-  for (std::int64_t round = 1; running.wait_for(kHousekeepingInterval) != std::future_status::ready;
-       ++round) {
+void KeepHouse(Station& station, bool is_live, const std::future<void>& running,
+               const std::stop_token& stop) {
+  for (std::int64_t round = 1; AwaitNextRound(running, stop); ++round) {
     if (!is_live || station.statistics().Silence() < kLongestHealthySilence) sd_notify(0, "WATCHDOG=1");
     station.SaveSceneIfDue();
     if (round % kRoundsBetweenTrims == 0) malloc_trim(0);
   }
+}
+
+void WindDown(Station& station, RpcServer& rpc, const Ending& ending) {
+  station.End(ending);
+  station.SaveScene();
+  rpc.Stop(ending.kind == Ending::Kind::kFinished ? kGraceAtEnd : kGraceAtStop);
 }
 
 }  // namespace
@@ -136,8 +154,14 @@ void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
   sd_notify(0, "READY=1");
 
   std::future<void> running = std::async(std::launch::async, [&] { station.Run(stop); });
-  KeepHouse(station, is_live, running);
-  sd_notify(0, "STOPPING=1");
+  const std::stop_callback announcement(stop, TellSystemdOfStop);
+  KeepHouse(station, is_live, running, stop);
+  if (stop.stop_requested()) {  // The source is not waited for: it may hang.
+    spdlog::info("stopping");
+    WindDown(station, rpc, {Ending::Kind::kStopped, "it is stopping"});
+    return running.get();
+  }
+  TellSystemdOfStop();
   try {
     running.get();
   } catch (const std::exception&) {
@@ -145,11 +169,8 @@ void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
     rpc.Stop(kGraceAtStop);
     throw;
   }
-  const bool stopped = stop.stop_requested();
-  spdlog::info(stopped ? "stopping" : "the source has ended");
-  station.End(stopped ? Ending{Ending::Kind::kStopped, "it is stopping"} : Ending{Ending::Kind::kFinished});
-  station.SaveScene();
-  rpc.Stop(stopped ? kGraceAtStop : kGraceAtEnd);
+  spdlog::info("the source has ended");
+  WindDown(station, rpc, {Ending::Kind::kFinished});
 }
 
 void RehearseDaemon(const DaemonConfig& config) {
