@@ -18,6 +18,10 @@ function(gnomon_program name)
   gnomon_configure_target(${name} ${ARGN})
   # Every shared library that is loaded costs start-up time.
   target_link_options(${name} PRIVATE LINKER:--as-needed)
+  if(GNOMON_SANITIZER_AID)  # A target of tests/sanitizers, whose functions stand in for those of libraries.
+    target_link_libraries(${name} PRIVATE ${GNOMON_SANITIZER_AID})
+    set_target_properties(${name} PROPERTIES ENABLE_EXPORTS ON)
+  endif()
 endfunction()
 
 function(gnomon_test name)

@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(sanitizers)
 add_subdirectory(service)
 add_subdirectory(camera)
 add_subdirectory(stereo)
