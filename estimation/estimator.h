@@ -72,8 +72,8 @@ class Estimator {
   /// Nothing until the light has been measured.
   std::optional<LearnedScene> Learned() const;
 
-  /// Takes up a saved scene before the first frame is processed. Returns false, and keeps nothing, if
-  /// `first_frame` shows another view.
+  /// Takes up a saved scene in place of what has been learned, before `first_frame` is processed. Returns
+  /// false, and changes nothing, if that frame shows another view.
   bool Resume(const LearnedScene& scene, const Frame& first_frame);
 
  private:

@@ -69,7 +69,7 @@ float LightMeter::Doubt() const {
   // The tracker holds the sky's share for minutes if it has shade to go by, else only until the next cloud.
   const float holds_s = tracker_.SeesShade() ? 1800 : 60;
   const float unmeasured =
-      overcast_ ? 0.03F : votes_.doubt() + 0.15F * BlendFactor(ToFloat(age_s_.value_or(holds_s)), holds_s);
+      overcast_ ? 0.03F : votes_.Doubt() + 0.15F * BlendFactor(ToFloat(age_s_.value_or(holds_s)), holds_s);
   return unmeasured + scale_.Doubt();
 }
 

@@ -29,8 +29,8 @@ class LightVotes {
   const SkyShape& shape() const { return sky_.shape(); }
   void Recall(const SkyShape& shape) { sky_.Recall(shape); }
 
-  /// The relative error to expect of the result.
-  float doubt() const { return doubt_; }
+  /// The relative error to expect of the result: that of the peak, and the way that is left to go to it.
+  float Doubt() const { return std::hypot(doubt_, (peak_ / correction_).log().abs().maxCoeff()); }
 
   /// The logarithm of a channel's present correction on its histogram.
   Rgb ElectedLog() const { return (correction_ / counted_about_).log(); }

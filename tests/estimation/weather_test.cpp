@@ -115,6 +115,20 @@ TEST(Weather, ConfidenceFallsAsTheErrorRises) {
   EXPECT_LT(dark_confidence, clean_confidence);
 }
 
+TEST(Weather, ConfidenceIsLowUntilAPoorFirstResultIsCorrected) {
+  DemoSource demo;
+  Estimator estimator(demo.rig());
+  float confidence = 0;
+  for (int i = 0; i < 15; ++i) {
+    const Estimate estimate = estimator.Process(demo.Next());
+    if (!estimate.shadow) continue;
+    confidence = estimate.confidence.value();
+    const float error = (*estimate.shadow / demo.truth().shadow - 1).abs().maxCoeff();
+    EXPECT_TRUE(error < 0.3F || confidence < 0.5F) << "frame " << i << " errs by " << error;
+  }
+  EXPECT_GT(confidence, 0.9F);
+}
+
 TEST(Weather, GreyCardFixesScaleAndColour) {
   DemoOptions options = SmallDemo();
   options.grey_card = true;
