@@ -47,9 +47,9 @@ void SetUpLogging(const std::string& program) {
 void ReportError(const std::string& program, const std::string& message) {
   std::string printable;
   for (std::size_t start = 0; start < message.size();) {
-    const std::size_t end = std::min(message.find_first_of(" \n", start), message.size() - 1) + 1;
-    printable += PrintableSource(message.substr(start, end - start));
-    start = end;
+    const std::size_t end = std::min(message.find_first_of(" \n", start), message.size());
+    printable += PrintableSource(message.substr(start, end - start)) + message.substr(end, 1);
+    start = end + 1;
   }
   std::fprintf(stderr, "%s: %s\n", program.c_str(), printable.c_str());
 }

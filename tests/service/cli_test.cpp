@@ -47,6 +47,8 @@ TEST(Usage, AnErrorShowsNoPassword) {
   const Outcome outcome = RunGnomon({"status", "rtsp://user:hunter2@127.0.0.1/stream"});
   EXPECT_THAT(outcome, ExitsWith(2, "rtsp://127.0.0.1/stream"));
   EXPECT_THAT(outcome.errors, Not(HasSubstr("hunter2")));
+  EXPECT_THAT(RunGnomon({"status", "rtsp://127.0.0.1/stream?key=hunter2"}),
+              ExitsWith(2, "/stream (see --help)"));
 }
 
 TEST(StatusCommand, NamesADaemonThatIsOutOfReach) {
@@ -127,7 +129,8 @@ TEST_F(Configuration, BadValuesAreNamed) {
   EXPECT_THAT(Check("source: missing\n"), ExitsWith(1, scratch_ / "missing"));
   EXPECT_THAT(Check("source: push\n"), ExitsWith(1, "camera.width"));
   EXPECT_THAT(Check("http: {allow_origins: [https://example.org/]}\n"), ExitsWith(1, "with no path"));
-  EXPECT_THAT(Check("http: {allow_origins: ['https://*.example.org']}\n"), ExitsWith(1, "one SCHEME://HOST"));
+  EXPECT_THAT(Check("http: {allow_origins: ['https://*.example.org']}\n"),
+              ExitsWith(1, "https://*.example.org is not * or one scheme"));
   EXPECT_THAT(Check("http: {listen: '127.0.0.1:50551'}\n"), ExitsWith(1, "given twice"));
   scratch_.Write("rig.yaml", "site: {latitude: 139, longitude: 35}\n");
   EXPECT_THAT(Check("source: v4l2:/dev/video9\nrig: rig.yaml\n"), ExitsWith(1, "rig.yaml:1: site.latitude"));

@@ -5,7 +5,6 @@
 
 #include "camera/files/fail.h"
 #include "camera/files/settings.h"
-#include "camera/files/text.h"
 #include "service/server/rpc/listen_address.h"
 #include "service/server/rpc/rpc_server.h"
 
@@ -50,10 +49,8 @@ void CheckOrigin(const std::string& origin) {
   const std::size_t scheme_end = origin.find("://");
   if (origin == "*") return;
   if (scheme_end == std::string::npos || origin.find_first_of("/*, ", scheme_end + 3) != std::string::npos) {
-    Fail(
-        "the allowed origin {} is not * or one SCHEME://HOST[:PORT] with no path, such as "
-        "https://example.org",
-        Quoted(origin));
+    Fail("the allowed origin {} is not * or one scheme and host with no path, such as https://example.org",
+         origin);
   }
 }
 
