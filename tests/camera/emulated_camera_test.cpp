@@ -216,7 +216,8 @@ TEST_F(EmulatedMachineTest, DevicesListsSourcesAndModes) {
             "v4l2:/dev/video0  Emulated stereo (ZED 2i: both eyes side by side)" + modes +
                 "usb:1234:5678  Emulated stereo" + modes);
   EXPECT_THAT(WholeLines(RunToEnd({Program("gnomon"), "devices", "--json"}).output),
-              ElementsAre(HasSubstr(R"("source":"v4l2:/dev/video0")"), HasSubstr(R"("format":"mjpeg")")));
+              ElementsAre(HasSubstr(R"("source":"v4l2:/dev/video0")"),
+                          HasSubstr(R"({"format":"mjpeg","width":320,"height":120,"fps":30})")));
 }
 
 TEST_F(EmulatedMachineTest, LackOfPermissionNamesTheRuleOrGroup) {

@@ -1,12 +1,11 @@
 #include "service/cli/camera/devices_command.h"
 
-#include <google/protobuf/struct.pb.h>
-#include <google/protobuf/util/json_util.h>
+#include <fmt/core.h>
 
 #include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
-#include "camera/files/fail.h"
 #include "camera/usb/usb_source.h"
 #include "camera/v4l2/v4l2_source.h"
 #include "service/cli/program.h"
@@ -26,23 +25,21 @@ std::string DeviceText(const CameraDevice& device) {
 }
 
 std::string DeviceJson(const CameraDevice& device) {
-  google::protobuf::Struct object;
-  auto& fields = *object.mutable_fields();
-  fields["source"].set_string_value(device.source);
-  if (!device.name.empty()) fields["name"].set_string_value(device.name);
-  if (!device.problem.empty()) fields["problem"].set_string_value(device.problem);
-  google::protobuf::ListValue& modes = *fields["modes"].mutable_list_value();
+  using Json = nlohmann::ordered_json;
+  Json object = {{"source", device.source}};
+  if (!device.name.empty()) object["name"] = device.name;
+  if (!device.problem.empty()) object["problem"] = device.problem;
+  Json& modes = object["modes"] = Json::array();
   for (const CameraMode& mode : device.modes) {
-    auto& entry = *modes.add_values()->mutable_struct_value()->mutable_fields();
-    entry["format"].set_string_value(mode.format == PixelFormat::kYuyv ? "yuyv" : "mjpeg");
-    entry["width"].set_number_value(mode.size.width);
-    entry["height"].set_number_value(mode.size.height);
-    if (mode.fps > 0) entry["fps"].set_number_value(std::round(100 * mode.fps) / 100);
+    Json entry = {{"format", mode.format == PixelFormat::kYuyv ? "yuyv" : "mjpeg"},
+                  {"width", mode.size.width},
+                  {"height", mode.size.height}};
+    const double fps = std::round(100 * mode.fps) / 100;
+    if (fps > 0) entry["fps"] = fps == std::round(fps) ? Json(std::lround(fps)) : Json(fps);
+    modes.push_back(std::move(entry));
   }
-  std::string json;
-  if (!google::protobuf::util::MessageToJsonString(object, &json).ok())
-    Fail("cannot write {} as JSON", device.source);
-  return json;
+  // A driver may cut a name in the middle of a character.
+  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace

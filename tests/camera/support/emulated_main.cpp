@@ -13,9 +13,6 @@ void AppendToVariable(const char* name, const std::string& value) {
 
 }  // namespace
 
-// ThreadSanitizer cannot see GLib's locks, and so takes the emulator's own threads for racing.
-extern "C" const char* __tsan_default_suppressions() { return "race:libglib-2.0.so\nrace:libumockdev.so\n"; }
-
 // umockdev's library must be loaded before all others, so the program starts itself again with it.
 int main(int argc, char** argv) {
   constexpr const char* kStarted = "GNOMON_UNDER_UMOCKDEV";
