@@ -34,22 +34,19 @@ bool HasLettersForPort(std::string_view host) {
          });
 }
 
-// Some cameras take "password=" in the path, some recorders a random token, and RTMP the stream's key.
-bool MayHoldSecret(std::string_view scheme, std::string_view path) {
+// Some recorders take a random token for a path.
+bool HoldsToken(std::string_view path) {
   constexpr size_t kShortestToken = 16;  // Letters and digits in a row; the names of streams have fewer.
   size_t run = 0;
-  for (const char letter : path) {
-    run = std::isalnum(static_cast<unsigned char>(letter)) != 0 ? run + 1 : 0;
-    if (letter == '=' || run == kShortestToken) return true;
-  }
-  return Lowercased(scheme).starts_with("rtmp");
+  return std::ranges::any_of(path, [&](unsigned char letter) {
+    run = std::isalnum(letter) != 0 ? run + 1 : 0;
+    return run == kShortestToken;
+  });
 }
 
-}  // namespace
+enum class Tokens { kKeep, kHide };
 
-bool IsUrl(const std::string& source) { return source.find(kSchemeEnd) != kAbsent; }
-
-std::string PrintableSource(const std::string& source) {
+std::string WithoutSecrets(const std::string& source, Tokens tokens) {
   const size_t scheme_end = source.find(kSchemeEnd);
   const size_t at_sign = source.rfind('@');
   if (scheme_end == kAbsent || source.find('@') < scheme_end) return PrintableWithoutScheme(source);
@@ -63,7 +60,18 @@ std::string PrintableSource(const std::string& source) {
   const std::string host = source.substr(host_start, path_start - host_start);
   if (HasLettersForPort(host)) return scheme + "...";
   const std::string path = source.substr(path_start, source.find_first_of("?#", path_start) - path_start);
-  return scheme + host + (MayHoldSecret(scheme, path) ? "/..." : path);
+  // Some cameras take "password=" in the path, and an RTMP path ends in the stream's key.
+  const bool is_secret = path.find('=') != kAbsent || Lowercased(scheme).starts_with("rtmp") ||
+                         (tokens == Tokens::kHide && HoldsToken(path));
+  return scheme + host + (is_secret ? "/..." : path);
 }
+
+}  // namespace
+
+bool IsUrl(const std::string& source) { return source.find(kSchemeEnd) != kAbsent; }
+
+std::string PrintableSource(const std::string& source) { return WithoutSecrets(source, Tokens::kHide); }
+
+std::string SourceIdentity(const std::string& source) { return WithoutSecrets(source, Tokens::kKeep); }
 
 }  // namespace gnomon

@@ -10,4 +10,8 @@ bool IsUrl(const std::string& source);
 /// password and query, and a path that may hold a secret. Other text stays as it is.
 std::string PrintableSource(const std::string& source);
 
+/// What tells a camera from others, and stays when its password changes. It is not fit to be shown. Saved
+/// scenes are found by it, so it must be the same in every release.
+std::string SourceIdentity(const std::string& source);
+
 }  // namespace gnomon

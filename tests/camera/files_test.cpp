@@ -141,5 +141,12 @@ TEST(PrintableSource, KeepsWhatTellsSourcesApart) {
     EXPECT_EQ(PrintableSource(source), source);
 }
 
+TEST(SourceIdentity, KeepsATokenButNoPassword) {
+  EXPECT_EQ(SourceIdentity("rtsps://admin:s3cret@nvr:7441/Zq7T3vK9qLm2XwB4?enableSrtp"),
+            "rtsps://nvr:7441/Zq7T3vK9qLm2XwB4");
+  EXPECT_EQ(SourceIdentity("rtsp://cam/user=a&password=s3cret"), "rtsp://cam/...");
+  EXPECT_EQ(SourceIdentity("usb:2b03:f582@1-4"), "usb:2b03:f582@1-4");
+}
+
 }  // namespace
 }  // namespace gnomon

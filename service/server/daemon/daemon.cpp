@@ -71,7 +71,7 @@ std::optional<std::filesystem::path> SceneFileFor(const DaemonConfig& config) {
     return std::nullopt;
   }
   const std::optional<std::filesystem::path>& rig = config.name.rig_file;
-  return folder / SceneFileName(PrintableSource(config.name.source) + "\n" +
+  return folder / SceneFileName(SourceIdentity(config.name.source) + "\n" +
                                 (rig ? std::filesystem::weakly_canonical(*rig).string() : ""));
 }
 
