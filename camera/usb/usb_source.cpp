@@ -78,6 +78,8 @@ UsbCameraInfo OnlyCamera(const std::vector<UsbCameraInfo>& cameras) {
 
 }  // namespace
 
+void CheckUsbSource(const std::string& source) { ParseSelector(source); }
+
 std::unique_ptr<FrameSource> OpenUsbCamera(const std::string& source, const RigFile& rig_file) {
   UsbSelector selector = ParseSelector(source);
   const UsbCameraInfo info = OnlyCamera(FindSelected(selector));

@@ -132,6 +132,7 @@ TEST_F(Configuration, BadValuesAreNamed) {
   EXPECT_THAT(Check("http: {allow_origins: ['https://*.example.org']}\n"),
               ExitsWith(1, "https://*.example.org is not * or one scheme"));
   EXPECT_THAT(Check("http: {listen: '127.0.0.1:50551'}\n"), ExitsWith(1, "given twice"));
+  EXPECT_THAT(Check("source: usb:zed\n"), ExitsWith(1, "usb:zed: expected usb:VID:PID"));
   scratch_.Write("rig.yaml", "site: {latitude: 139, longitude: 35}\n");
   EXPECT_THAT(Check("source: v4l2:/dev/video9\nrig: rig.yaml\n"), ExitsWith(1, "rig.yaml:1: site.latitude"));
 }

@@ -11,6 +11,7 @@
 #include "camera/files/fail.h"
 #include "camera/open_source.h"
 #include "camera/optics.h"
+#include "camera/usb/usb_source.h"
 #include "service/server/daemon/http_endpoint.h"
 #include "service/server/daemon/metrics.h"
 #include "service/server/push_source.h"
@@ -178,9 +179,10 @@ void RehearseDaemon(const DaemonConfig& config) {
   const SourceName& name = config.name;
   if (name.source == kDemoSourceName || name.source == kPushSourceName || IsPath(name.source)) {
     OpenDaemonSource(config);
-  } else if (name.rig_file) {
-    ReadRigFile(*name.rig_file);
+    return;
   }
+  if (name.rig_file) ReadRigFile(*name.rig_file);
+  if (name.source.starts_with("usb:")) At(name.source, [&] { CheckUsbSource(name.source); });
 }
 
 }  // namespace gnomon
