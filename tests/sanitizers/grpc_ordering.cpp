@@ -3,22 +3,12 @@
 // instead would hide every race in the service's own callbacks too.
 
 #include <absl/synchronization/mutex.h>
-#include <dlfcn.h>
 #include <grpc/grpc.h>
 #include <grpcpp/support/server_callback.h>
 
-extern "C" void __tsan_acquire(void* address);
-extern "C" void __tsan_release(void* address);
+#include "tests/sanitizers/wrapped.h"
 
 namespace {
-
-/// The library's own version of the function that calls this. A member's `this` is its first argument.
-template <class Signature>
-[[gnu::noinline]] Signature* Wrapped() {
-  Dl_info caller{};
-  dladdr(__builtin_return_address(0), &caller);
-  return reinterpret_cast<Signature*>(dlsym(RTLD_NEXT, caller.dli_sname));
-}
 
 /// Lets go of a mutex for the time of a wait.
 class Waiting {
