@@ -49,11 +49,6 @@ Rgb LightAt(const cv::Mat3b& picture, const Eigen::Vector3f& point_in_world, con
 
 float WorstError(const Rgb& measured, const Rgb& truth) { return (measured / truth - 1).abs().maxCoeff(); }
 
-float MedianOf(std::vector<float> values) {
-  std::ranges::sort(values);
-  return values.at(values.size() / 2);
-}
-
 std::map<std::int64_t, std::filesystem::path> PicturesByIndex(const std::string& folder) {
   std::map<std::int64_t, std::filesystem::path> pictures;
   for (const auto& file : std::filesystem::directory_iterator(folder)) {
@@ -70,7 +65,7 @@ TEST(EndToEnd, TheDaemonTheCommandLineAndTheRendererAgreeWithTheDemosTruth) {
 
   scratch.Write("plate.mtl", kPlateMaterial);
   Process renderer({Program("gnomon-render"), "--server", daemon.address(), "--model",
-                    scratch.Write("plate.obj", kPlate), "--at=0.8,6.7", "--no-cache", "--output",
+                    scratch.Write("plate.obj", kPlate), "--at=1.2,3.9", "--no-cache", "--output",
                     scratch / "pictures", "--count=15"});
   const Outcome watched =
       RunToEnd({Program("gnomon"), "watch", "--server", daemon.address(), "--json", "--count=15"});
@@ -98,7 +93,7 @@ TEST(EndToEnd, TheDaemonTheCommandLineAndTheRendererAgreeWithTheDemosTruth) {
     const cv::Mat3b drawn = ReadPicture(file);
     const DemoTruth& truth = demo.truth();
     const Eigen::Vector3f sun = DirectionInWorld(truth.sun_direction);
-    const Eigen::Vector3f plate(0.8F, 6.7F, 1.2F);
+    const Eigen::Vector3f plate(1.2F, 3.9F, 1.2F);  // No walker comes this near, whichever frames are drawn.
     const Eigen::Vector3f shadow = plate - sun * plate.z() / sun.z();
     plate_errors.push_back(
         WorstError(LightAt(drawn, plate, demo), truth.light.OnLevelGround(sun.z()) * kPlateAlbedo / kPi));
@@ -108,9 +103,8 @@ TEST(EndToEnd, TheDaemonTheCommandLineAndTheRendererAgreeWithTheDemosTruth) {
     EXPECT_EQ(cv::norm(drawn(sky), frame.left(sky), cv::NORM_INF), 0) << file;
   }
   ASSERT_EQ(plate_errors.size(), 15);
-  // The median, since a walker may cross either place.
-  EXPECT_LT(MedianOf(plate_errors), 0.12);
-  EXPECT_LT(MedianOf(shadow_errors), 0.25);
+  EXPECT_LT(std::ranges::max(plate_errors), 0.12);
+  EXPECT_LT(std::ranges::max(shadow_errors), 0.12);
 }
 
 }  // namespace
