@@ -2,6 +2,7 @@
 
 #include "camera/files/fail.h"
 #include "camera/files/picture_file.h"
+#include "camera/recording/layout.h"
 
 namespace gnomon::render {
 namespace {
@@ -16,8 +17,9 @@ void MakeFolder(const std::filesystem::path& folder) {
 void RefuseARecording(const std::filesystem::path& folder) {
   const std::filesystem::path named = std::filesystem::canonical(folder);
   const std::filesystem::path name = named.filename();
-  if ((name == "left" || name == "right" || name == "disparity") &&
-      std::filesystem::exists(named.parent_path() / "rig.yaml")) {
+  if ((name == recording_layout::kLeft || name == recording_layout::kRight ||
+       name == recording_layout::kDisparity) &&
+      std::filesystem::exists(named.parent_path() / recording_layout::kRig)) {
     Fail("{} holds a recording's pictures, which would be overwritten; name another folder", folder.string());
   }
 }
