@@ -1,24 +1,8 @@
 find_package(PkgConfig REQUIRED)
-find_package(date REQUIRED)
-find_package(fmt REQUIRED)
-find_package(yaml-cpp REQUIRED)
 pkg_check_modules(LIBUSB REQUIRED IMPORTED_TARGET libusb-1.0)
-pkg_check_modules(PICTURE_CODECS REQUIRED IMPORTED_TARGET spng libturbojpeg)
 
 # The value types alone, which is all that estimation/ may use.
 gnomon_library(gnomon_camera_types SOURCES response.cpp PUBLIC opencv_core)
-
-# Whole files, ISO 8601 times and hand-written YAML.
-gnomon_library(gnomon_files
-  SOURCES files/file.cpp files/settings.cpp files/text.cpp files/utc_text.cpp files/yaml_file.cpp
-  PUBLIC fmt::fmt opencv_core
-  PRIVATE date::date yaml-cpp)
-
-# PNG and JPEG.
-gnomon_library(gnomon_pictures
-  SOURCES files/picture_file.cpp limits.cpp
-  PUBLIC gnomon_files
-  PRIVATE opencv_imgproc PkgConfig::PICTURE_CODECS)
 
 add_subdirectory(video)
 
@@ -26,7 +10,7 @@ gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC opencv_core PRIVATE fmt::fm
 
 # Rig files, calibrations, and what they do to pictures.
 gnomon_library(gnomon_optics
-  SOURCES geometry.cpp log.cpp optics.cpp rig_file.cpp
+  SOURCES geometry.cpp optics.cpp rig_file.cpp
           calibration/calibration.cpp calibration/checkerboard.cpp
           calibration/rectification.cpp calibration/table.cpp
   PUBLIC gnomon_camera_types gnomon_pictures gnomon_remap
@@ -37,7 +21,7 @@ gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)
 
 # Every source of frames.
 gnomon_library(gnomon_camera
-  SOURCES background.cpp open_source.cpp source_name.cpp
+  SOURCES open_source.cpp source_name.cpp
           live/controls.cpp live/live_source.cpp live/modes.cpp
           recording/picture_folder.cpp recording/recording_source.cpp recording/recording_writer.cpp
           recording/timeline.cpp

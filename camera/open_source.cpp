@@ -1,6 +1,6 @@
 #include "camera/open_source.h"
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "camera/recording/layout.h"
 #include "camera/recording/recording_source.h"
 #include "camera/rig_file.h"

@@ -2,10 +2,10 @@
 
 #include <opencv2/core.hpp>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
-#include "camera/limits.h"
-#include "camera/log.h"
+#include "base/fail.h"
+#include "base/log.h"
+#include "base/picture_file.h"
+#include "base/picture_size.h"
 
 namespace gnomon {
 namespace {
@@ -28,7 +28,7 @@ Optics::Optics(Geometry geometry) : geometry_(std::move(geometry)) {
     }
   }
   if (geometry_.side_by_side && !rig().baseline_m) {
-    LogCameraWarning("The rig has no stereo calibration (camera.calibration), so only the left eye is used");
+    LogWarning("The rig has no stereo calibration (camera.calibration), so only the left eye is used");
   }
 }
 

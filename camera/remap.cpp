@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "camera/remap.cpp"

@@ -4,11 +4,12 @@
 #include <limits>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
-#include "camera/files/settings.h"
-#include "camera/files/text.h"
-#include "camera/files/utc_text.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
+#include "base/picture_size.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "base/utc_text.h"
 #include "camera/limits.h"
 
 namespace gnomon {

@@ -4,7 +4,7 @@
 #include <cctype>
 #include <filesystem>
 
-#include "camera/files/text.h"
+#include "base/text.h"
 
 namespace gnomon {
 namespace {

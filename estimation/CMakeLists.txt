@@ -6,32 +6,32 @@ target_compile_options(gnomon_estimation_kernels PRIVATE -ffp-contract=off $<$<C
 gnomon_library(gnomon_estimation
   SOURCES
     estimator.cpp
-    histogram.cpp
-    light/albedo_map.cpp
-    light/ambience.cpp
-    light/anchor.cpp
-    light/ground_mean.cpp
-    light/light_meter.cpp
-    light/sampler.cpp
-    light/scale.cpp
-    light/sky_fit.cpp
-    light/sunlit_map.cpp
-    light/tracker.cpp
-    light/votes.cpp
-    light/wall_witness.cpp
-    picture/background.cpp
-    picture/exposure.cpp
-    picture/steadier.cpp
-    picture/tone.cpp
-    scene/ground_finder.cpp
-    scene/placement.cpp
-    scene/surfaces.cpp
-    scene/view.cpp
+    illumination/histogram.cpp
+    illumination/albedo_map.cpp
+    illumination/ambience.cpp
+    illumination/anchor.cpp
+    illumination/ground_mean.cpp
+    illumination/light_meter.cpp
+    illumination/sampler.cpp
+    illumination/scale.cpp
+    illumination/sky_fit.cpp
+    illumination/sunlit_map.cpp
+    illumination/tracker.cpp
+    illumination/votes.cpp
+    illumination/wall_witness.cpp
+    background/background.cpp
+    photometry/exposure.cpp
+    stabilization/stabilizer.cpp
+    photometry/response_table.cpp
+    geometry/ground_finder.cpp
+    geometry/placement.cpp
+    geometry/surfaces.cpp
+    geometry/view.cpp
     shadows/appearance.cpp
     shadows/casters.cpp
-    shadows/compass.cpp
+    sun/sun_direction.cpp
     shadows/detector.cpp
-    shadows/shadow_fit.cpp
+    sun/shadow_fit.cpp
     shadows/tint.cpp
     view_estimator.cpp
     view_report.cpp

@@ -1,12 +1,12 @@
 #pragma once
 
 #include "estimation/estimator.h"
-#include "estimation/light/light_meter.h"
-#include "estimation/picture/exposure.h"
-#include "estimation/picture/steadier.h"
-#include "estimation/scene/placement.h"
-#include "estimation/shadows/compass.h"
+#include "estimation/geometry/placement.h"
+#include "estimation/illumination/light_meter.h"
+#include "estimation/photometry/exposure.h"
 #include "estimation/shadows/detector.h"
+#include "estimation/stabilization/stabilizer.h"
+#include "estimation/sun/sun_direction.h"
 
 namespace gnomon {
 

@@ -1,6 +1,6 @@
 // What a ViewEstimator tells the outside.
 
-#include "estimation/light/sunlit_map.h"
+#include "estimation/illumination/sunlit_map.h"
 #include "estimation/view_estimator.h"
 
 namespace gnomon {

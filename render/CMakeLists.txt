@@ -13,7 +13,7 @@ gnomon_library(gnomon_models
           planes/basis_images.cpp planes/cache.cpp planes/dome.cpp planes/irradiance_map.cpp planes/layout.cpp
           planes/parts.cpp planes/prepared_model.cpp planes/weights.cpp
   PUBLIC gnomon_daylight opencv_core
-  PRIVATE assimp::assimp embree gnomon_files PkgConfig::qhull PkgConfig::stb spdlog::spdlog)
+  PRIVATE assimp::assimp embree gnomon_base PkgConfig::qhull PkgConfig::stb spdlog::spdlog)
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
 set(shader_text ${CMAKE_CURRENT_BINARY_DIR}/shader_text.cpp)
@@ -32,11 +32,10 @@ gnomon_library(gnomon_compositor
           passes/glass.cpp passes/real_layer.cpp passes/sun_shadows.cpp passes/tiles.cpp passes/virtual_layer.cpp
           real/outlines.cpp real/real_scene.cpp real/real_shadows.cpp real/surroundings.cpp
   PUBLIC gnomon_models PkgConfig::epoxy opencv_imgproc
-  PRIVATE gnomon_files PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
+  PRIVATE gnomon_base PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
 add_dependencies(gnomon_compositor gnomon_shaders)
 
 find_package(glfw3 REQUIRED)
-find_package(yaml-cpp REQUIRED)
 pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
 
 # gnomon-render without its flags.
@@ -46,7 +45,7 @@ gnomon_library(gnomon_render_app
           window/debug_views.cpp window/desk.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
           window/pointer.cpp window/viewer.cpp window/window.cpp
   PUBLIC gnomon_compositor
-  PRIVATE gnomon_cli_support gnomon_client gnomon_pictures gnomon_video glfw PkgConfig::imgui
+  PRIVATE gnomon_client gnomon_pictures gnomon_video glfw PkgConfig::imgui
           spdlog::spdlog yaml-cpp)
 
 gnomon_program(gnomon-render SOURCES main.cpp PRIVATE gnomon_cli_support gnomon_render_app gnomon_server)

@@ -1,4 +1,4 @@
 add_subdirectory(client)
-add_subdirectory(demo)
+add_subdirectory(pipeline)
 add_subdirectory(server)
 add_subdirectory(cli)

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <opencv2/calib3d.hpp>
 
+#include "base/fail.h"
+#include "base/picture_size.h"
 #include "camera/calibration/table.h"
-#include "camera/files/fail.h"
 #include "camera/limits.h"
 
 namespace gnomon {

@@ -5,8 +5,8 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "base/fail.h"
 #include "camera/calibration/rectification.h"
-#include "camera/files/fail.h"
 
 namespace gnomon {
 namespace {

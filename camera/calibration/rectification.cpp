@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <opencv2/calib3d.hpp>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 
 namespace gnomon {
 namespace {

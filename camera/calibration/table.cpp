@@ -1,9 +1,9 @@
 #include "camera/calibration/table.h"
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
-#include "camera/files/text.h"
-#include "camera/files/yaml_file.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/yaml_file.h"
 
 namespace gnomon {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "camera/files/fail.h"
-#include "camera/log.h"
+#include "base/fail.h"
+#include "base/log.h"
 
 namespace gnomon {
 namespace {
@@ -47,7 +47,7 @@ bool ApplyControls(const CaptureSettings& settings, CameraControls& controls) {
 }
 
 void WarnOfAutomaticWhiteBalance(const std::string& source) {
-  LogCameraWarning(source + " cannot hold its white balance, so the colour of the light may drift with it");
+  LogWarning(source + " cannot hold its white balance, so the colour of the light may drift with it");
 }
 
 }  // namespace gnomon

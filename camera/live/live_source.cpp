@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "camera/optics.h"
 
 namespace gnomon {

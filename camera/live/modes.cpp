@@ -6,8 +6,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "camera/files/fail.h"
-#include "camera/limits.h"
+#include "base/fail.h"
+#include "base/picture_size.h"
 
 namespace gnomon {
 namespace {

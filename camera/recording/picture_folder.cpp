@@ -4,8 +4,8 @@
 #include <charconv>
 #include <cstdint>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
 
 namespace gnomon {
 namespace {

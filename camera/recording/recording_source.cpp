@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <deque>
 
-#include "camera/background.h"
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
-#include "camera/limits.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
+#include "base/picture_size.h"
+#include "base/thread_pool.h"
 #include "camera/optics.h"
 #include "camera/recording/layout.h"
 #include "camera/recording/picture_folder.h"

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
-#include "camera/files/picture_file.h"
-#include "camera/files/utc_text.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/picture_file.h"
+#include "base/utc_text.h"
 #include "camera/recording/layout.h"
 #include "camera/recording/picture_folder.h"
 #include "camera/rig_file.h"

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "camera/background.h"
+#include "base/thread_pool.h"
 #include "camera/frame.h"
 #include "camera/rig.h"
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
-#include "camera/files/text.h"
-#include "camera/files/utc_text.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "base/utc_text.h"
 #include "camera/limits.h"
 #include "camera/recording/layout.h"
 

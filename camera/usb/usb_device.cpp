@@ -6,8 +6,8 @@
 #include <array>
 #include <span>
 
-#include "camera/files/fail.h"
-#include "camera/files/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace gnomon {
 namespace {

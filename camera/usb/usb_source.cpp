@@ -6,7 +6,7 @@
 #include <cctype>
 #include <charconv>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "camera/live/live_source.h"
 #include "camera/usb/uvc_stream.h"
 

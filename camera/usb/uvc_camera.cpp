@@ -1,6 +1,6 @@
 #include "camera/usb/uvc_camera.h"
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 
 namespace gnomon {
 namespace {

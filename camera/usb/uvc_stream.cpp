@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "camera/usb/uvc_payloads.h"
 
 namespace gnomon {

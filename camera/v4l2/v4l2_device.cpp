@@ -10,8 +10,8 @@
 #include <cstdio>
 #include <fstream>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
+#include "base/fail.h"
+#include "base/file.h"
 #include "camera/recording/picture_folder.h"
 
 namespace gnomon {

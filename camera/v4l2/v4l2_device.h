@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "camera/files/descriptor.h"
+#include "base/descriptor.h"
 #include "camera/live/controls.h"
 #include "camera/live/modes.h"
 

@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <thread>
 
-#include "camera/files/fail.h"
-#include "camera/files/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "camera/live/live_source.h"
 #include "camera/v4l2/v4l2_device.h"
 

@@ -5,7 +5,7 @@ set(module_folder lib/gnomon)
 
 add_library(gnomon_video_module MODULE)
 gnomon_configure_target(gnomon_video_module
-  SOURCES ffmpeg.cpp ffmpeg_decoder.cpp ffmpeg_encoder.cpp ../limits.cpp
+  SOURCES ffmpeg.cpp ffmpeg_decoder.cpp ffmpeg_encoder.cpp ${PROJECT_SOURCE_DIR}/base/picture_size.cpp
   PRIVATE fmt::fmt opencv_core PkgConfig::FFMPEG)
 set_target_properties(gnomon_video_module PROPERTIES
   PREFIX "" OUTPUT_NAME gnomon-video LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${module_folder})

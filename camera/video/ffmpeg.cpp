@@ -1,6 +1,6 @@
 #include "camera/video/ffmpeg.h"
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 
 namespace gnomon {
 

@@ -2,7 +2,8 @@
 #include <cmath>
 #include <opencv2/core.hpp>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
+#include "base/picture_size.h"
 #include "camera/limits.h"
 #include "camera/video/ffmpeg.h"
 

@@ -1,7 +1,7 @@
 #include <opencv2/core.hpp>
 
-#include "camera/files/fail.h"
-#include "camera/limits.h"
+#include "base/fail.h"
+#include "base/picture_size.h"
 #include "camera/video/ffmpeg.h"
 
 namespace gnomon {

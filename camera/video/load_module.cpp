@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "camera/video/codec.h"
 
 namespace gnomon {

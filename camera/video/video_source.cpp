@@ -4,8 +4,8 @@
 #include <atomic>
 #include <thread>
 
-#include "camera/background.h"
-#include "camera/files/fail.h"
+#include "base/fail.h"
+#include "base/thread_pool.h"
 #include "camera/live/live_source.h"
 #include "camera/optics.h"
 #include "camera/video/codec.h"

@@ -1,6 +1,6 @@
 #include "camera/video/video_writer.h"
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "camera/video/codec.h"
 
 namespace gnomon {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "estimation/histogram.h"
+#include "estimation/illumination/histogram.h"
 #include "estimation/shadows/difference.h"
 
 namespace gnomon {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "estimation/scene/view.h"
+#include "estimation/geometry/view.h"
 #include "estimation/shadows/cell_groups.h"
 #include "estimation/shadows/difference.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "estimation/picture/background.h"
+#include "estimation/background/background.h"
 
 namespace gnomon {
 

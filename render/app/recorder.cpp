@@ -1,7 +1,7 @@
 #include "render/app/recorder.h"
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
 #include "camera/recording/layout.h"
 
 namespace gnomon::render {

@@ -1,11 +1,11 @@
 #include <spdlog/spdlog.h>
 
+#include "base/progress.h"
+#include "base/stop_signal.h"
 #include "render/app/recorder.h"
 #include "render/app/set_up_shot.h"
 #include "render/gl/headless_context.h"
 #include "render/window/viewer.h"
-#include "service/cli/program.h"
-#include "service/cli/progress.h"
 
 namespace gnomon::render {
 namespace {

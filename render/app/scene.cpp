@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/progress.h"
 #include "render/planes/prepared_model.h"
-#include "service/cli/progress.h"
 
 namespace gnomon::render {
 namespace {

@@ -3,10 +3,10 @@
 #include <unistd.h>
 #include <yaml-cpp/emitter.h>
 
-#include "camera/files/descriptor.h"
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
-#include "camera/files/settings.h"
+#include "base/descriptor.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/settings.h"
 #include "render/app/scene.h"
 
 namespace gnomon::render {

@@ -16,9 +16,9 @@
 #include <span>
 #include <sstream>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
-#include "camera/files/text.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "render/model/load_model.h"
 #include "render/model/plain_obj.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "camera/files/fail.h"
-#include "camera/files/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 
 namespace gnomon::render {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "camera/files/text.h"
+#include "base/text.h"
 #include "render/panorama/panorama.h"
 
 namespace gnomon::render {

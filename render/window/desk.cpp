@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "estimation/daylight/sun_position.h"
 #include "render/planes/prepared_model.h"
 

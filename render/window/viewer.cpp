@@ -2,12 +2,12 @@
 
 #include <thread>
 
+#include "base/stop_signal.h"
 #include "render/app/set_up_shot.h"
 #include "render/window/keys.h"
 #include "render/window/miniature.h"
 #include "render/window/overlay.h"
 #include "render/window/pointer.h"
-#include "service/cli/program.h"
 
 namespace gnomon::render {
 namespace {

@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "base/stop_signal.h"
 #include "service/cli/estimate_text.h"
 #include "service/cli/first_message.h"
 #include "service/cli/program.h"

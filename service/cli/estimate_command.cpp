@@ -2,17 +2,18 @@
 
 #include <unistd.h>
 
-#include "camera/background.h"
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
+#include "base/progress.h"
+#include "base/stop_signal.h"
+#include "base/thread_pool.h"
 #include "service/cli/analysis/estimate_csv.h"
 #include "service/cli/analysis/light_plot.h"
 #include "service/cli/estimate_text.h"
 #include "service/cli/program.h"
-#include "service/cli/progress.h"
-#include "service/server/estimate_log.h"
+#include "service/pipeline/estimate_log.h"
+#include "service/pipeline/pipeline.h"
 #include "service/server/estimate_message.h"
-#include "service/server/pipeline.h"
 
 namespace gnomon {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "service/server/sources.h"
+#include "service/pipeline/sources.h"
 
 namespace gnomon {
 

@@ -2,13 +2,13 @@
 
 #include <spdlog/spdlog.h>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
+#include "base/progress.h"
+#include "base/stop_signal.h"
 #include "service/cli/first_message.h"
-#include "service/cli/program.h"
-#include "service/cli/progress.h"
+#include "service/pipeline/pipeline.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
-#include "service/server/pipeline.h"
 
 namespace gnomon {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "service/client/endpoint.h"
+#include "service/pipeline/sources.h"
 #include "service/server/snapshot.h"
-#include "service/server/sources.h"
 
 namespace gnomon {
 

@@ -1,4 +1,4 @@
-#include "camera/files/utc_text.h"
+#include "base/utc_text.h"
 #include "service/cli/analysis/flags.h"
 #include "service/cli/camera/commands.h"
 #include "service/cli/daemon_commands.h"

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "camera/files/text.h"
+#include "base/text.h"
 #include "service/cli/input.h"
 #include "service/cli/program.h"
 

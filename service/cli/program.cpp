@@ -1,40 +1,14 @@
 #include "service/cli/program.h"
 
 #include <grpc/support/log.h>
-#include <semaphore.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
-#include <csignal>
-#include <thread>
-
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
+#include "base/fail.h"
+#include "base/file.h"
 #include "camera/open_source.h"
 
 namespace gnomon {
-namespace {
-
-sem_t signal_arrived;
-
-std::stop_token WatchSignals() {
-  std::stop_source stop;
-  sem_init(&signal_arrived, 0, 0);
-  struct sigaction action {};
-  action.sa_handler = [](int) { sem_post(&signal_arrived); };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-  // A handler may do next to nothing, so a thread runs the stop's callbacks.
-  std::thread([stop]() mutable {
-    while (sem_wait(&signal_arrived) != 0) {
-    }
-    stop.request_stop();
-  }).detach();
-  return stop.get_token();
-}
-
-}  // namespace
 
 void SetUpLogging(const std::string& program) {
   spdlog::set_default_logger(spdlog::stderr_color_mt(program));
@@ -59,11 +33,6 @@ void PrintLine(std::string_view line) {
       std::fflush(stdout) != 0) {
     Fail("cannot write to standard output: {}", ErrnoText());
   }
-}
-
-std::stop_token StopSignal() {
-  static const std::stop_token token = WatchSignals();
-  return token;
 }
 
 const char* Version() { return GNOMON_VERSION; }

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <stop_token>
 #include <string>
 #include <string_view>
 
-// What the three programs share: logs on standard error, results on standard output, and a clean stop.
+// What the three programs share: logs on standard error, and results on standard output.
 
 namespace gnomon {
 
@@ -19,9 +18,6 @@ void ReportError(const std::string& program, const std::string& message);
 
 /// Writes a line to standard output at once. Throws if it cannot, as on a full disk.
 void PrintLine(std::string_view line);
-
-/// From the first call on, SIGINT and SIGTERM request this stop. A second signal ends the process.
-std::stop_token StopSignal();
 
 const char* Version();
 

@@ -1,21 +1,10 @@
-find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
-
-gnomon_library(gnomon_pipeline
-  SOURCES estimate_log.cpp pipeline.cpp
-  PUBLIC gnomon_estimation gnomon_stereo
-  PRIVATE spdlog::spdlog)
 
 gnomon_library(gnomon_messages
   SOURCES estimate_message.cpp frame_message.cpp frame_wire.cpp
   PUBLIC gnomon_proto gnomon_camera_types gnomon_daylight
   PRIVATE fmt::fmt opencv_imgproc)
-
-gnomon_library(gnomon_sources
-  SOURCES sources.cpp
-  PUBLIC gnomon_camera_types
-  PRIVATE gnomon_camera gnomon_demo)
 
 gnomon_proto_library(gnomon_proto_state ROOT ${CMAKE_CURRENT_SOURCE_DIR} PATHS saved_scene)
 target_link_libraries(gnomon_proto_state PUBLIC gnomon_proto)

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "service/client/connection.h"
-#include "service/server/sources.h"
+#include "service/pipeline/sources.h"
 
 namespace gnomon {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <optional>
 
-#include "service/server/pipeline.h"
+#include "service/pipeline/pipeline.h"
 
 namespace gnomon {
 

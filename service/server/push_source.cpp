@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "camera/background.h"
+#include "base/thread_pool.h"
 #include "gnomon/v1/service.pb.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"

@@ -6,8 +6,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
+#include "base/fail.h"
+#include "base/file.h"
 #include "saved_scene.pb.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "camera/background.h"
+#include "base/thread_pool.h"
 #include "service/server/frame_message.h"
 
 namespace gnomon {

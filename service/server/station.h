@@ -6,10 +6,10 @@
 #include <stop_token>
 
 #include "gnomon/v1/service.pb.h"
-#include "service/server/estimate_log.h"
+#include "service/pipeline/estimate_log.h"
+#include "service/pipeline/pipeline.h"
 #include "service/server/fair_mutex.h"
 #include "service/server/pending_scene.h"
-#include "service/server/pipeline.h"
 #include "service/server/publishing/estimate_hub.h"
 #include "service/server/publishing/frame_hub.h"
 #include "service/server/scene_store.h"

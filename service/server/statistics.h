@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "service/server/pipeline.h"
+#include "service/pipeline/pipeline.h"
 
 namespace gnomon {
 

@@ -2,8 +2,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "camera/files/file.h"
-#include "camera/files/text.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "service/cli/analysis/drawing.h"
 #include "service/cli/analysis/estimate_csv.h"
 #include "service/cli/analysis/inspection_sheet.h"

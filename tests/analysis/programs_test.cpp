@@ -3,8 +3,8 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "camera/files/file.h"
-#include "camera/files/picture_file.h"
+#include "base/file.h"
+#include "base/picture_file.h"
 #include "estimation/daylight/harmonics.h"
 #include "tests/service/support/process.h"
 

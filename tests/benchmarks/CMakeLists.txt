@@ -1,6 +1,6 @@
 gnomon_program(gnomon-bench
   SOURCES main.cpp pipeline_bench.cpp
-  PRIVATE gnomon_cli_support gnomon_demo gnomon_files gnomon_pipeline opencv_calib3d opencv_imgproc opencv_video)
+  PRIVATE gnomon_cli_support gnomon_demo gnomon_base gnomon_pipeline opencv_calib3d opencv_imgproc opencv_video)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise.
 
 if(GNOMON_TESTS)

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "service/cli/options.h"
-#include "service/demo/demo_source.h"
+#include "simulation/demo/demo_source.h"
 #include "tests/benchmarks/pipeline_bench.h"
 
 namespace gnomon::bench {

@@ -11,9 +11,9 @@
 #include <opencv2/video/background_segm.hpp>
 #include <utility>
 
-#include "camera/files/fail.h"
-#include "service/cli/progress.h"
-#include "service/server/pipeline.h"
+#include "base/fail.h"
+#include "base/progress.h"
+#include "service/pipeline/pipeline.h"
 #include "tests/benchmarks/peers.h"
 
 namespace gnomon::bench {

@@ -4,8 +4,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
 #include "camera/stereo/matcher.h"
 #include "tests/benchmarks/peers.h"
 

@@ -11,7 +11,7 @@ gnomon_library(gnomon_camera_test_support
 target_compile_options(gnomon_camera_test_support PRIVATE -O1)
 
 gnomon_test(camera_tests
-  SOURCES calibration_test.cpp commands_test.cpp files_test.cpp live_source_test.cpp recording_test.cpp
+  SOURCES calibration_test.cpp commands_test.cpp live_source_test.cpp recording_test.cpp
           remap_test.cpp rig_file_test.cpp uvc_test.cpp video_test.cpp
   PRIVATE gnomon_camera_test_support gnomon_uvc_invariants hwy::hwy rapidcheck_gtest)
 add_dependencies(camera_tests gnomon gnomond)

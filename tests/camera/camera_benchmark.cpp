@@ -2,12 +2,12 @@
 
 #include <thread>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "camera/live/live_source.h"
 #include "camera/live/modes.h"
 #include "camera/optics.h"
 #include "camera/recording/recording_writer.h"
-#include "service/server/pipeline.h"
+#include "service/pipeline/pipeline.h"
 #include "tests/camera/support/morning.h"
 #include "tests/camera/support/pictures.h"
 #include "tests/camera/support/stereo_demo.h"

@@ -4,7 +4,7 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "camera/open_source.h"
 #include "camera/optics.h"
 #include "tests/camera/support/pictures.h"

@@ -7,8 +7,8 @@
 #include <opencv2/calib3d.hpp>
 
 #include "camera/optics.h"
+#include "service/pipeline/pipeline.h"
 #include "service/server/estimate_message.h"
-#include "service/server/pipeline.h"
 #include "tests/camera/support/emulated_camera.h"
 #include "tests/camera/support/morning.h"
 #include "tests/camera/support/pictures.h"

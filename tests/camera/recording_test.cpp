@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "camera/open_source.h"
 #include "camera/recording/recording_writer.h"
 #include "tests/camera/support/pictures.h"

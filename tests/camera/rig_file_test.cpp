@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "camera/live/modes.h"
 #include "camera/optics.h"
 #include "tests/camera/support/pictures.h"

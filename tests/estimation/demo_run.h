@@ -7,7 +7,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "estimation/estimator.h"
-#include "service/demo/demo_source.h"
+#include "simulation/demo/demo_source.h"
 
 namespace gnomon {
 

@@ -3,8 +3,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "estimation/light/ambience.h"
-#include "estimation/scene/ground_finder.h"
+#include "estimation/geometry/ground_finder.h"
+#include "estimation/illumination/ambience.h"
 
 namespace gnomon {
 namespace {

@@ -1,7 +1,7 @@
 #include <hwy/targets.h>
 
-#include "estimation/picture/labels.h"
-#include "estimation/picture/steadier.h"
+#include "estimation/shadows/labels.h"
+#include "estimation/stabilization/stabilizer.h"
 #include "tests/estimation/demo_run.h"
 
 namespace gnomon {

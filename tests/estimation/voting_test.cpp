@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "estimation/light/votes.h"
+#include "estimation/illumination/votes.h"
 #include "estimation/shadows/tint.h"
 
 namespace gnomon {

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "render/app/scene.h"
 #include "tests/render/programs.h"
 

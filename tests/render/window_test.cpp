@@ -4,7 +4,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "render/app/orbit.h"
 #include "render/window/desk.h"
 #include "render/window/miniature.h"

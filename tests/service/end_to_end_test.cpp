@@ -4,7 +4,7 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "camera/files/picture_file.h"
+#include "base/picture_file.h"
 #include "service/server/estimate_message.h"
 #include "tests/service/support/fixtures.h"
 

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "camera/files/descriptor.h"
+#include "base/descriptor.h"
 #include "tests/service/support/fixtures.h"
 
 namespace gnomon {

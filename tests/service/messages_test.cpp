@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "camera/files/file.h"
+#include "base/file.h"
 #include "estimation/daylight/harmonics.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"

@@ -9,10 +9,10 @@
 #include <list>
 
 #include "service/client/subscriber.h"
-#include "service/demo/demo_source.h"
 #include "service/server/estimate_message.h"
 #include "service/server/rpc/rpc_server.h"
 #include "service/server/station.h"
+#include "simulation/demo/demo_source.h"
 
 namespace gnomon {
 namespace {

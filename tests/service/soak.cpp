@@ -13,7 +13,7 @@
 #include <map>
 #include <random>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "service/server/estimate_message.h"
 #include "tests/service/support/fixtures.h"
 #include "tests/service/support/pusher.h"

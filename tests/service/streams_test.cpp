@@ -3,7 +3,7 @@
 #include <csignal>
 #include <list>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
 #include "service/server/hosted_service.h"

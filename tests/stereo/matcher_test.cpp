@@ -6,7 +6,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "service/demo/demo_source.h"
+#include "simulation/demo/demo_source.h"
 
 namespace gnomon {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "camera/files/file.h"
-#include "camera/files/text.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "service/cli/analysis/inspection_sheet.h"
 #include "service/cli/analysis/output_file.h"
 #include "service/cli/analysis/panorama.h"

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "camera/files/file.h"
-#include "camera/files/utc_text.h"
+#include "base/file.h"
+#include "base/utc_text.h"
 #include "service/cli/analysis/known.h"
 
 namespace gnomon::analysis {

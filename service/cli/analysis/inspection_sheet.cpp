@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/files/text.h"
-#include "camera/files/utc_text.h"
+#include "base/text.h"
+#include "base/utc_text.h"
 #include "service/cli/analysis/drawing.h"
 #include "service/cli/analysis/light_ball.h"
 

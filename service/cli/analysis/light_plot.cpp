@@ -6,9 +6,9 @@
 #include <set>
 #include <span>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
-#include "camera/files/utc_text.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
+#include "base/utc_text.h"
 #include "service/cli/analysis/drawing.h"
 #include "service/cli/analysis/known.h"
 #include "service/cli/analysis/output_file.h"

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
 
 // A source may take minutes to run, so the name of the result is checked before it starts.
 

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/files/file.h"
+#include "base/file.h"
 
 namespace gnomon::analysis {
 namespace {

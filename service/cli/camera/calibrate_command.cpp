@@ -3,15 +3,15 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
-#include "camera/files/picture_file.h"
-#include "camera/files/text.h"
-#include "camera/limits.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/picture_file.h"
+#include "base/picture_size.h"
+#include "base/progress.h"
+#include "base/text.h"
 #include "camera/recording/layout.h"
 #include "camera/recording/picture_folder.h"
 #include "service/cli/program.h"
-#include "service/cli/progress.h"
 
 namespace gnomon {
 namespace {

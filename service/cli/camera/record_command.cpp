@@ -2,11 +2,12 @@
 
 #include <csignal>
 
-#include "camera/files/fail.h"
-#include "camera/log.h"
+#include "base/fail.h"
+#include "base/log.h"
+#include "base/progress.h"
+#include "base/stop_signal.h"
 #include "camera/recording/recording_writer.h"
 #include "service/cli/program.h"
-#include "service/cli/progress.h"
 
 namespace gnomon {
 namespace {
@@ -31,7 +32,7 @@ void CopyFrames(FrameSource& source, const RecordCommand& command, RecordingWrit
       last_outage.clear();
     } else if (const Outage* outage = std::get_if<Outage>(&reading)) {
       progress.Erase();
-      if (std::exchange(last_outage, outage->cause) != outage->cause) LogCameraWarning(outage->cause);
+      if (std::exchange(last_outage, outage->cause) != outage->cause) LogWarning(outage->cause);
       if (is_past_duration(outage->noticed)) return;
     } else {
       return;

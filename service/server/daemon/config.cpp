@@ -3,8 +3,8 @@
 #include <limits>
 #include <set>
 
-#include "camera/files/fail.h"
-#include "camera/files/settings.h"
+#include "base/fail.h"
+#include "base/settings.h"
 #include "service/server/rpc/listen_address.h"
 #include "service/server/rpc/rpc_server.h"
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "service/pipeline/sources.h"
 #include "service/server/rpc/rpc_options.h"
-#include "service/server/sources.h"
 #include "service/server/subscriber_limits.h"
 
 namespace gnomon {

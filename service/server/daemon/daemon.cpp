@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <future>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "camera/open_source.h"
 #include "camera/optics.h"
 #include "camera/usb/usb_source.h"

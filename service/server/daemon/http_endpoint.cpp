@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "camera/files/text.h"
+#include "base/text.h"
 #include "service/server/publishing/estimate_hub.h"
 
 namespace gnomon {

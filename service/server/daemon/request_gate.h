@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "camera/files/descriptor.h"
+#include "base/descriptor.h"
 
 namespace gnomon {
 

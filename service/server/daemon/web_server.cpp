@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "camera/files/fail.h"
-#include "camera/files/text.h"
+#include "base/fail.h"
+#include "base/text.h"
 #include "service/server/daemon/request_gate.h"
 #include "service/server/rpc/listen_address.h"
 

@@ -10,7 +10,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 #include "grpc/health/v1/health.pb.h"
 #include "service/client/keep_grpc.h"
 #include "service/client/tls.h"

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 
 namespace gnomon {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <deque>
 
-#include "camera/files/descriptor.h"
+#include "base/descriptor.h"
 #include "tests/camera/support/emulated_camera.h"
 #include "tests/camera/support/ioctl_memory.h"
 

@@ -4,8 +4,8 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
 #include "tests/service/support/scratch.h"
 
 namespace gnomon {

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "camera/files/fail.h"
+#include "base/fail.h"
 
 namespace gnomon {
 namespace {

@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "camera/files/descriptor.h"
+#include "base/descriptor.h"
 
 namespace gnomon {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/demo/demo_source.h"
+#include "simulation/demo/demo_source.h"
 
 namespace gnomon {
 

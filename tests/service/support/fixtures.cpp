@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <thread>
 
-#include "camera/files/fail.h"
-#include "camera/files/picture_file.h"
-#include "camera/files/utc_text.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
+#include "base/utc_text.h"
 #include "tests/service/support/pusher.h"
 
 namespace gnomon {

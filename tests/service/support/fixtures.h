@@ -6,7 +6,7 @@
 
 #include "gnomon/v1/service.pb.h"
 #include "service/client/subscriber.h"
-#include "service/demo/demo_source.h"
+#include "simulation/demo/demo_source.h"
 #include "tests/service/support/process.h"
 
 namespace gnomon {

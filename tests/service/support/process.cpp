@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <csignal>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
-#include "camera/files/text.h"
+#include "base/fail.h"
+#include "base/file.h"
+#include "base/text.h"
 
 namespace gnomon {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "camera/files/fail.h"
-#include "camera/files/file.h"
+#include "base/fail.h"
+#include "base/file.h"
 
 namespace gnomon {
 

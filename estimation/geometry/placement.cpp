@@ -1,0 +1,53 @@
+#include "estimation/geometry/placement.h"
+
+#include "estimation/daylight/light.h"
+
+namespace gnomon {
+namespace {
+
+/// For a single camera whose rig gives no height. Only the sizes of things depend on it.
+constexpr double kNominalHeightM = 3;
+constexpr double kKnockDeg = 1;
+
+}  // namespace
+
+Placement::Placement(const Rig& rig)
+    : intrinsics_(rig.intrinsics), baseline_m_(rig.baseline_m), given_(rig.pose) {
+  if (rig.intrinsics && rig.baseline_m) finder_.emplace(rig);
+}
+
+void Placement::Update(const cv::Mat1f& disparity_px) {
+  if (!intrinsics_) return;
+  if (finder_ && !disparity_px.empty()) {
+    if (const std::optional<GroundPlane> found = finder_->Find(disparity_px, fitted_)) fitted_ = found;
+  }
+  if (fitted_ && ground_before_knock_) {
+    if (fitted_->normal_in_camera.dot(ground_before_knock_->normal_in_camera) < std::cos(Radians(kKnockDeg)))
+      given_ = {};
+    ground_before_knock_.reset();
+  }
+  if (fitted_) {
+    view_.emplace(*intrinsics_, baseline_m_, *fitted_);
+  } else if (given_.pitch_deg) {
+    const Pose pose{0, *given_.pitch_deg, given_.roll_deg.value_or(0),
+                    given_.height_m.value_or(kNominalHeightM)};
+    view_.emplace(*intrinsics_, baseline_m_, LevelGroundUnder(pose));
+  }
+}
+
+PartialPose Placement::pose() const {
+  PartialPose pose{std::nullopt, given_.pitch_deg, given_.roll_deg, given_.height_m};
+  if (!fitted_) return pose;
+  const Pose found = PoseOver(*fitted_);
+  return {std::nullopt, pose.pitch_deg.value_or(found.pitch_deg), pose.roll_deg.value_or(found.roll_deg),
+          pose.height_m.value_or(found.height_m)};
+}
+
+Eigen::Matrix3f Placement::LevelFromGround() const {
+  if (!view_) return Eigen::Matrix3f::Identity();
+  const PartialPose known = pose();
+  return WorldFromCamera({0, known.pitch_deg.value_or(0), known.roll_deg.value_or(0), 0}) *
+         view_->ground_from_camera().transpose();
+}
+
+}  // namespace gnomon

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "estimation/geometry/ground_finder.h"
+
+namespace gnomon {
+
+/// Where the camera stands over its ground: from the rig as far as it says, and else from the scene.
+class Placement {
+ public:
+  explicit Placement(const Rig& rig);
+
+  /// Fits the ground again. `disparity_px` is empty for a single camera, whose ground is taken as level.
+  void Update(const cv::Mat1f& disparity_px);
+
+  /// Absent without intrinsics, or while no ground is known.
+  const std::optional<View>& view() const { return view_; }
+
+  /// All but the heading.
+  PartialPose pose() const;
+
+  /// Undoes the ground's slope, which is known only if the rig gives pitch or roll.
+  Eigen::Matrix3f LevelFromGround() const;
+
+  /// After a knock: stops believing the rig if the ground no longer lies as it did `before`.
+  void DoubtRigUnlessGroundIs(const GroundPlane& before) { ground_before_knock_ = before; }
+
+ private:
+  std::optional<Intrinsics> intrinsics_;
+  std::optional<double> baseline_m_;
+  PartialPose given_;
+  std::optional<GroundFinder> finder_;
+  std::optional<GroundPlane> fitted_;
+  std::optional<GroundPlane> ground_before_knock_;
+  std::optional<View> view_;
+};
+
+}  // namespace gnomon

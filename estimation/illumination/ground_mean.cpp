@@ -1,0 +1,58 @@
+#include "estimation/illumination/ground_mean.h"
+
+namespace gnomon {
+namespace {
+
+constexpr float kNearGroundM = 20;
+constexpr size_t kFewestReadings = 20;
+constexpr int kCellsBetweenReadings = 3;
+
+float Logit(float share) { return std::log(share / (1 - share)); }
+
+/// The mean of radiances of which a share lies above `ceiling` and cannot be read. The upper half of the rest
+/// is fitted with a logistic distribution, whose tail has a closed form.
+float MeanBeyondClipping(std::span<float> radiances, float ceiling, float clipped_share) {
+  float mean = 0;
+  for (const float radiance : radiances) mean += std::min(radiance, ceiling) / ToFloat(radiances.size());
+  if (clipped_share == 0) return mean;
+  const float visible = std::max(0.02F, 1 - clipped_share);
+  const float scale = (ceiling - std::min(ceiling, Quantile(radiances, 0.6F * visible))) /
+                      (Logit(visible) - Logit(0.6F * visible));
+  return mean - scale * std::log(visible);
+}
+
+}  // namespace
+
+std::optional<GroundMean::Result> GroundMean::Measure(const Tone& tone, const Background& background,
+                                                      const AlbedoMap& albedos,
+                                                      const std::optional<View>& view) {
+  for (std::vector<float>& radiances : radiances_) radiances.clear();
+  phase_ = (phase_ + 1) % kCellsBetweenReadings;
+  for (int row = 0; row < grid_.cells().height; ++row) {
+    for (cv::Point cell((row + phase_) % kCellsBetweenReadings, row); cell.x < grid_.cells().width;
+         cell.x += kCellsBetweenReadings) {
+      if (albedos.open_cells()(cell) == 0 || albedos(cell).lighting != Lighting::kLit) continue;
+      if (view && view->GroundDisparity(grid_.CentreOf(cell)) * kNearGroundM < view->depth_disparity())
+        continue;
+      const Rgb radiance = tone.Linear(background.Levels(grid_.PatchOf(cell).tl()));
+      for (size_t channel = 0; channel < 3; ++channel)
+        radiances_[channel].push_back(radiance[static_cast<int>(channel)]);
+    }
+  }
+  if (radiances_[1].size() < kFewestReadings) return std::nullopt;
+
+  Result result{};
+  const float ceiling = tone.Linear(kClippedLevel);
+  for (size_t channel = 0; channel < 3; ++channel) {
+    std::vector<float>& radiances = radiances_[channel];
+    const float clipped_share =
+        ToFloat(std::ranges::count_if(radiances, [&](float radiance) { return radiance >= ceiling; })) /
+        ToFloat(radiances.size());
+    result.radiance[static_cast<int>(channel)] =
+        std::max(1e-5F, MeanBeyondClipping(radiances, ceiling, clipped_share));
+    if (channel == 1) result.clipped_share = clipped_share;
+  }
+  return result;
+}
+
+}  // namespace gnomon

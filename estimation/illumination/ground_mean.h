@@ -1,0 +1,27 @@
+#pragma once
+
+#include "estimation/illumination/albedo_map.h"
+
+namespace gnomon {
+
+/// The mean radiance of the open ground within 20 m, on which the scale of the light rests.
+class GroundMean {
+ public:
+  explicit GroundMean(const Grid& grid) : grid_(grid) {}
+
+  struct Result {
+    Rgb radiance;
+    float clipped_share;  ///< Of the green pixels. The radiance allows for them.
+  };
+
+  /// Nothing if no such ground is in view. Without a view, all ground counts as near.
+  std::optional<Result> Measure(const Tone& tone, const Background& background, const AlbedoMap& albedos,
+                                const std::optional<View>& view);
+
+ private:
+  Grid grid_;
+  std::array<std::vector<float>, 3> radiances_;
+  int phase_ = 0;
+};
+
+}  // namespace gnomon

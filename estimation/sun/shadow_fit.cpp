@@ -1,0 +1,200 @@
+#include "estimation/sun/shadow_fit.h"
+
+namespace gnomon {
+namespace {
+
+/// Casters are tried at this many steps each way, out to their range's doubt.
+constexpr int kShiftsEachWay = 3;
+/// Below this the ground is dimmed by contact, sun or no sun.
+constexpr float kLowestPointM = 0.1F;
+/// Within this distance of a caster, only a deep darkening proves a shadow.
+constexpr float kContactReachM = 0.55F;
+
+constexpr float kLimbRadiusM = 0.1F;
+constexpr float kVehicleRadiusM = 0.35F;
+
+constexpr size_t kCoarsePoints = 48;
+constexpr size_t kFinePoints = 160;
+constexpr int kCoarseAzimuthStepDeg = 6;
+constexpr std::array kCoarseElevationsDeg = {7.0, 14.0, 22.0, 32.0, 44.0, 58.0, 74.0};
+
+/// Any direction beats it whose shadows cover something.
+constexpr SunSighting kNoSighting{{0, 45}, {.dark = 0, .lit = 1e9F, .points = 0}};
+
+}  // namespace
+
+Coverage& Coverage::operator+=(const Coverage& other) {
+  dark += other.dark;
+  lit += other.lit;
+  points += other.points;
+  return *this;
+}
+
+void ShadowFit::Load(const View& view, const Casters& casters) {
+  pixel_from_ground_ << view.Homogeneous(Eigen::Vector3f::UnitX()),
+      view.Homogeneous(Eigen::Vector3f::UnitY()), view.Homogeneous(-view.eye());
+  points_.clear();
+  bodies_.clear();
+  for (const Caster& caster : casters.casters) {
+    const size_t first = points_.size();
+    const bool is_vehicle = casters.BallsOf(caster).front().radius_m > kVehicleRadiusM;
+    int turn = 0;
+    for (const Ball& ball : casters.BallsOf(caster)) {
+      // Points towards a ball's rim make the fit sharp. They count as they show, but a vehicle's
+      // far less than a walker's: its depth is a guess.
+      const float area = (is_vehicle ? 0.15F : 1) * Square(std::min(ball.radius_m, kLimbRadiusM)) /
+                         (ball.centre - view.eye()).squaredNorm();
+      const Eigen::Vector3f aside =
+          (turn++ % 2 == 0 ? Eigen::Vector3f(0.5F, 0.5F, 0.4F) : Eigen::Vector3f(0.5F, -0.5F, -0.4F)) *
+          ball.radius_m;
+      if (ball.centre.z() < kLowestPointM) continue;
+      points_.push_back({ball.centre + aside, area});
+      points_.push_back({ball.centre - aside, area});
+    }
+    bodies_.push_back({first, points_.size() - first, caster.away * caster.range_doubt_m / kShiftsEachWay});
+  }
+}
+
+Coverage ShadowFit::Cover(const Body& body, const Eigen::Vector3f& sun, int shift, size_t stride) const {
+  Eigen::Matrix3f pixel_from_point;
+  pixel_from_point << pixel_from_ground_.leftCols<2>(),
+      -pixel_from_ground_.leftCols<2>() * sun.head<2>() / sun.z();
+  const Eigen::Vector3f offset =
+      pixel_from_ground_.col(2) + pixel_from_point * body.shift_step * ToFloat(shift);
+  const cv::Size2f size = grid_.picture();
+  const float contact_height_m = kContactReachM * sun.z() / std::max(sun.head<2>().norm(), 1e-3F);
+  Coverage coverage;
+  for (size_t i = body.first_point; i < body.first_point + body.point_count; i += stride) {
+    const Eigen::Vector3f projected = pixel_from_point * points_[i].place + offset;
+    const float x = projected.x() / projected.z() + 0.5F;
+    const float y = projected.y() / projected.z() + 0.5F;
+    if (!(projected.z() > 0 && x >= 0 && y >= 0 && x < size.width && y < size.height)) continue;
+    const cv::Point pixel(static_cast<int>(x), static_cast<int>(y));
+    if (labels_.Has(pixel, kCandidate) &&
+        (points_[i].place.z() > contact_height_m || labels_.Has(pixel, kDeep))) {
+      coverage.dark += points_[i].area;
+      ++coverage.points;
+    } else if (!labels_.Has(pixel, kMover) && lit_cells_(grid_.CellOf(pixel)) != 0) {
+      coverage.lit += points_[i].area;
+      ++coverage.points;
+    }
+  }
+  // A lower sun draws each point out over more ground, or too short a shadow would fit as well as the true
+  // one.
+  const float stretch = std::sqrt(1 / Square(sun.z()) - 0.9F);
+  coverage.dark *= stretch;
+  coverage.lit *= stretch;
+  return coverage;
+}
+
+std::pair<Coverage, int> ShadowFit::CoverAtBestShift(const Body& body, const Eigen::Vector3f& sun,
+                                                     size_t stride) const {
+  constexpr float kShiftPenalty = 0.12F;
+  std::pair<Coverage, int> best(Cover(body, sun, 0, stride), 0);
+  float best_score = best.first.Score();
+  for (int shift = -kShiftsEachWay; shift <= kShiftsEachWay; ++shift) {
+    if (shift == 0) continue;
+    const Coverage coverage = Cover(body, sun, shift, stride);
+    const float score =
+        coverage.Score() - kShiftPenalty * ToFloat(shift * shift) * (coverage.dark + coverage.lit);
+    if (score > best_score) std::tie(best, best_score) = std::pair(std::pair(coverage, shift), score);
+  }
+  return best;
+}
+
+Coverage ShadowFit::Align(const Eigen::Vector3f& sun_in_ground, Casters& casters) const {
+  Coverage total;
+  for (size_t i = 0; i < bodies_.size(); ++i) {
+    const auto [coverage, shift] = CoverAtBestShift(bodies_[i], sun_in_ground, 1);
+    for (Ball& ball : casters.BallsOf(casters.casters[i]))
+      ball.centre += bodies_[i].shift_step * ToFloat(shift);
+    total += coverage;
+  }
+  return total;
+}
+
+Coverage ShadowFit::CoverAll(const SkyAngles& angles) const {
+  const Eigen::Vector3f sun = DirectionInWorld(angles);
+  const size_t stride = (points_.size() / kFinePoints) | 1;  // Odd, since the points come in pairs.
+  Coverage total;
+  for (const Body& body : bodies_) total += CoverAtBestShift(body, sun, stride).first;
+  return total;
+}
+
+SunSighting ShadowFit::RefineAzimuth(const SkyAngles& start) const {
+  constexpr int kStepsEachWay = 5;
+  const double step_deg = 1.25 / std::max(0.3, std::cos(Radians(start.elevation_deg)));
+  std::array<Coverage, 2 * kStepsEachWay + 1> coverages;
+  const auto offset_deg = [&](size_t i) { return step_deg * (static_cast<int>(i) - kStepsEachWay); };
+  for (size_t i = 0; i < coverages.size(); ++i)
+    coverages[i] = CoverAll({start.azimuth_deg + offset_deg(i), start.elevation_deg});
+  const Coverage best = std::ranges::max(coverages, {}, &Coverage::Score);
+
+  // The centre of the peak, which is flat and noisy at its very top.
+  double weights = 1e-20;
+  double sum_deg = 0;
+  for (size_t i = 0; i < coverages.size(); ++i) {
+    const double weight = std::max(0.0F, coverages[i].Score() - 0.75F * best.Score());
+    weights += weight;
+    sum_deg += weight * offset_deg(i);
+  }
+  return {{start.azimuth_deg + sum_deg / weights, start.elevation_deg}, best};
+}
+
+void ShadowFit::ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level,
+                             SunSighting& best) const {
+  const size_t stride = (points_.size() / kCoarsePoints) | 1;
+  for (int azimuth_deg = 0; azimuth_deg < 360; azimuth_deg += kCoarseAzimuthStepDeg) {
+    const Eigen::Vector3f sun =
+        ground_from_level * DirectionInWorld({static_cast<double>(azimuth_deg), elevation_deg});
+    if (sun.z() < kLeastSunUp) continue;
+    Coverage coverage;
+    for (const Body& body : bodies_) coverage += Cover(body, sun, 0, stride);
+    if (coverage.dark > 0 && coverage.Score() > best.coverage.Score()) best = {AnglesOf(sun), coverage};
+  }
+}
+
+SunSighting ShadowFit::SearchAzimuth(double elevation_deg, const Eigen::Matrix3f& ground_from_level) const {
+  SunSighting best = kNoSighting;
+  ScanAzimuths(elevation_deg, ground_from_level, best);
+  return best.coverage.points > 0 ? RefineAzimuth(best.angles) : best;
+}
+
+SunSighting ShadowFit::Search() const {
+  SunSighting best = kNoSighting;
+  for (const double elevation_deg : kCoarseElevationsDeg)
+    ScanAzimuths(elevation_deg, Eigen::Matrix3f::Identity(), best);
+  if (best.coverage.points == 0) return best;
+
+  best = RefineAzimuth(best.angles);
+  const SkyAngles coarse = best.angles;
+  for (const double factor : {0.7, 0.78, 0.86, 0.93, 1.07, 1.15, 1.25}) {
+    const SkyAngles angles{coarse.azimuth_deg, std::min(89.0, coarse.elevation_deg * factor)};
+    const Coverage coverage = CoverAll(angles);
+    if (coverage.Score() > best.coverage.Score()) best = {angles, coverage};
+  }
+  return best;
+}
+
+void ShadowReach::Load(const Casters& casters, const Eigen::Vector3f& sun_in_ground) {
+  const Eigen::Vector3f across = sun_in_ground.unitOrthogonal();
+  sunward_from_ground_ << across.transpose(), sun_in_ground.cross(across).transpose(),
+      sun_in_ground.transpose();
+  boxes_.clear();
+  for (const Caster& caster : casters.casters) {
+    Eigen::AlignedBox3f& box = boxes_.emplace_back();
+    for (const Ball& ball : casters.BallsOf(caster)) {
+      const Eigen::Vector3f margin = Eigen::Vector3f::Constant(1.5F * ball.radius_m + caster.range_doubt_m);
+      box.extend(sunward_from_ground_ * ball.centre - margin)
+          .extend(sunward_from_ground_ * ball.centre + margin);
+    }
+    box.min().z() = -std::numeric_limits<float>::infinity();
+  }
+}
+
+bool ShadowReach::Includes(const Eigen::Vector3f& point_in_ground) const {
+  const Eigen::Vector3f point = sunward_from_ground_ * point_in_ground;
+  return std::ranges::any_of(boxes_, [&](const Eigen::AlignedBox3f& box) { return box.contains(point); });
+}
+
+}  // namespace gnomon

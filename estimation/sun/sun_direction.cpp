@@ -1,0 +1,226 @@
+#include "estimation/sun/sun_direction.h"
+
+#include "estimation/daylight/sun_position.h"
+
+namespace gnomon {
+namespace {
+
+constexpr size_t kPooledSightings = 32;
+constexpr size_t kSettledSightings = 24;
+constexpr size_t kSightingsToContradict = 10;
+constexpr int kSightingsPerSearch = 4;
+constexpr int kFewestPoints = 12;
+constexpr float kLeastDarkShare = 0.6F;
+
+/// The believed elevation stands if its shadows score this share of the best direction's.
+constexpr float kGoodEnoughScore = 0.7F;
+/// The rig is contradicted when the shadows put the sun this far from where it should be.
+constexpr double kContradictionDeg = 5;
+/// Under a lower sun, floodlights may cast the strongest shadows.
+constexpr double kLowestTrustedSunDeg = 12;
+constexpr double kLowestShadowSunDeg = 3;
+constexpr double kSunsetDeg = -kSunAngularRadiusDeg;
+constexpr double kDarkSkySunDeg = -6;
+/// Shadows under a higher sun are too short to point anywhere.
+constexpr double kHighestPointingSunDeg = 80;
+constexpr double kDegreesPerHour = 15;
+
+double AngleBetween(const SkyAngles& a, const SkyAngles& b) {
+  return Degrees(std::acos(std::clamp(DirectionInWorld(a).dot(DirectionInWorld(b)), -1.0F, 1.0F)));
+}
+
+bool IsShadow(const Coverage& coverage) {
+  return coverage.points >= kFewestPoints && coverage.DarkShare() > kLeastDarkShare;
+}
+
+std::string Whole(double number) { return std::to_string(std::lround(number)); }
+
+}  // namespace
+
+Compass::Compass(const std::optional<Site>& site, std::optional<double> given_heading_deg)
+    : site_(site), given_heading_deg_(given_heading_deg) {}
+
+void Compass::Advance(const Moment& moment) {
+  if (!site_ || !moment.utc) return;
+  // The sun moves 0.002° in this time, and the almanac takes a tenth of a frame's budget.
+  if (almanac_time_ && std::chrono::abs(*moment.utc - *almanac_time_) < std::chrono::milliseconds(450))
+    return;
+  almanac_time_ = moment.utc;
+  true_almanac_ = SunPosition(site_->latitude_deg, site_->longitude_deg, site_->altitude_m, *moment.utc);
+  almanac_ = TurnedAlmanac(clock_error_deg_);
+}
+
+SkyAngles Compass::TurnedAlmanac(double hour_angle_deg) const {
+  if (hour_angle_deg == 0 || !site_) return true_almanac_;
+  const Eigen::AngleAxisf about_pole(ToFloat(-Radians(hour_angle_deg)),
+                                     DirectionInWorld({0, site_->latitude_deg}));
+  return AnglesOf(about_pole * DirectionInWorld(true_almanac_));
+}
+
+bool Compass::IsUnsettled() const {
+  const bool by_shadows = !given_heading_deg_ || heading_contradicted_;
+  return surprised_ || (by_shadows && !sightings_.empty() && sightings_.size() < kSettledSightings);
+}
+
+bool Compass::IsNight() const {
+  return almanac_time_ && almanac_.elevation_deg + elevation_error_deg_ < kSunsetDeg;
+}
+
+std::optional<double> Compass::Heading() const {
+  if (given_heading_deg_ && !heading_contradicted_) return given_heading_deg_;
+  return almanac_time_ ? learned_heading_deg_ : std::nullopt;
+}
+
+std::optional<SkyAngles> Compass::SunInWorld() const {
+  if (!almanac_time_) return std::nullopt;
+  return SkyAngles{almanac_.azimuth_deg, std::min(90.0, almanac_.elevation_deg + elevation_error_deg_)};
+}
+
+std::optional<Eigen::Vector3f> Compass::SunInLevel() const {
+  const std::optional<double> heading_deg = almanac_time_ ? Heading() : learned_heading_deg_;
+  const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
+  if (!heading_deg && elevation_deg < kHighestPointingSunDeg) return std::nullopt;
+  return DirectionInWorld({almanac_.azimuth_deg - heading_deg.value_or(0), elevation_deg});
+}
+
+bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground, bool sky_is_bright) {
+  const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
+  const bool day_by_night = elevation_deg < kDarkSkySunDeg && sky_is_bright;
+  if (elevation_deg < kLowestShadowSunDeg && !day_by_night) return false;
+  const bool may_overturn = !almanac_time_ || elevation_deg > kLowestTrustedSunDeg || day_by_night;
+  if (!may_overturn && Heading()) return false;
+
+  const auto in_level = [&](const SunSighting& sighting) {
+    return AnglesOf(level_from_ground * DirectionInWorld(sighting.angles));
+  };
+  const std::optional<Eigen::Vector3f> believed = SunInLevel();
+  const bool checks_almanac = almanac_time_ && !day_by_night;
+  SunSighting sighting;
+  if (believed && checks_almanac && elevation_error_deg_ == 0)
+    sighting = fit.RefineAzimuth(AnglesOf(level_from_ground.transpose() * *believed));
+  const bool as_believed = IsShadow(sighting.coverage);
+  const auto take = [&](const SunSighting& taken) {
+    if (elevation_deg < kHighestPointingSunDeg) Pool({in_level(taken).azimuth_deg, almanac_.elevation_deg});
+    return true;
+  };
+  // The search of the whole sky is the costly part, and a shadow that is as believed seldom needs it.
+  if (as_believed && !surprised_ && ++sightings_since_search_ < kSightingsPerSearch) return take(sighting);
+  sightings_since_search_ = 0;
+
+  const SunSighting best = fit.Search();
+  if (checks_almanac) {
+    const SunSighting turned = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
+    if (!as_believed || kGoodEnoughScore * turned.coverage.Score() > sighting.coverage.Score())
+      sighting = turned;
+    // A shadow's length is the weaker evidence, as its tip may be hidden: the almanac's stands if it will do.
+    if (IsShadow(sighting.coverage) && sighting.coverage.Score() > kGoodEnoughScore * best.coverage.Score())
+      return take(sighting);
+  }
+  surprised_ = false;
+  if (!may_overturn || !IsShadow(best.coverage)) return false;
+  Pool(in_level(best));
+  return true;
+}
+
+void Compass::Pool(const SkyAngles& sun_in_level) {
+  const std::optional<Eigen::Vector3f> believed = SunInLevel();
+  surprised_ = !believed || AngleBetween(AnglesOf(*believed), sun_in_level) > kContradictionDeg;
+  if (sightings_.size() == kPooledSightings) sightings_.erase(sightings_.begin());
+  sightings_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg),
+                        ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});
+
+  // The largest group of sightings that agree has the say; of equals, the newest.
+  const double level = std::max(0.2, std::cos(Radians(almanac_.elevation_deg)));
+  const auto agree = [&](const Offsets& a, const Offsets& b) {
+    return std::abs(a.elevation_deg - b.elevation_deg) < kContradictionDeg &&
+           std::abs(TurnBetween(a.heading_deg, b.heading_deg)) * level < kContradictionDeg;
+  };
+  const Offsets centre =
+      *std::ranges::max_element(sightings_.rbegin(), sightings_.rend(), {}, [&](const Offsets& one) {
+        return std::ranges::count_if(sightings_, [&](const Offsets& other) { return agree(one, other); });
+      });
+  std::array<float, kPooledSightings> turns{};
+  std::array<float, kPooledSightings> elevations{};
+  size_t count = 0;
+  for (const Offsets& sighting : sightings_) {
+    if (!agree(centre, sighting)) continue;
+    turns[count] = ToFloat(TurnBetween(sighting.heading_deg, centre.heading_deg));
+    elevations[count++] = sighting.elevation_deg;
+  }
+  const Offsets pooled{centre.heading_deg + Median(std::span(turns).first(count)),
+                       Median(std::span(elevations).first(count))};
+  if (!almanac_time_) elevation_error_deg_ = pooled.elevation_deg;
+  if (!almanac_time_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kContradictionDeg)
+    learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
+  if (almanac_time_ && count >= kSightingsToContradict && 3 * count > 2 * sightings_.size())
+    Reconcile(pooled);
+}
+
+void Compass::Reconcile(const Offsets& pooled) {
+  learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
+  const SkyAngles seen_in_level{almanac_.azimuth_deg - pooled.heading_deg,
+                                almanac_.elevation_deg + pooled.elevation_deg};
+  const auto miss_deg = [&](const SkyAngles& sun, bool by_heading) {
+    if (!by_heading) return std::abs(sun.elevation_deg - seen_in_level.elevation_deg);
+    return AngleBetween(
+        sun, {seen_in_level.azimuth_deg + given_heading_deg_.value_or(0), seen_in_level.elevation_deg});
+  };
+  if (std::abs(pooled.elevation_deg) < kContradictionDeg) {
+    elevation_error_deg_ = 0;
+    // Once contradicted, the heading must fit well to be trusted again.
+    heading_contradicted_ =
+        given_heading_deg_ && miss_deg(almanac_, true) > kContradictionDeg / (heading_contradicted_ ? 2 : 1);
+    return;
+  }
+
+  // The shadows have the wrong length: find the nearest time of day that explains them.
+  for (const bool by_heading : {given_heading_deg_.has_value(), false}) {
+    double best_deg = 0;
+    const auto cost = [&](double turn_deg) {
+      return miss_deg(TurnedAlmanac(turn_deg), by_heading) + 0.02 * std::abs(turn_deg);
+    };
+    for (int turn_deg = -180; turn_deg < 180; ++turn_deg) {
+      if (cost(turn_deg) < cost(best_deg)) best_deg = turn_deg;
+    }
+    if (miss_deg(TurnedAlmanac(best_deg), by_heading) > kContradictionDeg) continue;
+    clock_error_deg_ = std::abs(best_deg) < kContradictionDeg ? 0 : best_deg;
+    almanac_ = TurnedAlmanac(clock_error_deg_);
+    learned_heading_deg_ = WrapAzimuth(almanac_.azimuth_deg - seen_in_level.azimuth_deg);
+    heading_contradicted_ = given_heading_deg_ && !by_heading;
+    elevation_error_deg_ = 0;
+    sightings_.clear();
+    return;
+  }
+  elevation_error_deg_ = pooled.elevation_deg;
+  heading_contradicted_ = given_heading_deg_.has_value();
+}
+
+void Compass::AddWarnings(std::vector<Warning>& warnings) const {
+  if (!almanac_time_) {
+    warnings.push_back({Warning::Kind::kNoPlaceOrTime,
+                        site_ ? "The frames have no calendar time, so only the shadow colour can be given."
+                              : "The rig has no site, so only the shadow colour can be given."});
+    return;
+  }
+  if (clock_error_deg_ != 0) {
+    warnings.push_back({Warning::Kind::kClockContradicted,
+                        "The shadows fit a time " + Whole(std::abs(clock_error_deg_) * 60 / kDegreesPerHour) +
+                            " minutes " + (clock_error_deg_ > 0 ? "later" : "earlier") + ", or a longitude " +
+                            Whole(std::abs(clock_error_deg_)) + "° further " +
+                            (clock_error_deg_ > 0 ? "east" : "west") +
+                            ". Check the clock's zone and summer time, and the sign of site.longitude."});
+  } else if (elevation_error_deg_ != 0) {
+    warnings.push_back(
+        {Warning::Kind::kClockContradicted,
+         "The shadows fit no time of this day at this place. Check the date and site.latitude."});
+  }
+  if (heading_contradicted_ && learned_heading_deg_ && given_heading_deg_) {
+    warnings.push_back(
+        {Warning::Kind::kHeadingContradicted,
+         "The shadows give a heading of " + Whole(*learned_heading_deg_) + "°, not " +
+             Whole(*given_heading_deg_) +
+             "°. The camera may have been turned, pose.heading may be magnetic, or the clock may be off."});
+  }
+}
+
+}  // namespace gnomon

@@ -1,0 +1,71 @@
+#include "service/pipeline/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace gnomon {
+namespace {
+
+// A matcher searches along one row, and loses thin features once the other eye is a whole row off. The
+// warning is lifted at a lower value, so that it does not flicker.
+constexpr float kDriftedPx = 1.0F;
+constexpr float kRealignedPx = 0.8F;
+
+}  // namespace
+
+Pipeline::Pipeline(Rig rig, StageListener on_stage_done)
+    : rig_(std::move(rig)),
+      on_stage_done_(std::move(on_stage_done)),
+      estimator_(std::make_unique<Estimator>(rig_, on_stage_done_)) {}
+
+Estimate Pipeline::Process(Frame& frame) {
+  const auto started = std::chrono::steady_clock::now();
+  FillDisparity(frame);
+  const auto matched = std::chrono::steady_clock::now();
+  Estimate estimate = estimator_->Process(frame);
+  WarnOfDrift(estimate);
+  times_ = {.matching = frame.right.empty() ? std::chrono::nanoseconds() : matched - started,
+            .estimation = std::chrono::steady_clock::now() - matched};
+  return estimate;
+}
+
+Estimate Pipeline::ProcessOutage(const Outage& outage) {
+  return estimator_->ProcessOutage(outage.noticed, outage.cause);
+}
+
+bool Pipeline::Resume(const LearnedScene& scene, Frame& next_frame) {
+  FillDisparity(next_frame);
+  return estimator_->Resume(scene, next_frame);
+}
+
+void Pipeline::Reset() {
+  estimator_ = std::make_unique<Estimator>(rig_, on_stage_done_);
+  matcher_.reset();
+  drifted_ = false;
+}
+
+std::optional<StereoHealth> Pipeline::stereo_health() const {
+  if (!matcher_) return std::nullopt;
+  return matcher_->health();
+}
+
+void Pipeline::FillDisparity(Frame& frame) {
+  if (frame.right.empty() || !frame.disparity.empty()) return;
+  if (!matcher_) matcher_.emplace(rig_);
+  frame.disparity = matcher_->Match(frame.left, frame.right);
+  if (on_stage_done_) on_stage_done_("stereo matching");
+}
+
+void Pipeline::WarnOfDrift(Estimate& estimate) {
+  const float offset_px = std::abs(stereo_health().value_or(StereoHealth()).row_misalignment_px.value_or(0));
+  drifted_ = offset_px > (drifted_ ? kRealignedPx : kDriftedPx);
+  if (!drifted_) return;
+  estimate.warnings.push_back(
+      {Warning::Kind::kCalibrationDrifted,
+       fmt::format(
+           "The rows of the two eyes are {:.1f} pixels apart, so depth is unreliable: calibrate again.",
+           offset_px)});
+}
+
+}  // namespace gnomon

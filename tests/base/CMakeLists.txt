@@ -1,0 +1,1 @@
+gnomon_test(base_test SOURCES files_test.cpp PRIVATE gnomon_camera_test_support rapidcheck_gtest)
