@@ -9,8 +9,8 @@ add_subdirectory(video)
 gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC opencv_core PRIVATE fmt::fmt hwy::hwy)
 
 # Rig files, calibrations, and what they do to pictures.
-gnomon_library(gnomon_optics
-  SOURCES geometry.cpp optics.cpp rig_file.cpp
+gnomon_library(gnomon_rectifier
+  SOURCES geometry.cpp rectifier.cpp rig_file.cpp
           calibration/calibration.cpp calibration/checkerboard.cpp
           calibration/rectification.cpp calibration/table.cpp
   PUBLIC gnomon_camera_types gnomon_pictures gnomon_remap
@@ -28,7 +28,7 @@ gnomon_library(gnomon_camera
           usb/usb_device.cpp usb/usb_source.cpp usb/uvc_camera.cpp usb/uvc_stream.cpp
           v4l2/v4l2_device.cpp v4l2/v4l2_source.cpp
           video/video_source.cpp
-  PUBLIC gnomon_optics
+  PUBLIC gnomon_rectifier
   PRIVATE gnomon_uvc gnomon_video PkgConfig::LIBUSB Threads::Threads)
 
 add_subdirectory(stereo)

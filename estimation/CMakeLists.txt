@@ -8,25 +8,25 @@ gnomon_library(gnomon_estimation
     estimator.cpp
     illumination/histogram.cpp
     illumination/albedo_map.cpp
-    illumination/ambience.cpp
-    illumination/anchor.cpp
+    illumination/ambient_terms.cpp
+    illumination/scale_prior.cpp
     illumination/ground_mean.cpp
-    illumination/light_meter.cpp
+    illumination/illumination_filter.cpp
     illumination/sampler.cpp
     illumination/scale.cpp
     illumination/sky_fit.cpp
     illumination/sunlit_map.cpp
     illumination/tracker.cpp
     illumination/votes.cpp
-    illumination/wall_witness.cpp
+    illumination/wall_measurement.cpp
     background/background.cpp
     photometry/exposure.cpp
     stabilization/stabilizer.cpp
     photometry/response_table.cpp
     geometry/ground_finder.cpp
-    geometry/placement.cpp
+    geometry/pose_estimator.cpp
     geometry/surfaces.cpp
-    geometry/view.cpp
+    geometry/ground_camera.cpp
     shadows/appearance.cpp
     shadows/casters.cpp
     sun/sun_direction.cpp

@@ -106,7 +106,7 @@ class Estimator::Stages {
 
  private:
   struct NewView {
-    Steadier steadier;
+    Stabilizer stabilizer;
     std::chrono::nanoseconds since;
   };
 
@@ -125,10 +125,10 @@ class Estimator::Stages {
   }
 
   bool SettlesOnNewView(const Frame& frame) {
-    if (new_view_ && new_view_->steadier.Align(frame.left).same_view) {
+    if (new_view_ && new_view_->stabilizer.Align(frame.left).same_view) {
       return std::chrono::abs(frame.captured.elapsed - new_view_->since) >= kNewViewStillFor;
     }
-    new_view_.emplace(NewView{Steadier(GreenLevels(frame.left)), frame.captured.elapsed});
+    new_view_.emplace(NewView{Stabilizer(GreenLevels(frame.left)), frame.captured.elapsed});
     return false;
   }
 
@@ -149,8 +149,8 @@ class Estimator::Stages {
 
   StageListener on_stage_done_;
   Rig rig_;
-  Tone tone_;
-  Compass idle_compass_;  ///< Places the sun until there is a view.
+  ResponseTable tone_;
+  SunDirectionEstimator idle_compass_;  ///< Places the sun until there is a view.
   std::unique_ptr<ViewEstimator> view_;
   std::optional<NewView> new_view_;
   std::optional<Moment> last_moment_;

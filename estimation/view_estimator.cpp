@@ -28,13 +28,13 @@ constexpr float kNearnessMemoryS = 8;
 
 }  // namespace
 
-ViewEstimator::ViewEstimator(const Rig& rig, const Tone& tone, const cv::Mat3b& picture,
+ViewEstimator::ViewEstimator(const Rig& rig, const ResponseTable& tone, const cv::Mat3b& picture,
                              const DisparityMap& disparity)
     : rig_(rig),
       tone_(tone),
       grid_(picture.size()),
       background_(tone, grid_, picture, disparity),
-      steadier_(background_.plane(1)),
+      stabilizer_(background_.plane(1)),
       exposure_meter_(tone, grid_),
       placement_(rig),
       surfaces_(grid_, rig.ignore),
@@ -75,7 +75,7 @@ void ViewEstimator::Process(const Frame& frame, const TimeStep& step, const Stag
 }
 
 bool ViewEstimator::Recognise(const cv::Mat3b& picture) {
-  const Alignment alignment = steadier_.Align(picture);
+  const Alignment alignment = stabilizer_.Align(picture);
   sway_px_ = alignment.shift_px;
   return alignment.same_view;
 }
@@ -126,7 +126,7 @@ void ViewEstimator::SurveyStillScene(const TimeStep& step) {
 }
 
 ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const TimeStep& step) {
-  const std::optional<View>& view = placement_.view();
+  const std::optional<GroundCamera>& view = placement_.view();
   if (!view) return ShadowEvidence::kNone;
   caster_builder_.Build(difference, detector_.labels(), detector_.movers(), *view, casters_);
   since_sighting_s_ += step.elapsed_s;
@@ -135,10 +135,10 @@ ShadowEvidence ViewEstimator::FitCasters(const Difference& difference, const Tim
 
   const bool unsettled = compass_.IsUnsettled() || (!meter_.HasLight() && !compass_.IsNight());
   if (since_sighting_s_ > (unsettled ? kUnsettledSightingIntervalS : kSightingIntervalS)) {
-    const std::optional<SkyGlimpse>& sky = meter_.glimpse();
+    const std::optional<SkyObservation>& sky = meter_.glimpse();
     sighted_shadows_ =
-        compass_.Sight(fit_, placement_.LevelFromGround(),
-                       sky && sky->radiance[2] > kDaySkyOverGround * meter_.GroundRadiance()[1]);
+        compass_.Observe(fit_, placement_.LevelFromGround(),
+                         sky && sky->radiance[2] > kDaySkyOverGround * meter_.GroundRadiance()[1]);
     since_sighting_s_ = 0;
   }
   if (compass_.IsNight()) return ShadowEvidence::kNone;
@@ -167,7 +167,7 @@ void ViewEstimator::AcceptShadows(const Difference& difference, ShadowEvidence e
       evidence == ShadowEvidence::kAbsent ||
       (evidence == ShadowEvidence::kNone && meter_.IsOvercast() && !casters_.casters.empty());
   if (compass_.IsNight() || sunless) return;
-  const std::optional<View>& view = placement_.view();
+  const std::optional<GroundCamera>& view = placement_.view();
   const std::optional<Eigen::Vector3f> sun = SunInGround();
   const bool has_reach = view && sun;
   if (has_reach) reach_.Load(casters_, *sun);
@@ -216,7 +216,7 @@ LightScene ViewEstimator::SceneFor(ShadowEvidence evidence) const {
 }
 
 void ViewEstimator::Succeed(const ViewEstimator& before) {
-  if (const std::optional<View>& view = before.placement_.view())
+  if (const std::optional<GroundCamera>& view = before.placement_.view())
     placement_.DoubtRigUnlessGroundIs(view->ground());
 }
 

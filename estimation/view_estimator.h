@@ -1,8 +1,8 @@
 #pragma once
 
 #include "estimation/estimator.h"
-#include "estimation/geometry/placement.h"
-#include "estimation/illumination/light_meter.h"
+#include "estimation/geometry/pose_estimator.h"
+#include "estimation/illumination/illumination_filter.h"
 #include "estimation/photometry/exposure.h"
 #include "estimation/shadows/detector.h"
 #include "estimation/stabilization/stabilizer.h"
@@ -14,7 +14,8 @@ namespace gnomon {
 class ViewEstimator {
  public:
   /// Starts from a picture of the view. `rig` and `tone` must outlive it.
-  ViewEstimator(const Rig& rig, const Tone& tone, const cv::Mat3b& picture, const DisparityMap& disparity);
+  ViewEstimator(const Rig& rig, const ResponseTable& tone, const cv::Mat3b& picture,
+                const DisparityMap& disparity);
 
   /// Takes over what still holds from the view before a knock.
   void Succeed(const ViewEstimator& before);
@@ -59,19 +60,19 @@ class ViewEstimator {
   cv::Mat InFrame(const cv::Mat& map) const;
 
   const Rig& rig_;
-  const Tone& tone_;
+  const ResponseTable& tone_;
   Grid grid_;
   Background background_;
-  Steadier steadier_;
+  Stabilizer stabilizer_;
   ExposureMeter exposure_meter_;
-  Placement placement_;
+  PoseEstimator placement_;
   Surfaces surfaces_;
   ShadowDetector detector_;
   CasterBuilder caster_builder_;
-  LightMeter meter_;
+  IlluminationFilter meter_;
   ShadowFit fit_;
   ShadowReach reach_;
-  Compass compass_;
+  SunDirectionEstimator compass_;
 
   // The latest frame.
   cv::Point2f sway_px_;

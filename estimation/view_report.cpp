@@ -69,7 +69,7 @@ void ViewEstimator::DescribeLight(Estimate& estimate) const {
   estimate.status = age_s && *age_s <= kMeasuredForS ? LightStatus::kMeasured : LightStatus::kTracked;
   if (meter_.IsOvercast())
     estimate.status = compass_.IsNight() ? LightStatus::kNight : LightStatus::kOvercast;
-  estimate.confidence = 1 / (1 + Square(meter_.Doubt() / kHalfConfidenceError));
+  estimate.confidence = 1 / (1 + Square(meter_.Uncertainty() / kHalfConfidenceError));
 
   estimate.shadow = meter_.Light().sky_share;
   estimate.light = Light();
@@ -85,7 +85,7 @@ void ViewEstimator::DescribeLight(Estimate& estimate) const {
                                  "Much of the sunlit ground is clipped, so the light's strength is "
                                  "extrapolated. Shorten the exposure."});
   }
-  const std::optional<SkyGlimpse>& sky = meter_.glimpse();
+  const std::optional<SkyObservation>& sky = meter_.glimpse();
   if (estimate.status == LightStatus::kOvercast && sky &&
       sky->radiance[2] > kBlueSkyRatio * sky->radiance[0]) {
     estimate.warnings.push_back({Warning::Kind::kGroundInShade,

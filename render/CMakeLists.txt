@@ -10,7 +10,7 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
 gnomon_library(gnomon_models
   SOURCES model/import_materials.cpp model/import_scene.cpp model/load_model.cpp model/model.cpp
           model/normals.cpp model/plain_obj.cpp model/topology.cpp
-          planes/basis_images.cpp planes/cache.cpp planes/dome.cpp planes/irradiance_map.cpp planes/layout.cpp
+          planes/basis_images.cpp planes/cache.cpp planes/geodesic_dome.cpp planes/irradiance_map.cpp planes/layout.cpp
           planes/parts.cpp planes/prepared_model.cpp planes/weights.cpp
   PUBLIC gnomon_daylight opencv_core
   PRIVATE assimp::assimp embree gnomon_base PkgConfig::qhull PkgConfig::stb spdlog::spdlog)
@@ -42,7 +42,7 @@ pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
 gnomon_library(gnomon_render_app
   SOURCES app/orbit.cpp app/recorder.cpp app/run.cpp app/scene.cpp app/scene_file.cpp app/service_feed.cpp
           app/set_up_shot.cpp app/sky_feed.cpp
-          window/debug_views.cpp window/desk.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
+          window/debug_views.cpp window/viewer_state.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
           window/pointer.cpp window/viewer.cpp window/window.cpp
   PUBLIC gnomon_compositor
   PRIVATE gnomon_client gnomon_pictures gnomon_video glfw PkgConfig::imgui

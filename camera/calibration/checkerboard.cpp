@@ -13,7 +13,7 @@ namespace {
 
 using Corners = std::vector<cv::Point2f>;
 
-constexpr size_t kFewestSightings = 5;
+constexpr size_t kFewestObservations = 5;
 constexpr double kWorstErrorPx = 2;  // Past this, rows differ by more than a matcher can bear.
 
 std::optional<Corners> FindCorners(const cv::Mat3b& picture, cv::Size pattern) {
@@ -96,8 +96,8 @@ struct PairFit {
   std::vector<double> sighting_errors_px;
 };
 
-PairFit FitPair(const std::vector<BoardSighting>& sightings, const std::vector<size_t>& used, cv::Size size,
-                const Checkerboard& board) {
+PairFit FitPair(const std::vector<BoardObservation>& observations, const std::vector<size_t>& used,
+                cv::Size size, const Checkerboard& board) {
   std::vector<cv::Point3f> grid;
   const auto square = static_cast<float>(board.square_m);
   for (int row = 0; row < board.inner_corners.height; ++row) {
@@ -108,8 +108,8 @@ PairFit FitPair(const std::vector<BoardSighting>& sightings, const std::vector<s
   const std::vector<std::vector<cv::Point3f>> grids(used.size(), grid);
   PairFit fit;
   for (const size_t i : used) {
-    fit.left.corners.push_back(sightings[i].left);
-    fit.right.corners.push_back(sightings[i].right);
+    fit.left.corners.push_back(observations[i].left);
+    fit.right.corners.push_back(observations[i].right);
   }
   // A third radial term fits the boards no better, and runs wild in the corners where none was held.
   constexpr int kModel = cv::CALIB_FIX_K3 | cv::CALIB_USE_LU;
@@ -136,7 +136,7 @@ PairFit FitPair(const std::vector<BoardSighting>& sightings, const std::vector<s
   return fit;
 }
 
-// The position of the worst sighting, if it is far worse than the usual one.
+// The position of the worst observation, if it is far worse than the usual one.
 std::optional<size_t> WorstOutlier(const std::vector<double>& errors_px) {
   constexpr double kHarmlessErrorPx = 0.5;
   constexpr double kOutlierOverMedian = 2.5;
@@ -149,40 +149,40 @@ std::optional<size_t> WorstOutlier(const std::vector<double>& errors_px) {
 
 }  // namespace
 
-std::optional<BoardSighting> FindBoard(const cv::Mat3b& left, const cv::Mat3b& right,
-                                       const Checkerboard& board) {
+std::optional<BoardObservation> FindBoard(const cv::Mat3b& left, const cv::Mat3b& right,
+                                          const Checkerboard& board) {
   std::optional<Corners> in_left = FindCorners(left, board.inner_corners);
   std::optional<Corners> in_right = in_left ? FindCorners(right, board.inner_corners) : std::nullopt;
   if (!in_left || !in_right) return std::nullopt;
   // The detector may start from either end of the board.
   if ((in_left->back() - in_left->front()).dot(in_right->back() - in_right->front()) < 0)
     std::ranges::reverse(*in_right);
-  return BoardSighting{std::move(*in_left), std::move(*in_right)};
+  return BoardObservation{std::move(*in_left), std::move(*in_right)};
 }
 
-BoardCalibration CalibrateFromBoard(const std::vector<BoardSighting>& sightings, cv::Size picture_size,
+BoardCalibration CalibrateFromBoard(const std::vector<BoardObservation>& observations, cv::Size picture_size,
                                     const Checkerboard& board) {
   if (!(board.square_m > 0)) Fail("a square of {} m has no size", board.square_m);
-  if (sightings.size() < kFewestSightings) {
+  if (observations.size() < kFewestObservations) {
     Fail(
         "both eyes see a board of {}x{} inner corners in {} pairs, and at least {} are needed (count where "
         "four squares meet, not the squares)",
-        board.inner_corners.width, board.inner_corners.height, sightings.size(), kFewestSightings);
+        board.inner_corners.width, board.inner_corners.height, observations.size(), kFewestObservations);
   }
   // The fit's time grows with the cube of their number, and more add nothing.
-  constexpr size_t kMostSightings = 40;
-  std::vector<size_t> used(std::min(sightings.size(), kMostSightings));
-  for (size_t i = 0; i < used.size(); ++i) used[i] = i * sightings.size() / used.size();
+  constexpr size_t kMostObservations = 40;
+  std::vector<size_t> used(std::min(observations.size(), kMostObservations));
+  for (size_t i = 0; i < used.size(); ++i) used[i] = i * observations.size() / used.size();
 
   BoardCalibration result;
-  const size_t fewest_kept = std::max(kFewestSightings, used.size() * 3 / 4);
-  PairFit fit = FitPair(sightings, used, picture_size, board);
+  const size_t fewest_kept = std::max(kFewestObservations, used.size() * 3 / 4);
+  PairFit fit = FitPair(observations, used, picture_size, board);
   while (used.size() > fewest_kept) {
     const std::optional<size_t> worst = WorstOutlier(fit.sighting_errors_px);
     if (!worst) break;
     result.outliers.push_back(used[*worst]);
     used.erase(used.begin() + static_cast<std::ptrdiff_t>(*worst));
-    fit = FitPair(sightings, used, picture_size, board);
+    fit = FitPair(observations, used, picture_size, board);
   }
   if (!(fit.error_px <= kWorstErrorPx)) {
     Fail(

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/fail.h"
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 
 namespace gnomon {
 namespace {
@@ -29,17 +29,17 @@ class LiveSource final : public FrameSource, private CaptureSink {
  public:
   explicit LiveSource(LiveCamera camera)
       : name_(std::move(camera.name)),
-        optics_(std::move(camera.geometry)),
+        rectifier_(std::move(camera.geometry)),
         reconnect_(std::move(camera.reconnect)),
-        outage_after_(OutageInterval(optics_.rig())),
+        outage_after_(OutageInterval(rectifier_.rig())),
         opening_time_(camera.opening_time),
         longest_start_(camera.longest_start),
-        developer_([this] { DevelopFrames(); }),
+        developer_([this] { RectifyFrames(); }),
         receiver_([this, first = std::move(camera.connection)]() mutable { Receive(std::move(first)); }) {}
 
   ~LiveSource() override { closing_.request_stop(); }
 
-  const Rig& rig() const override { return optics_.rig(); }
+  const Rig& rig() const override { return rectifier_.rig(); }
   bool IsLive() const override { return true; }
 
   std::int64_t DroppedFrames() const override {
@@ -123,10 +123,10 @@ class LiveSource final : public FrameSource, private CaptureSink {
     return std::exchange(capture_, std::nullopt);
   }
 
-  void DevelopFrames() {
+  void RectifyFrames() {
     while (const std::optional<Capture> capture = NextCapture()) {
       try {
-        Frame frame = optics_.Develop(capture->picture);
+        Frame frame = rectifier_.Rectify(capture->picture);
         frame.captured = capture->captured;
         Publish(std::move(frame));
       } catch (const std::exception& error) {
@@ -148,7 +148,7 @@ class LiveSource final : public FrameSource, private CaptureSink {
   }
 
   const std::string name_;
-  const Optics optics_;
+  const Rectifier rectifier_;
   const Reconnect reconnect_;
   const Interval outage_after_;
   const Interval opening_time_;

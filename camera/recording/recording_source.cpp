@@ -7,10 +7,10 @@
 #include "base/picture_file.h"
 #include "base/picture_size.h"
 #include "base/thread_pool.h"
-#include "camera/optics.h"
 #include "camera/recording/layout.h"
 #include "camera/recording/picture_folder.h"
 #include "camera/recording/timeline.h"
+#include "camera/rectifier.h"
 
 namespace gnomon {
 namespace {
@@ -43,10 +43,10 @@ class RecordingSource final : public FrameSource {
     }
     moments_ = ReadTimeline(folder, left_, rig_file, unfinished);
     picture_size_ = ReadPicture(left_.File(0)).size();
-    optics_ = std::make_unique<Optics>(FitToFirstPicture(rig_file));
+    rectifier_ = std::make_unique<Rectifier>(FitToFirstPicture(rig_file));
   }
 
-  const Rig& rig() const override { return optics_->rig(); }
+  const Rig& rig() const override { return rectifier_->rig(); }
   std::optional<std::int64_t> FrameCount() const override { return moments_.size(); }
 
   Reading Read(const std::stop_token& stop) override {
@@ -91,11 +91,11 @@ class RecordingSource final : public FrameSource {
     const cv::Mat3b left = ReadSized(ReadPicture, left_.File(index));
     Frame frame;
     if (!second_) {
-      frame = optics_->Develop({left});
+      frame = rectifier_->Rectify({left});
     } else if (depth_ == DepthInput::kRightPicture) {
-      frame = optics_->DevelopPair(left, ReadSized(ReadPicture, second_->File(index)));
+      frame = rectifier_->RectifyPair(left, ReadSized(ReadPicture, second_->File(index)));
     } else {
-      frame = optics_->DevelopWithDisparity(left, ReadSized(ReadDisparity, second_->File(index)));
+      frame = rectifier_->RectifyWithDisparity(left, ReadSized(ReadDisparity, second_->File(index)));
     }
     frame.index = static_cast<std::int64_t>(index);
     frame.captured = moments_[index];
@@ -108,7 +108,7 @@ class RecordingSource final : public FrameSource {
   std::optional<PictureFolder> second_;
   std::vector<Moment> moments_;
   cv::Size picture_size_;
-  std::unique_ptr<const Optics> optics_;
+  std::unique_ptr<const Rectifier> rectifier_;
   size_t next_to_decode_ = 0;
   std::deque<BackgroundJob<Frame>> decoding_;  // Last, so that its jobs end before the rest goes.
 };

@@ -4,7 +4,7 @@ gnomon_library(gnomon_stereo_paths SOURCES path_kernel.cpp PRIVATE hwy::hwy open
 gnomon_library(gnomon_stereo_rows SOURCES row_kernels.cpp PRIVATE hwy::hwy)
 
 gnomon_library(gnomon_stereo
-  SOURCES eye_rows.cpp matcher.cpp refiner.cpp row_alignment.cpp whole_matcher.cpp
+  SOURCES eye_rows.cpp matcher.cpp refiner.cpp row_alignment.cpp semi_global_matcher.cpp
   PUBLIC gnomon_camera_types
   PRIVATE gnomon_stereo_paths gnomon_stereo_rows opencv_calib3d)
 

@@ -7,7 +7,7 @@
 
 #include "camera/stereo/refiner.h"
 #include "camera/stereo/row_alignment.h"
-#include "camera/stereo/whole_matcher.h"
+#include "camera/stereo/semi_global_matcher.h"
 
 namespace gnomon {
 namespace {
@@ -100,7 +100,7 @@ class StereoMatcher::State {
   Brightness left_;
   Brightness right_;
   cv::Mat1s recent_rows_;  ///< Three that are blurred along their length, and one of scratch.
-  stereo::WholeMatcher whole_matcher_;
+  stereo::SemiGlobalMatcher whole_matcher_;
   stereo::Refiner refiner_;
   stereo::RowAlignment alignment_;
   std::vector<DisparityMap> results_;

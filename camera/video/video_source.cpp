@@ -7,22 +7,22 @@
 #include "base/fail.h"
 #include "base/thread_pool.h"
 #include "camera/live/live_source.h"
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 #include "camera/video/codec.h"
 
 namespace gnomon {
 namespace {
 
 // Of a server, for its first frame or, if it serves a file, for any.
-constexpr std::chrono::seconds kServerPatience(15);
+constexpr std::chrono::seconds kServerTimeout(15);
 
 std::chrono::nanoseconds FramesLater(std::int64_t frames, double fps) {
   return std::chrono::round<std::chrono::nanoseconds>(
       std::chrono::duration<double>(static_cast<double>(frames) / fps));
 }
 
-Interruption AfterServerPatience() {
-  return [deadline = std::chrono::steady_clock::now() + kServerPatience] {
+Interruption AfterServerTimeout() {
+  return [deadline = std::chrono::steady_clock::now() + kServerTimeout] {
     return std::chrono::steady_clock::now() > deadline;
   };
 }
@@ -34,15 +34,15 @@ class VideoFileSource final : public FrameSource {
       : name_(std::move(name)),
         decoder_(std::move(decoder)),
         frame_count_(decoder_->facts().frame_count),
-        optics_(std::move(geometry)),
+        rectifier_(std::move(geometry)),
         uses_own_times_(!rig_file.rig.fps),
         is_remote_(is_remote),
         start_time_(rig_file.start_time),
-        next_(std::in_place, [this, first = std::move(first)] { return Reading(Develop(first)); }) {}
+        next_(std::in_place, [this, first = std::move(first)] { return Reading(Rectify(first)); }) {}
 
   ~VideoFileSource() override { closing_ = true; }
 
-  const Rig& rig() const override { return optics_.rig(); }
+  const Rig& rig() const override { return rectifier_.rig(); }
   std::optional<std::int64_t> FrameCount() const override { return frame_count_; }
 
   Reading Read(const std::stop_token& stop) override {
@@ -60,14 +60,14 @@ class VideoFileSource final : public FrameSource {
  private:
   Reading Decode() {
     const std::optional<VideoFrame> decoded =
-        decoder_->Next([this, late = AfterServerPatience()] { return closing_ || (is_remote_ && late()); });
+        decoder_->Next([this, late = AfterServerTimeout()] { return closing_ || (is_remote_ && late()); });
     if (!decoded) return EndOfSource{};
     if (decoded->damaged) Fail("it is damaged or cut short after {} frames", next_index_);
-    return Develop(*decoded);
+    return Rectify(*decoded);
   }
 
-  Frame Develop(const VideoFrame& decoded) {
-    Frame frame = optics_.Develop(decoded.picture);
+  Frame Rectify(const VideoFrame& decoded) {
+    Frame frame = rectifier_.Rectify(decoded.picture);
     frame.index = next_index_++;
     const double fps = rig().fps.value_or(1);
     if (!uses_own_times_) {
@@ -86,7 +86,7 @@ class VideoFileSource final : public FrameSource {
   const std::string name_;
   const std::unique_ptr<VideoDecoder> decoder_;
   const std::optional<std::int64_t> frame_count_;
-  const Optics optics_;
+  const Rectifier rectifier_;
   const bool uses_own_times_;
   const bool is_remote_;
   const std::optional<UtcTime> start_time_;
@@ -147,7 +147,7 @@ std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const 
   const VideoModule& module = LoadVideoModule();
   const bool is_remote = !address.starts_with("file:");
   const SteadyTime start = std::chrono::steady_clock::now();
-  const Interruption late = is_remote ? AfterServerPatience() : nullptr;
+  const Interruption late = is_remote ? AfterServerTimeout() : nullptr;
   std::unique_ptr<VideoDecoder> decoder = module.open_decoder(address, late);
   std::optional<VideoFrame> first = decoder->Next(late);
   if (!first) Fail("it has no frame that can be decoded");
@@ -170,7 +170,7 @@ std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const 
                                    module.open_decoder(address, [&sink] { return sink.ShouldGiveUp(); }));
                              },
                          .opening_time = std::chrono::steady_clock::now() - start,
-                         .longest_start = kServerPatience});
+                         .longest_start = kServerTimeout});
 }
 
 }  // namespace

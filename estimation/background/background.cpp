@@ -26,14 +26,14 @@ constexpr std::uint32_t kFirstFrames = 14;
 constexpr std::uint32_t kFramesPerPatientLook = 8;
 
 // How long a change must hold still before it is the scene.
-constexpr float kUncoveredPatienceS = 0.05F;  ///< What lies farther away was only hidden.
-constexpr float kAlteredPatienceS = 0.25F;
-constexpr float kUncastShadowPatienceS = 1;  ///< Its caster is out of view, or it is a still shadow.
-constexpr float kMoverPatienceS = 30;        ///< Somebody who waits is a mover; a parked car is not.
+constexpr float kUncoveredTimeoutS = 0.05F;  ///< What lies farther away was only hidden.
+constexpr float kAlteredTimeoutS = 0.25F;
+constexpr float kUncastShadowTimeoutS = 1;  ///< Its caster is out of view, or it is a still shadow.
+constexpr float kMoverTimeoutS = 30;        ///< Somebody who waits is a mover; a parked car is not.
 
 }  // namespace
 
-Background::Background(const Tone& tone, const Grid& grid, const cv::Mat3b& picture,
+Background::Background(const ResponseTable& tone, const Grid& grid, const cv::Mat3b& picture,
                        const DisparityMap& disparity)
     : tone_(tone),
       grid_(grid),
@@ -100,18 +100,17 @@ void Background::ListRecoloured(int y) {
   }
 }
 
-float Background::PatienceFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
-                              const Labels& labels) const {
+float Background::TimeoutFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
+                             const Labels& labels) const {
   if (has_depth()) {
-    if (labels.Has(pixel, kMover) || labels.Has(pixel, kProposed)) return kMoverPatienceS;
-    if (labels.Has(pixel, kShadow)) return kUncastShadowPatienceS;
-    return CompareDepth(pixel, disparity) == DepthChange::kFarther ? kUncoveredPatienceS : kAlteredPatienceS;
+    if (labels.Has(pixel, kMover) || labels.Has(pixel, kProposed)) return kMoverTimeoutS;
+    if (labels.Has(pixel, kShadow)) return kUncastShadowTimeoutS;
+    return CompareDepth(pixel, disparity) == DepthChange::kFarther ? kUncoveredTimeoutS : kAlteredTimeoutS;
   }
   // One picture cannot tell what is in front, so the colour that has been seen for longer is the scene's.
   const float seen_s = ToFloat(history.steady_since - history.adopted) / kTicksPerSecond;
-  if (labels.Has(pixel, kShadow)) return std::min(1 + 4 * seen_s, kMoverPatienceS);
-  return labels.Has(pixel, kMover) ? std::clamp(seen_s, kAlteredPatienceS, kMoverPatienceS)
-                                   : kAlteredPatienceS;
+  if (labels.Has(pixel, kShadow)) return std::min(1 + 4 * seen_s, kMoverTimeoutS);
+  return labels.Has(pixel, kMover) ? std::clamp(seen_s, kAlteredTimeoutS, kMoverTimeoutS) : kAlteredTimeoutS;
 }
 
 void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity, const Labels& labels,
@@ -119,7 +118,7 @@ void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity,
   moved_cells_.clear();
   const bool has_depth = this->has_depth();
   // Without depth, what a cloud has changed cannot be told from a mover, and there is far more of it.
-  const float most_patience_s = has_depth || light_is_steady ? kMoverPatienceS : kAlteredPatienceS;
+  const float most_timeout_s = has_depth || light_is_steady ? kMoverTimeoutS : kAlteredTimeoutS;
   const int tolerance = Nearest((kNoiseDeviations + 1) * noise_levels + 2);
   for (const cv::Point pixel : recoloured_) {
     const bool patient = has_depth && labels.Has(pixel, static_cast<Label>(kMover | kProposed));
@@ -139,7 +138,7 @@ void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity,
     if (!steady) {
       history.steady_since = tick_;
     } else if (ToFloat(tick_ - history.steady_since) >
-               kTicksPerSecond * std::min(most_patience_s, PatienceFor(pixel, history, disparity, labels))) {
+               kTicksPerSecond * std::min(most_timeout_s, TimeoutFor(pixel, history, disparity, labels))) {
       history.adopted = history.steady_since;
       Adopt(pixel, picture, disparity);
     }

@@ -12,7 +12,7 @@ namespace gnomon {
 
 /// How a frame compares with the remembered picture as a whole.
 struct Exposure {
-  Rgb gain = Rgb::Ones();  ///< Applies to (level + offset); see Tone.
+  Rgb gain = Rgb::Ones();  ///< Applies to (level + offset); see ResponseTable.
   float noise_levels = 2;  ///< Standard deviation of one pixel about its prediction.
 };
 
@@ -21,7 +21,8 @@ enum class DepthChange { kSame, kNearer, kFarther, kUnknown };
 /// The still scene without movers and their shadows: its colour under the present light, and its disparity.
 class Background {
  public:
-  Background(const Tone& tone, const Grid& grid, const cv::Mat3b& picture, const DisparityMap& disparity);
+  Background(const ResponseTable& tone, const Grid& grid, const cv::Mat3b& picture,
+             const DisparityMap& disparity);
 
   /// Finds what changed, and learns from the rest: quickly, but for the cells in `held`.
   void Compare(const cv::Mat3b& picture, const DisparityMap& disparity, const Exposure& exposure,
@@ -79,11 +80,11 @@ class Background {
     return history_[static_cast<size_t>(std::ptrdiff_t{pixel.y} * changes_.cols + pixel.x)];
   }
   void ListRecoloured(int y);
-  float PatienceFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
-                    const Labels& labels) const;
+  float TimeoutFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
+                   const Labels& labels) const;
   void Adopt(cv::Point pixel, const cv::Mat3b& picture, const DisparityMap& disparity);
 
-  const Tone& tone_;
+  const ResponseTable& tone_;
   Grid grid_;
   std::array<cv::Mat1f, 3> planes_;  ///< Levels of red, green and blue.
   cv::Mat1f disparity_px_;

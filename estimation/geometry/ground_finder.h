@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "estimation/geometry/view.h"
+#include "estimation/geometry/ground_camera.h"
 
 namespace gnomon {
 

@@ -55,7 +55,7 @@ Surfaces::Surfaces(const Grid& grid, const cv::Mat1b& ignore)
   }
 }
 
-void Surfaces::Classify(const View& view, const cv::Mat1f& disparity_px, cv::Point cell) {
+void Surfaces::Classify(const GroundCamera& view, const cv::Mat1f& disparity_px, cv::Point cell) {
   Surface& surface = At(cell);
   const float ground_px = view.GroundDisparity(grid_.CentreOf(cell));
   const float seen_px = disparity_px.empty()
@@ -73,7 +73,7 @@ void Surfaces::Classify(const View& view, const cv::Mat1f& disparity_px, cv::Poi
   }
 }
 
-void Surfaces::FillHoles(const View& view, int row) {
+void Surfaces::FillHoles(const GroundCamera& view, int row) {
   const int width = grid_.cells().width;
   for (int first = 0, end = 0; first < width; first = end + 1) {
     for (end = first; end < width && At({end, row}).disparity_px == 0;) ++end;
@@ -123,7 +123,7 @@ float Surfaces::SlopeAlong(cv::Point cell, cv::Point direction) const {
          ToFloat(grid_.step());
 }
 
-float Surfaces::Orient(const View& view, cv::Point cell) {
+float Surfaces::Orient(const GroundCamera& view, cv::Point cell) {
   Surface& surface = At(cell);
   if (ignored_cells_(cell) != 0) surface.kind = SurfaceKind::kIgnored;
   surface.normal = Eigen::Vector3f::UnitZ() * ToFloat(surface.kind == SurfaceKind::kGround);
@@ -136,7 +136,7 @@ float Surfaces::Orient(const View& view, cv::Point cell) {
   return view.PointAt(centre, surface.disparity_px).z();
 }
 
-void Surfaces::Survey(const std::optional<View>& view, const cv::Mat1f& disparity_px, float share) {
+void Surfaces::Survey(const std::optional<GroundCamera>& view, const cv::Mat1f& disparity_px, float share) {
   const cv::Range rows = survey_sweep_.Next(grid_.cells().height, share);
   for (int row = rows.start; row < rows.end; ++row) {
     const SurfaceKind guess = 2 * row >= grid_.cells().height ? SurfaceKind::kGround : SurfaceKind::kUnknown;
@@ -157,7 +157,8 @@ void Surfaces::Survey(const std::optional<View>& view, const cv::Mat1f& disparit
   height_m_ = *std::max_element(row_height_m_.begin(), row_height_m_.end());
 }
 
-void Surfaces::Resurvey(const View& view, const cv::Mat1f& disparity_px, std::span<const cv::Point> cells) {
+void Surfaces::Resurvey(const GroundCamera& view, const cv::Mat1f& disparity_px,
+                        std::span<const cv::Point> cells) {
   for (const cv::Point cell : cells) Classify(view, disparity_px, cell);
   for (const cv::Point cell : cells) {
     Orient(view, cell);
@@ -165,7 +166,7 @@ void Surfaces::Resurvey(const View& view, const cv::Mat1f& disparity_px, std::sp
   }
 }
 
-void Surfaces::TraceSun(const View& view, const Eigen::Vector3f& sun_in_ground, float share) {
+void Surfaces::TraceSun(const GroundCamera& view, const Eigen::Vector3f& sun_in_ground, float share) {
   const cv::Range rows = sun_sweep_.Next(grid_.cells().height, share);
   for (int row = rows.start; row < rows.end; ++row) {
     for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
@@ -184,7 +185,7 @@ void Surfaces::TraceSun(const View& view, const Eigen::Vector3f& sun_in_ground, 
   }
 }
 
-std::optional<cv::Point> Surfaces::FirstHit(const View& view, const Eigen::Vector3f& from,
+std::optional<cv::Point> Surfaces::FirstHit(const GroundCamera& view, const Eigen::Vector3f& from,
                                             const Eigen::Vector3f& direction) const {
   const Eigen::Array3f to_cells(1 / ToFloat(grid_.step()), 1 / ToFloat(grid_.step()), 1);
   const Eigen::Array3f start = view.Homogeneous(from - view.eye()).array() * to_cells;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "estimation/geometry/view.h"
+#include "estimation/geometry/ground_camera.h"
 #include "estimation/grid.h"
 
 namespace gnomon {
@@ -30,27 +30,27 @@ class Surfaces {
 
   /// Renews a share of the rows. Without disparity all below the horizon is ground; without a view the
   /// horizon is taken to cross the middle of the picture.
-  void Survey(const std::optional<View>& view, const cv::Mat1f& disparity_px, float share);
+  void Survey(const std::optional<GroundCamera>& view, const cv::Mat1f& disparity_px, float share);
 
   /// Renews single cells at once, so that a mover which has left casts no shade until its row's turn.
-  void Resurvey(const View& view, const cv::Mat1f& disparity_px, std::span<const cv::Point> cells);
+  void Resurvey(const GroundCamera& view, const cv::Mat1f& disparity_px, std::span<const cv::Point> cells);
 
   /// Renews `sun_hidden` in a share of the rows.
-  void TraceSun(const View& view, const Eigen::Vector3f& sun_in_ground, float share);
+  void TraceSun(const GroundCamera& view, const Eigen::Vector3f& sun_in_ground, float share);
 
   const Surface& operator()(cv::Point cell) const { return surfaces_[grid_.IndexOf(cell)]; }
 
   /// The cell whose surface a ray meets first, if any. Only fronts are seen: things are taken to be about as
   /// thick as they are high.
-  std::optional<cv::Point> FirstHit(const View& view, const Eigen::Vector3f& from,
+  std::optional<cv::Point> FirstHit(const GroundCamera& view, const Eigen::Vector3f& from,
                                     const Eigen::Vector3f& direction) const;
 
  private:
   Surface& At(cv::Point cell) { return surfaces_[grid_.IndexOf(cell)]; }
-  void Classify(const View& view, const cv::Mat1f& disparity_px, cv::Point cell);
+  void Classify(const GroundCamera& view, const cv::Mat1f& disparity_px, cv::Point cell);
   /// Sets the normal, and returns the height.
-  float Orient(const View& view, cv::Point cell);
-  void FillHoles(const View& view, int row);
+  float Orient(const GroundCamera& view, cv::Point cell);
+  void FillHoles(const GroundCamera& view, int row);
   float SlopeAlong(cv::Point cell, cv::Point direction) const;
 
   Grid grid_;

@@ -98,7 +98,7 @@ void AlbedoMap::ReviewCell(cv::Point cell, const Surfaces& surfaces, const Revie
   const bool deep = patch.lighting == Lighting::kShade && IsDeepInShade(cell);
   // The sky that a cell sees depends on where the sun is, so its look in shade holds for one stay only.
   if (!deep && patch.KnowsLit()) patch.shade.setZero();
-  if (const std::optional<Ambience> ambience = deep ? basis.ambience(cell) : std::nullopt) {
+  if (const std::optional<AmbientTerms> ambience = deep ? basis.ambience(cell) : std::nullopt) {
     // Bounce light changes as the sun travels. Rays are few, so what they find is averaged.
     const float blend = patch.KnowsShade() ? BlendFactor(since_s, kAmbienceTimeConstantS) : 1;
     patch.sky += blend * (ambience->sky_visibility.head<3>().mean() - patch.sky);
@@ -125,7 +125,7 @@ void AlbedoMap::Review(const Background& background, const Surfaces& surfaces, c
     for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
       GroundPatch& patch = At(cell);
       const bool on_ground = surfaces(cell).kind == SurfaceKind::kGround;
-      if (basis.afresh || patch.odd_for_s > basis.patience_s || !on_ground) {
+      if (basis.afresh || patch.odd_for_s > basis.timeout_s || !on_ground) {
         patch = {.lighting =
                      on_ground && patch.lighting == Lighting::kShade ? Lighting::kShade : Lighting::kUnknown,
                  .reviewed_s = basis.now_s};

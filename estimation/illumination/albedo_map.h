@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "estimation/illumination/ambience.h"
+#include "estimation/illumination/ambient_terms.h"
 
 namespace gnomon {
 
@@ -40,8 +40,8 @@ struct ReviewBasis {
                         ///< hidden.
   bool afresh;          ///< Forget each cell first.
   double now_s;         ///< On the calendar if there is one: albedos change with the weather.
-  float patience_s;     ///< How long a cell may be odd before it is learned anew.
-  std::function<std::optional<Ambience>(cv::Point cell)> ambience;
+  float timeout_s;      ///< How long a cell may be odd before it is learned anew.
+  std::function<std::optional<AmbientTerms>(cv::Point cell)> ambience;
 };
 
 /// The albedos of the ground, and where its still shadows lie as the sun travels.

@@ -23,9 +23,9 @@ float MeanBeyondClipping(std::span<float> radiances, float ceiling, float clippe
 
 }  // namespace
 
-std::optional<GroundMean::Result> GroundMean::Measure(const Tone& tone, const Background& background,
+std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& tone, const Background& background,
                                                       const AlbedoMap& albedos,
-                                                      const std::optional<View>& view) {
+                                                      const std::optional<GroundCamera>& view) {
   for (std::vector<float>& radiances : radiances_) radiances.clear();
   phase_ = (phase_ + 1) % kCellsBetweenReadings;
   for (int row = 0; row < grid_.cells().height; ++row) {

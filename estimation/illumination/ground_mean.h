@@ -15,8 +15,8 @@ class GroundMean {
   };
 
   /// Nothing if no such ground is in view. Without a view, all ground counts as near.
-  std::optional<Result> Measure(const Tone& tone, const Background& background, const AlbedoMap& albedos,
-                                const std::optional<View>& view);
+  std::optional<Result> Measure(const ResponseTable& tone, const Background& background,
+                                const AlbedoMap& albedos, const std::optional<GroundCamera>& view);
 
  private:
   Grid grid_;

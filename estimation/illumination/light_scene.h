@@ -21,7 +21,7 @@ enum class ShadowEvidence { kNone, kPresent, kAbsent };
 struct LightScene {
   const Labels& labels;
   std::span<const cv::Point> shadows;
-  const std::optional<View>& view;
+  const std::optional<GroundCamera>& view;
   const Casters& casters;
   std::optional<Eigen::Vector3f> sun_in_ground;
   float sun_elevation_deg;

@@ -23,7 +23,7 @@ constexpr float kDoubtfulEdge = 0.15F;
 constexpr float kFaintestUncastShadow = 0.68F;
 
 /// What a walker takes from the middle of their shadow, for a caster that cannot be measured.
-const Ambience kTypicalShadow{SkyParts(0.94F, 0.85F, 0.94F, 0.6F), Rgb::Constant(0.004F)};
+const AmbientTerms kTypicalShadow{SkyParts(0.94F, 0.85F, 0.94F, 0.6F), Rgb::Constant(0.004F)};
 
 }  // namespace
 
@@ -54,7 +54,7 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
   sample.pixel = pixel;
   sample.after = kTypicalShadow;
   if (scene.view && difference.background.has_depth()) {
-    const std::optional<Ambience> still =
+    const std::optional<AmbientTerms> still =
         still_.At(cell, *scene.view, difference.background, scene.light, scene.ground_radiance);
     if (!still) return std::nullopt;
     sample.before = *still;
@@ -63,7 +63,7 @@ std::optional<ShadowSample> ShadowSampler::Measure(const Difference& difference,
   }
   if (scene.view && !scene.casters.casters.empty()) {
     const Eigen::Vector3f point = scene.view->PointAt(pixel, scene.view->GroundDisparity(pixel));
-    const CasterAmbience::Effect effect = casters_.At(point, sample.before);
+    const CasterAmbientTerms::Effect effect = casters_.At(point, sample.before);
     if (effect.sun_clearance_m > kMostClearanceM) return std::nullopt;
     sample.after = effect.ambience;
   }

@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "estimation/illumination/ambience.h"
+#include "estimation/illumination/ambient_terms.h"
 
 namespace gnomon {
 
@@ -10,8 +10,8 @@ namespace gnomon {
 struct ShadowSample {
   Rgb shadow_over_lit;  ///< Linear, exposure-matched; C in Madsen and Lal, eq. 10.
   Rgb weight;           ///< By noise and doubt; 0 in a channel that is clipped or black.
-  Ambience before;
-  Ambience after;
+  AmbientTerms before;
+  AmbientTerms after;
   Rgb lit_radiance;
   cv::Point pixel;
 
@@ -33,7 +33,7 @@ struct SamplingScene {
   const Labels& labels;
   std::span<const cv::Point> shadows;
   const Surfaces& surfaces;
-  const std::optional<View>& view;
+  const std::optional<GroundCamera>& view;
   const Casters& casters;  ///< Empty unless the sun's direction is known.
   GroundLight light;
   Rgb ground_radiance;
@@ -42,7 +42,7 @@ struct SamplingScene {
 /// Picks the pixels that vote.
 class ShadowSampler {
  public:
-  ShadowSampler(StillAmbience& still, Dome& dome) : still_(still), casters_(dome) {}
+  ShadowSampler(StillAmbientTerms& still, SkyQuadrature& dome) : still_(still), casters_(dome) {}
 
   /// Draws up to `count` samples from the umbra.
   const std::vector<ShadowSample>& Draw(const Difference& difference, const SamplingScene& scene, int count);
@@ -52,8 +52,8 @@ class ShadowSampler {
   std::optional<ShadowSample> Measure(const Difference& difference, const SamplingScene& scene,
                                       cv::Point pixel);
 
-  StillAmbience& still_;
-  CasterAmbience casters_;
+  StillAmbientTerms& still_;
+  CasterAmbientTerms casters_;
   cv::RNG random_;
   std::vector<cv::Point> umbra_;
   std::vector<ShadowSample> samples_;

@@ -31,7 +31,7 @@ LightScale::LightScale(const Rig& rig, const Grid& grid, const Surfaces& surface
       walls_(grid),
       ground_reflectance_(Rgb::Constant(rig.ground_albedo / kPi)) {}
 
-float LightScale::Doubt() const {
+float LightScale::Uncertainty() const {
   return kDoubtWhenAllClipped * clipped_share_ + (walls_.GroundIsAsLearned() ? 0 : kDoubtOfChangedGround);
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "estimation/illumination/anchor.h"
 #include "estimation/illumination/ground_mean.h"
 #include "estimation/illumination/light_scene.h"
-#include "estimation/illumination/wall_witness.h"
+#include "estimation/illumination/scale_prior.h"
+#include "estimation/illumination/wall_measurement.h"
 
 namespace gnomon {
 
@@ -24,7 +24,7 @@ class LightScale {
   /// Sets the scale while settling, and renews it after that. `step_s` is on the calendar.
   void Check(const Difference& difference, const LightScene& scene, const ScaleBasis& basis, float step_s);
 
-  /// For a saved light, which is in the camera's unit already. `sun_deg` is as for Anchor::Set.
+  /// For a saved light, which is in the camera's unit already. `sun_deg` is as for ScalePrior::Set.
   void Recall(float sun_deg) { anchor_.Set(Rgb::Ones(), sun_deg); }
 
   /// For the night, when no wall can testify.
@@ -36,7 +36,7 @@ class LightScale {
   /// Whether what was learned under the last sun should give way quickly under one this high.
   bool IsOutdatedBy(float sun_deg) const { return anchor_.IsOutdatedBy(sun_deg); }
   /// The relative error that clipping and a changed ground add.
-  float Doubt() const;
+  float Uncertainty() const;
 
   /// The mean radiance of the near, open ground over the tracker's irradiance.
   const Rgb& ground_reflectance() const { return ground_reflectance_; }
@@ -52,8 +52,8 @@ class LightScale {
   const Surfaces& surfaces_;
   const AlbedoMap& albedos_;
   GroundMean ground_mean_;
-  WallWitness walls_;
-  Anchor anchor_;
+  WallMeasurement walls_;
+  ScalePrior anchor_;
   Rgb ground_reflectance_;
   float clipped_share_ = 0;
 };

@@ -44,12 +44,12 @@ float RobustWeight(float residual, float deviation) { return 1 / (Square(deviati
 
 }  // namespace
 
-std::optional<SkyGlimpse> GlimpseSky(const Difference& difference, const Surfaces& surfaces, const View& view,
-                                     const Dome& dome) {
+std::optional<SkyObservation> ObserveSky(const Difference& difference, const Surfaces& surfaces,
+                                         const GroundCamera& view, const SkyQuadrature& dome) {
   constexpr int kCellsBetweenReadings = 6;
   constexpr float kFewestReadings = 6;
   const Grid& grid = difference.grid;
-  SkyGlimpse sum{Rgb::Zero(), SkyParts::Zero()};
+  SkyObservation sum{Rgb::Zero(), SkyParts::Zero()};
   float count = 0;
   for (cv::Point cell(0, 1); cell.y < grid.cells().height; cell.y += kCellsBetweenReadings / 2) {
     for (cell.x = cell.y % kCellsBetweenReadings; cell.x < grid.cells().width;
@@ -61,7 +61,7 @@ std::optional<SkyGlimpse> GlimpseSky(const Difference& difference, const Surface
     }
   }
   if (count < kFewestReadings) return std::nullopt;
-  return SkyGlimpse{sum.radiance.max(1e-5F) / count, sum.parts / count};
+  return SkyObservation{sum.radiance.max(1e-5F) / count, sum.parts / count};
 }
 
 SkyFit::SkyFit() : glows_(kUsualGlows), shape_(ShapeOf(glows_, Eigen::Matrix3f::Ones())) {}
@@ -72,7 +72,7 @@ void SkyFit::Recall(const SkyShape& shape) {
 }
 
 void SkyFit::Improve(std::span<const Ballot> ballots, const Rgb& correction, const GroundLight& light,
-                     const std::optional<SkyGlimpse>& glimpse) {
+                     const std::optional<SkyObservation>& glimpse) {
   const Eigen::Matrix3f tints = Tints(light.sky_share);
   const Eigen::Matrix<float, 3, 4> shares = shape_.Shares();
 

@@ -7,14 +7,14 @@
 namespace gnomon {
 
 /// The sky that the camera sees.
-struct SkyGlimpse {
+struct SkyObservation {
   Rgb radiance;    ///< Its mean.
   SkyParts parts;  ///< The mean radiance of each part there, for an irradiance of 1.
 };
 
 /// Nothing if too little of the still scene is sky.
-std::optional<SkyGlimpse> GlimpseSky(const Difference& difference, const Surfaces& surfaces, const View& view,
-                                     const Dome& dome);
+std::optional<SkyObservation> ObserveSky(const Difference& difference, const Surfaces& surfaces,
+                                         const GroundCamera& view, const SkyQuadrature& dome);
 
 /// A sample, and the tracker's sky share when it was taken.
 struct Ballot {
@@ -32,7 +32,7 @@ class SkyFit {
 
   /// One step of a robust Gauss-Newton fit. `correction` is the votes' present peak.
   void Improve(std::span<const Ballot> ballots, const Rgb& correction, const GroundLight& light,
-               const std::optional<SkyGlimpse>& glimpse);
+               const std::optional<SkyObservation>& glimpse);
 
   const SkyShape& shape() const { return shape_; }
   void Recall(const SkyShape& shape);

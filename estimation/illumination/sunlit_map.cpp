@@ -12,7 +12,7 @@ std::uint8_t ToByte(float share) {
 }
 
 /// The green radiance of the sunlit ground around a cell, if there is any.
-std::optional<float> LitRadianceAround(cv::Point cell, const Grid& grid, const LightMeter& meter) {
+std::optional<float> LitRadianceAround(cv::Point cell, const Grid& grid, const IlluminationFilter& meter) {
   constexpr int kReach = kEdgeReachCells + 1;
   float sum = 0;
   float weights = 0;
@@ -28,8 +28,8 @@ std::optional<float> LitRadianceAround(cv::Point cell, const Grid& grid, const L
   return weights > 0 ? std::optional(sum / weights * meter.TrackedIrradiance()[1]) : std::nullopt;
 }
 
-void DrawStillShadowEdges(const Difference& difference, const Surfaces& surfaces, const LightMeter& meter,
-                          const cv::Mat1b& ground_shade, cv::Mat1b& sunlit) {
+void DrawStillShadowEdges(const Difference& difference, const Surfaces& surfaces,
+                          const IlluminationFilter& meter, const cv::Mat1b& ground_shade, cv::Mat1b& sunlit) {
   const Grid& grid = difference.grid;
   cv::Mat1b edges;
   cv::morphologyEx(ground_shade, edges, cv::MORPH_GRADIENT, cv::Mat::ones(3, 3, CV_8U));
@@ -65,7 +65,7 @@ void DrawMovingShadows(const Difference& difference, const Labels& labels, const
 }  // namespace
 
 cv::Mat1b SunlitMap(const Difference& difference, const Labels& labels, const Surfaces& surfaces,
-                    const LightMeter& meter) {
+                    const IlluminationFilter& meter) {
   const Grid& grid = difference.grid;
   if (meter.IsOvercast()) return {grid.picture(), 0};
 

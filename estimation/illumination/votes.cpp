@@ -97,7 +97,7 @@ void LightVotes::Advance(float step_s) {
 }
 
 void LightVotes::Add(std::span<const ShadowSample> samples, const Rgb& tracked_share,
-                     const GroundLight& light, const std::optional<SkyGlimpse>& glimpse) {
+                     const GroundLight& light, const std::optional<SkyObservation>& glimpse) {
   ForgetIfOutvoted(samples, tracked_share);
   if (ballots_.empty() || ballots_.back().cast_s < now_s_ - kPooledS) opened_s_ = now_s_;
 

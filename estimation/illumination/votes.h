@@ -18,7 +18,7 @@ class LightVotes {
 
   /// Adds a frame's samples. A few frames that all disagree with the pool replace it.
   void Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light,
-           const std::optional<SkyGlimpse>& glimpse);
+           const std::optional<SkyObservation>& glimpse);
 
   /// Forgets the votes and takes the factor that gives this share.
   void Overrule(const Rgb& sky_share, const Rgb& tracked_share);
@@ -30,7 +30,7 @@ class LightVotes {
   void Recall(const SkyShape& shape) { sky_.Recall(shape); }
 
   /// The relative error to expect of the result: that of the peak, and the way that is left to go to it.
-  float Doubt() const { return std::hypot(doubt_, (peak_ / correction_).log().abs().maxCoeff()); }
+  float Uncertainty() const { return std::hypot(doubt_, (peak_ / correction_).log().abs().maxCoeff()); }
 
   /// The logarithm of a channel's present correction on its histogram.
   Rgb ElectedLog() const { return (correction_ / counted_about_).log(); }

@@ -9,7 +9,7 @@ namespace gnomon {
 /// Matches the remembered picture to a frame from the pixels alone, since cameras misreport their exposure.
 class ExposureMeter {
  public:
-  ExposureMeter(const Tone& tone, const Grid& grid) : tone_(tone), grid_(grid) {}
+  ExposureMeter(const ResponseTable& tone, const Grid& grid) : tone_(tone), grid_(grid) {}
 
   /// Under a cloud no one gain fits everything. It is then the gain of the `preferred` cells, the sunlit
   /// ground, because that is where a shadow hides the true colour.
@@ -26,7 +26,7 @@ class ExposureMeter {
   void CollectPatches(const cv::Mat3b& picture, const Background& background, const cv::Mat1b& preferred);
   std::optional<float> GainOf(int channel, bool preferred_only);
 
-  const Tone& tone_;
+  const ResponseTable& tone_;
   Grid grid_;
   std::vector<Patch> patches_;
   std::vector<float> values_;

@@ -2,7 +2,7 @@
 
 namespace gnomon {
 
-Tone::Tone(const Response& response)
+ResponseTable::ResponseTable(const Response& response)
     : offset_(response.curve == Response::Curve::kSrgb ? 0.055F * 255 : 0),
       exponent_(response.curve == Response::Curve::kSrgb ? 2.4F : response.gamma),
       linear_of_byte_(response.DecodingTable()) {
@@ -15,7 +15,7 @@ Tone::Tone(const Response& response)
     log_of_byte_[level] = log_[level * kSlotsPerLevel];
 }
 
-Rgb Tone::Mean(const cv::Mat3b& picture, cv::Rect region) const {
+Rgb ResponseTable::Mean(const cv::Mat3b& picture, cv::Rect region) const {
   float red = 0;
   float green = 0;
   float blue = 0;

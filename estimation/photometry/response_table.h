@@ -18,9 +18,9 @@ inline Rgb LevelsOf(const cv::Vec3b& bgr) { return {ToFloat(bgr[2]), ToFloat(bgr
 ///
 /// Linear light is proportional to a power of (level + offset): exactly for a gamma, and for sRGB above
 /// level 10. A change of exposure therefore scales (level + offset), and whole pictures need no decoding.
-class Tone {
+class ResponseTable {
  public:
-  explicit Tone(const Response& response);
+  explicit ResponseTable(const Response& response);
 
   float offset() const { return offset_; }
   float exponent() const { return exponent_; }

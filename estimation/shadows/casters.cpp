@@ -61,7 +61,7 @@ void CasterBuilder::CountMoverCells(const Difference& difference, std::span<cons
   }
 }
 
-float CasterBuilder::GroupDisparity(const Difference& difference, const View& view,
+float CasterBuilder::GroupDisparity(const Difference& difference, const GroundCamera& view,
                                     const CellGroups::Group& group) {
   if (!difference.background.has_depth()) {
     const cv::Rect pixels = grid_.PixelsOf(group.box);
@@ -113,8 +113,9 @@ float CasterBuilder::DisparityAround(cv::Point pixel, int group_id, float fallba
   return count > 0 ? sum / ToFloat(count) : fallback_px;
 }
 
-void CasterBuilder::FillWithBalls(const Difference& difference, const View& view, const Outline& outline,
-                                  int group_id, float disparity_px, std::vector<Ball>& balls) {
+void CasterBuilder::FillWithBalls(const Difference& difference, const GroundCamera& view,
+                                  const Outline& outline, int group_id, float disparity_px,
+                                  std::vector<Ball>& balls) {
   ridge_.clear();
   for (cv::Point sample(0, 1); sample.y < outline.inset.rows - 1; ++sample.y) {
     for (sample.x = 1; sample.x < outline.inset.cols - 1; ++sample.x) {
@@ -158,7 +159,7 @@ void CasterBuilder::FillWithBalls(const Difference& difference, const View& view
 }
 
 void CasterBuilder::Build(const Difference& difference, const Labels& labels,
-                          std::span<const cv::Point> movers, const View& view, Casters& casters) {
+                          std::span<const cv::Point> movers, const GroundCamera& view, Casters& casters) {
   casters.Clear();
   CountMoverCells(difference, movers);
   const auto same_depth = [&](cv::Point a, cv::Point b) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "estimation/geometry/view.h"
+#include "estimation/geometry/ground_camera.h"
 #include "estimation/shadows/cell_groups.h"
 #include "estimation/shadows/difference.h"
 
@@ -47,7 +47,7 @@ class CasterBuilder {
 
   /// Without disparity, a mover stands on the ground at its lowest point.
   void Build(const Difference& difference, const Labels& labels, std::span<const cv::Point> movers,
-             const View& view, Casters& casters);
+             const GroundCamera& view, Casters& casters);
 
  private:
   struct MoverCell {
@@ -72,10 +72,11 @@ class CasterBuilder {
 
   void CountMoverCells(const Difference& difference, std::span<const cv::Point> movers);
   Outline Trace(const Difference& difference, const Labels& labels, const CellGroups::Group& group);
-  float GroupDisparity(const Difference& difference, const View& view, const CellGroups::Group& group);
+  float GroupDisparity(const Difference& difference, const GroundCamera& view,
+                       const CellGroups::Group& group);
   float DisparityAround(cv::Point pixel, int group_id, float fallback_px) const;
-  void FillWithBalls(const Difference& difference, const View& view, const Outline& outline, int group_id,
-                     float disparity_px, std::vector<Ball>& balls);
+  void FillWithBalls(const Difference& difference, const GroundCamera& view, const Outline& outline,
+                     int group_id, float disparity_px, std::vector<Ball>& balls);
 
   Grid grid_;
   std::vector<MoverCell> cells_;

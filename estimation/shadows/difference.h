@@ -6,7 +6,7 @@ namespace gnomon {
 
 /// A steadied frame beside the still scene that it has been compared with.
 struct Difference {
-  const Tone& tone;
+  const ResponseTable& tone;
   const Grid& grid;
   const cv::Mat3b& picture;
   const DisparityMap& disparity;

@@ -33,7 +33,7 @@ float Centre(std::span<float> values) {
 
 }  // namespace
 
-Steadier::Steadier(const cv::Mat1f& reference)
+Stabilizer::Stabilizer(const cv::Mat1f& reference)
     : reference_(reference),
       spacing_px_(std::max(2, reference.cols / 320)),
       reach_px_(std::max(2, Nearest(kWidestSway * ToFloat(reference.cols)))),
@@ -41,11 +41,11 @@ Steadier::Steadier(const cv::Mat1f& reference)
   for (size_t block = 0; block < landmarks_.size(); ++block) ChooseLandmark(block);
 }
 
-cv::Point Steadier::PatchPoint(cv::Point centre, size_t point) const {
+cv::Point Stabilizer::PatchPoint(cv::Point centre, size_t point) const {
   return centre + cv::Point(static_cast<int>(point % 3) - 1, static_cast<int>(point / 3) - 1) * spacing_px_;
 }
 
-void Steadier::ChooseLandmark(size_t block) {
+void Stabilizer::ChooseLandmark(size_t block) {
   const int margin = reach_px_ + spacing_px_ + 2;
   const cv::Size inner(reference_.cols - 2 * margin, reference_.rows - 2 * margin);
   if (inner.empty()) return;
@@ -76,7 +76,7 @@ void Steadier::ChooseLandmark(size_t block) {
   landmarks_[block] = best;
 }
 
-Steadier::Fit Steadier::FitAt(const cv::Mat3b& picture, cv::Point2f shift_px, size_t stride) const {
+Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, cv::Point2f shift_px, size_t stride) const {
   const cv::Point whole(cvFloor(shift_px.x), cvFloor(shift_px.y));
   const cv::Point2f part = shift_px - cv::Point2f(whole);
   cv::Matx22f normal = cv::Matx22f::eye() * 1e-3F;
@@ -113,7 +113,7 @@ Steadier::Fit Steadier::FitAt(const cv::Mat3b& picture, cv::Point2f shift_px, si
   return {ToFloat(agreeing) / ToFloat(usable), cv::Point2f(normal.inv() * pull)};
 }
 
-Steadier::Fit Steadier::Refine(const cv::Mat3b& picture, cv::Point2f& shift_px) const {
+Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, cv::Point2f& shift_px) const {
   constexpr int kMostSteps = 8;
   const auto reach = ToFloat(reach_px_);
   Fit fit;
@@ -126,7 +126,7 @@ Steadier::Fit Steadier::Refine(const cv::Mat3b& picture, cv::Point2f& shift_px) 
   return fit;
 }
 
-cv::Point2f Steadier::Search(const cv::Mat3b& picture) const {
+cv::Point2f Stabilizer::Search(const cv::Mat3b& picture) const {
   constexpr size_t kStride = 9;
   cv::Point2f best;
   float best_agreement = 0;
@@ -140,7 +140,7 @@ cv::Point2f Steadier::Search(const cv::Mat3b& picture) const {
   return best;
 }
 
-Alignment Steadier::Align(const cv::Mat3b& picture) {
+Alignment Stabilizer::Align(const cv::Mat3b& picture) {
   for (size_t i = 0; i < kBlocksRenewedPerFrame; ++i) {
     // A stride without a factor in common with the count scatters the renewals over the picture.
     ChooseLandmark(next_block_ = (next_block_ + 45) % landmarks_.size());

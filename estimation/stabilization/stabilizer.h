@@ -15,10 +15,10 @@ struct Alignment {
 
 /// Follows a swaying camera by small, contrasty patches of a reference picture. Each is compared by its
 /// pattern alone, so that exposure, clouds and movers do not pull on the result.
-class Steadier {
+class Stabilizer {
  public:
   /// `reference` holds green levels. It is shared, and may go on changing slowly.
-  explicit Steadier(const cv::Mat1f& reference);
+  explicit Stabilizer(const cv::Mat1f& reference);
 
   Alignment Align(const cv::Mat3b& picture);
 

@@ -19,7 +19,7 @@ constexpr int kCoarseAzimuthStepDeg = 6;
 constexpr std::array kCoarseElevationsDeg = {7.0, 14.0, 22.0, 32.0, 44.0, 58.0, 74.0};
 
 /// Any direction beats it whose shadows cover something.
-constexpr SunSighting kNoSighting{{0, 45}, {.dark = 0, .lit = 1e9F, .points = 0}};
+constexpr SunObservation kNoSighting{{0, 45}, {.dark = 0, .lit = 1e9F, .points = 0}};
 
 }  // namespace
 
@@ -30,7 +30,7 @@ Coverage& Coverage::operator+=(const Coverage& other) {
   return *this;
 }
 
-void ShadowFit::Load(const View& view, const Casters& casters) {
+void ShadowFit::Load(const GroundCamera& view, const Casters& casters) {
   pixel_from_ground_ << view.Homogeneous(Eigen::Vector3f::UnitX()),
       view.Homogeneous(Eigen::Vector3f::UnitY()), view.Homogeneous(-view.eye());
   points_.clear();
@@ -121,7 +121,7 @@ Coverage ShadowFit::CoverAll(const SkyAngles& angles) const {
   return total;
 }
 
-SunSighting ShadowFit::RefineAzimuth(const SkyAngles& start) const {
+SunObservation ShadowFit::RefineAzimuth(const SkyAngles& start) const {
   constexpr int kStepsEachWay = 5;
   const double step_deg = 1.25 / std::max(0.3, std::cos(Radians(start.elevation_deg)));
   std::array<Coverage, 2 * kStepsEachWay + 1> coverages;
@@ -142,7 +142,7 @@ SunSighting ShadowFit::RefineAzimuth(const SkyAngles& start) const {
 }
 
 void ShadowFit::ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level,
-                             SunSighting& best) const {
+                             SunObservation& best) const {
   const size_t stride = (points_.size() / kCoarsePoints) | 1;
   for (int azimuth_deg = 0; azimuth_deg < 360; azimuth_deg += kCoarseAzimuthStepDeg) {
     const Eigen::Vector3f sun =
@@ -154,14 +154,15 @@ void ShadowFit::ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground
   }
 }
 
-SunSighting ShadowFit::SearchAzimuth(double elevation_deg, const Eigen::Matrix3f& ground_from_level) const {
-  SunSighting best = kNoSighting;
+SunObservation ShadowFit::SearchAzimuth(double elevation_deg,
+                                        const Eigen::Matrix3f& ground_from_level) const {
+  SunObservation best = kNoSighting;
   ScanAzimuths(elevation_deg, ground_from_level, best);
   return best.coverage.points > 0 ? RefineAzimuth(best.angles) : best;
 }
 
-SunSighting ShadowFit::Search() const {
-  SunSighting best = kNoSighting;
+SunObservation ShadowFit::Search() const {
+  SunObservation best = kNoSighting;
   for (const double elevation_deg : kCoarseElevationsDeg)
     ScanAzimuths(elevation_deg, Eigen::Matrix3f::Identity(), best);
   if (best.coverage.points == 0) return best;

@@ -18,7 +18,7 @@ struct Coverage {
 };
 
 /// A direction of the sun in the ground's frame, as one frame's shadows show it.
-struct SunSighting {
+struct SunObservation {
   SkyAngles angles;
   Coverage coverage;
 };
@@ -31,20 +31,20 @@ class ShadowFit {
       : grid_(grid), labels_(labels), lit_cells_(lit_cells) {}
 
   /// Begins a frame.
-  void Load(const View& view, const Casters& casters);
+  void Load(const GroundCamera& view, const Casters& casters);
 
   /// Moves each caster along its line of sight to where it covers its shadow best, which is more precise than
   /// its disparity. Returns the coverage there.
   Coverage Align(const Eigen::Vector3f& sun_in_ground, Casters& casters) const;
 
   /// The best direction of all.
-  SunSighting Search() const;
+  SunObservation Search() const;
 
   /// The best azimuth of all for a sun that stands `elevation_deg` above the level.
-  SunSighting SearchAzimuth(double elevation_deg, const Eigen::Matrix3f& ground_from_level) const;
+  SunObservation SearchAzimuth(double elevation_deg, const Eigen::Matrix3f& ground_from_level) const;
 
   /// The best azimuth near `start`, at its elevation.
-  SunSighting RefineAzimuth(const SkyAngles& start) const;
+  SunObservation RefineAzimuth(const SkyAngles& start) const;
 
  private:
   struct Point {
@@ -61,7 +61,8 @@ class ShadowFit {
   std::pair<Coverage, int> CoverAtBestShift(const Body& body, const Eigen::Vector3f& sun,
                                             size_t stride) const;
   Coverage CoverAll(const SkyAngles& angles) const;
-  void ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level, SunSighting& best) const;
+  void ScanAzimuths(double elevation_deg, const Eigen::Matrix3f& ground_from_level,
+                    SunObservation& best) const;
 
   Grid grid_;
   const Labels& labels_;

@@ -37,10 +37,11 @@ std::string Whole(double number) { return std::to_string(std::lround(number)); }
 
 }  // namespace
 
-Compass::Compass(const std::optional<Site>& site, std::optional<double> given_heading_deg)
+SunDirectionEstimator::SunDirectionEstimator(const std::optional<Site>& site,
+                                             std::optional<double> given_heading_deg)
     : site_(site), given_heading_deg_(given_heading_deg) {}
 
-void Compass::Advance(const Moment& moment) {
+void SunDirectionEstimator::Advance(const Moment& moment) {
   if (!site_ || !moment.utc) return;
   // The sun moves 0.002° in this time, and the almanac takes a tenth of a frame's budget.
   if (almanac_time_ && std::chrono::abs(*moment.utc - *almanac_time_) < std::chrono::milliseconds(450))
@@ -50,56 +51,57 @@ void Compass::Advance(const Moment& moment) {
   almanac_ = TurnedAlmanac(clock_error_deg_);
 }
 
-SkyAngles Compass::TurnedAlmanac(double hour_angle_deg) const {
+SkyAngles SunDirectionEstimator::TurnedAlmanac(double hour_angle_deg) const {
   if (hour_angle_deg == 0 || !site_) return true_almanac_;
   const Eigen::AngleAxisf about_pole(ToFloat(-Radians(hour_angle_deg)),
                                      DirectionInWorld({0, site_->latitude_deg}));
   return AnglesOf(about_pole * DirectionInWorld(true_almanac_));
 }
 
-bool Compass::IsUnsettled() const {
+bool SunDirectionEstimator::IsUnsettled() const {
   const bool by_shadows = !given_heading_deg_ || heading_contradicted_;
   return surprised_ || (by_shadows && !sightings_.empty() && sightings_.size() < kSettledSightings);
 }
 
-bool Compass::IsNight() const {
+bool SunDirectionEstimator::IsNight() const {
   return almanac_time_ && almanac_.elevation_deg + elevation_error_deg_ < kSunsetDeg;
 }
 
-std::optional<double> Compass::Heading() const {
+std::optional<double> SunDirectionEstimator::Heading() const {
   if (given_heading_deg_ && !heading_contradicted_) return given_heading_deg_;
   return almanac_time_ ? learned_heading_deg_ : std::nullopt;
 }
 
-std::optional<SkyAngles> Compass::SunInWorld() const {
+std::optional<SkyAngles> SunDirectionEstimator::SunInWorld() const {
   if (!almanac_time_) return std::nullopt;
   return SkyAngles{almanac_.azimuth_deg, std::min(90.0, almanac_.elevation_deg + elevation_error_deg_)};
 }
 
-std::optional<Eigen::Vector3f> Compass::SunInLevel() const {
+std::optional<Eigen::Vector3f> SunDirectionEstimator::SunInLevel() const {
   const std::optional<double> heading_deg = almanac_time_ ? Heading() : learned_heading_deg_;
   const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
   if (!heading_deg && elevation_deg < kHighestPointingSunDeg) return std::nullopt;
   return DirectionInWorld({almanac_.azimuth_deg - heading_deg.value_or(0), elevation_deg});
 }
 
-bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground, bool sky_is_bright) {
+bool SunDirectionEstimator::Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground,
+                                    bool sky_is_bright) {
   const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
   const bool day_by_night = elevation_deg < kDarkSkySunDeg && sky_is_bright;
   if (elevation_deg < kLowestShadowSunDeg && !day_by_night) return false;
   const bool may_overturn = !almanac_time_ || elevation_deg > kLowestTrustedSunDeg || day_by_night;
   if (!may_overturn && Heading()) return false;
 
-  const auto in_level = [&](const SunSighting& sighting) {
+  const auto in_level = [&](const SunObservation& sighting) {
     return AnglesOf(level_from_ground * DirectionInWorld(sighting.angles));
   };
   const std::optional<Eigen::Vector3f> believed = SunInLevel();
   const bool checks_almanac = almanac_time_ && !day_by_night;
-  SunSighting sighting;
+  SunObservation sighting;
   if (believed && checks_almanac && elevation_error_deg_ == 0)
     sighting = fit.RefineAzimuth(AnglesOf(level_from_ground.transpose() * *believed));
   const bool as_believed = IsShadow(sighting.coverage);
-  const auto take = [&](const SunSighting& taken) {
+  const auto take = [&](const SunObservation& taken) {
     if (elevation_deg < kHighestPointingSunDeg) Pool({in_level(taken).azimuth_deg, almanac_.elevation_deg});
     return true;
   };
@@ -107,9 +109,9 @@ bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_grou
   if (as_believed && !surprised_ && ++sightings_since_search_ < kSightingsPerSearch) return take(sighting);
   sightings_since_search_ = 0;
 
-  const SunSighting best = fit.Search();
+  const SunObservation best = fit.Search();
   if (checks_almanac) {
-    const SunSighting turned = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
+    const SunObservation turned = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
     if (!as_believed || kGoodEnoughScore * turned.coverage.Score() > sighting.coverage.Score())
       sighting = turned;
     // A shadow's length is the weaker evidence, as its tip may be hidden: the almanac's stands if it will do.
@@ -122,7 +124,7 @@ bool Compass::Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_grou
   return true;
 }
 
-void Compass::Pool(const SkyAngles& sun_in_level) {
+void SunDirectionEstimator::Pool(const SkyAngles& sun_in_level) {
   const std::optional<Eigen::Vector3f> believed = SunInLevel();
   surprised_ = !believed || AngleBetween(AnglesOf(*believed), sun_in_level) > kContradictionDeg;
   if (sightings_.size() == kPooledSightings) sightings_.erase(sightings_.begin());
@@ -156,7 +158,7 @@ void Compass::Pool(const SkyAngles& sun_in_level) {
     Reconcile(pooled);
 }
 
-void Compass::Reconcile(const Offsets& pooled) {
+void SunDirectionEstimator::Reconcile(const Offsets& pooled) {
   learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
   const SkyAngles seen_in_level{almanac_.azimuth_deg - pooled.heading_deg,
                                 almanac_.elevation_deg + pooled.elevation_deg};
@@ -195,7 +197,7 @@ void Compass::Reconcile(const Offsets& pooled) {
   heading_contradicted_ = given_heading_deg_.has_value();
 }
 
-void Compass::AddWarnings(std::vector<Warning>& warnings) const {
+void SunDirectionEstimator::AddWarnings(std::vector<Warning>& warnings) const {
   if (!almanac_time_) {
     warnings.push_back({Warning::Kind::kNoPlaceOrTime,
                         site_ ? "The frames have no calendar time, so only the shadow colour can be given."

@@ -10,9 +10,9 @@ namespace gnomon {
 /// Knows where the sun stands: by place, time and heading while the shadows agree, else by the shadows.
 ///
 /// Its "level" frame is the world's, turned so that the camera's heading is 0.
-class Compass {
+class SunDirectionEstimator {
  public:
-  Compass(const std::optional<Site>& site, std::optional<double> given_heading_deg);
+  SunDirectionEstimator(const std::optional<Site>& site, std::optional<double> given_heading_deg);
 
   /// Moves on to a frame's time.
   void Advance(const Moment& moment);
@@ -22,7 +22,7 @@ class Compass {
 
   /// Weighs one frame's shadows against what is believed, and returns whether there were any. `sky_is_bright`
   /// tells a wrong clock from floodlights.
-  bool Sight(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground, bool sky_is_bright);
+  bool Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground, bool sky_is_bright);
 
   /// Whether more sightings would still sharpen the direction.
   bool IsUnsettled() const;

@@ -33,8 +33,8 @@ class Feed {
  public:
   virtual ~Feed() = default;
 
-  /// Nothing if no new take comes within `patience`.
-  virtual std::optional<Take> Next(std::chrono::milliseconds patience) = 0;
+  /// Nothing if no new take comes within `timeout`.
+  virtual std::optional<Take> Next(std::chrono::milliseconds timeout) = 0;
 
   virtual bool ended() const = 0;
   virtual FeedStatus status() const = 0;

@@ -4,7 +4,7 @@
 #include "render/app/orbit.h"
 #include "render/app/scene.h"
 #include "render/compositor.h"
-#include "render/planes/dome.h"
+#include "render/planes/geodesic_dome.h"
 
 namespace gnomon::render {
 

@@ -10,7 +10,7 @@
 namespace gnomon::render {
 namespace {
 
-constexpr std::chrono::milliseconds kHeadlessPatience{100};
+constexpr std::chrono::milliseconds kHeadlessTimeout{100};
 
 /// Pictures that go on air carry no overlay, so the log tells when their light is missing or stale.
 class StatusLog {
@@ -46,7 +46,7 @@ void Record(const Request& request, StagedScene& staged, Feed& feed) {
   std::int64_t pictures = 0;
   bool has_drawn = false;
   while (!stop.stop_requested() && !feed.ended() && pictures != request.count) {
-    const std::optional<Take> take = feed.Next(kHeadlessPatience);
+    const std::optional<Take> take = feed.Next(kHeadlessTimeout);
     log.Note(feed.status());
     if (!take) continue;
     has_drawn = has_drawn || take->can_draw;

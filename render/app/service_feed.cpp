@@ -74,8 +74,8 @@ class ServiceFeed : public Feed {
     if (is_live) estimates_.emplace(connection, SubscriberOptions{.max_rate_hz = kStatusRateHz});
   }
 
-  std::optional<Take> Next(std::chrono::milliseconds patience) override {
-    const std::shared_ptr<const v1::Frame> frame = frames_.Next(patience);
+  std::optional<Take> Next(std::chrono::milliseconds timeout) override {
+    const std::shared_ptr<const v1::Frame> frame = frames_.Next(timeout);
     if (!frame) return std::nullopt;
     frame_ = frame;
     const v1::Estimate& estimate = frame->estimate();

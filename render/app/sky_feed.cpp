@@ -69,8 +69,8 @@ class SkyCamera : public Relay {
   SkyCamera(std::unique_ptr<Feed> pictures, const PanoramaOptions& options)
       : Relay(std::move(pictures)), options_(options) {}
 
-  std::optional<Take> Next(std::chrono::milliseconds patience) override {
-    const std::optional<Take> picture = inner->Next(patience);
+  std::optional<Take> Next(std::chrono::milliseconds timeout) override {
+    const std::optional<Take> picture = inner->Next(timeout);
     if (!picture) return std::nullopt;
     cv::Mat3f radiance = RadianceOf(picture->shot.picture, picture->shot.gamma);
     const double shrink = std::min(1.0, static_cast<double>(kSkyCameraRows) / radiance.rows);
@@ -95,12 +95,12 @@ class VideoUnderSky : public Relay {
   VideoUnderSky(std::unique_ptr<Feed> video, std::unique_ptr<Feed> sky)
       : Relay(std::move(video)), sky_(std::move(sky)) {}
 
-  std::optional<Take> Next(std::chrono::milliseconds patience) override {
-    std::optional<Take> take = inner->Next(patience);
+  std::optional<Take> Next(std::chrono::milliseconds timeout) override {
+    std::optional<Take> take = inner->Next(timeout);
     if (!take) return std::nullopt;
     // A recorded sky goes frame by frame with the video; a live one is never waited for.
     std::optional<Take> sky = sky_->Next(std::chrono::milliseconds(0));
-    while (!sky && !sky_->is_live() && !sky_->ended()) sky = sky_->Next(patience);
+    while (!sky && !sky_->is_live() && !sky_->ended()) sky = sky_->Next(timeout);
     // A black sky, as at night, says nothing about how the light is spread.
     if (sky) panorama_ = sky->shot.light.irradiance.sky.minCoeff() > 0 ? sky->shot.light.panorama : nullptr;
     take->shot.light.panorama = panorama_;

@@ -26,7 +26,8 @@ GpuModel::GpuModel(std::shared_ptr<const PreparedModel> prepared_model)
     vertices.push_back({vertex, prepared->atlas.points[vertices.size()]});
   mesh_.vertices.Upload(vertices);
   mesh_.indices.Upload(model.triangles);
-  ground_basis.UploadLayers(prepared->basis.ground, {GroundPlane::kSide, GroundPlane::kSide});
+  ground_basis.UploadLayers(prepared->basis.ground,
+                            {GroundShadowingPlane::kSide, GroundShadowingPlane::kSide});
   object_basis.UploadLayers(prepared->basis.object, prepared->atlas.size());
   receiver_positions.Upload(prepared->receivers.positions);
   receiver_normals.Upload(prepared->receivers.normals);

@@ -4,7 +4,7 @@
 
 namespace gnomon::render {
 
-gl::Program& SetGroundPlane(gl::Program& program, const GroundPlane& plane) {
+gl::Program& SetGroundPlane(gl::Program& program, const GroundShadowingPlane& plane) {
   return program.Set("plane_centre", Eigen::Vector2f(plane.centre))
       .Set("plane_reach", Eigen::Vector2f(plane.reach))
       .Set("plane_knee", Eigen::Vector2f(plane.knee));

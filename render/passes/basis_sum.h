@@ -9,6 +9,6 @@ namespace gnomon::render {
 void SumBasisImages(gl::Device& device, const Daylight& light, Actor& actor);
 
 /// Sets the uniforms of ground_plane.glsl.
-gl::Program& SetGroundPlane(gl::Program& program, const GroundPlane& plane);
+gl::Program& SetGroundPlane(gl::Program& program, const GroundShadowingPlane& plane);
 
 }  // namespace gnomon::render

@@ -68,8 +68,8 @@ class RayCaster {
   std::unique_ptr<RTCSceneTy, void (*)(RTCScene)> scene_{nullptr, rtcReleaseScene};
 };
 
-std::uint8_t ArrivingShare(const RayCaster& caster, const Dome::Light& light, const Eigen::Vector3f& point,
-                           const Eigen::Vector3f& normal) {
+std::uint8_t ArrivingShare(const RayCaster& caster, const GeodesicDome::Light& light,
+                           const Eigen::Vector3f& point, const Eigen::Vector3f& normal) {
   float arriving = 0;
   float unshadowed = 0;
   for (const Eigen::Vector3f& ray : light.rays) {
@@ -81,7 +81,7 @@ std::uint8_t ArrivingShare(const RayCaster& caster, const Dome::Light& light, co
   return cv::saturate_cast<std::uint8_t>(unshadowed > 0 ? 255 * arriving / unshadowed : 255);
 }
 
-std::vector<std::uint8_t> Gather(const RayCaster& caster, std::span<const Dome::Light> lights,
+std::vector<std::uint8_t> Gather(const RayCaster& caster, std::span<const GeodesicDome::Light> lights,
                                  const Receivers& receivers, float offset_m,
                                  const std::function<void(int)>& count_texels) {
   constexpr int kTexelsAStep = 2048;
@@ -107,9 +107,10 @@ std::vector<std::uint8_t> Gather(const RayCaster& caster, std::span<const Dome::
 
 }  // namespace
 
-BasisImages RenderBasisImages(const Model& model, const Dome& dome, const GroundPlane& ground,
-                              const Receivers& receivers, const Progress& progress) {
-  constexpr int kSide = GroundPlane::kSide;
+BasisImages RenderBasisImages(const Model& model, const GeodesicDome& dome,
+                              const GroundShadowingPlane& ground, const Receivers& receivers,
+                              const Progress& progress) {
+  constexpr int kSide = GroundShadowingPlane::kSide;
   Receivers floor{cv::Mat3f(kSide, kSide), cv::Mat3f(kSide, kSide, cv::Vec3f(0, 0, 1))};
   for (int row = 0; row < kSide; ++row) {
     for (int column = 0; column < kSide; ++column) {

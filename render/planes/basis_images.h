@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "render/planes/dome.h"
+#include "render/planes/geodesic_dome.h"
 #include "render/planes/layout.h"
 
 namespace gnomon::render {
@@ -18,7 +18,8 @@ struct BasisImages {
 };
 
 /// Casts rays on all cores.
-BasisImages RenderBasisImages(const Model& model, const Dome& dome, const GroundPlane& ground,
-                              const Receivers& receivers, const Progress& progress);
+BasisImages RenderBasisImages(const Model& model, const GeodesicDome& dome,
+                              const GroundShadowingPlane& ground, const Receivers& receivers,
+                              const Progress& progress);
 
 }  // namespace gnomon::render

@@ -125,7 +125,7 @@ Eigen::Vector2f TexelOn(const ObjectPlane& plane, const Eigen::Vector3f& positio
 
 }  // namespace
 
-GroundPlane GroundPlane::Under(const Eigen::AlignedBox3f& bounds) {
+GroundShadowingPlane GroundShadowingPlane::Under(const Eigen::AlignedBox3f& bounds) {
   const Eigen::Array2f half = bounds.sizes().head<2>() / 2;
   const float height = std::max(bounds.max().z(), 0.02F * bounds.sizes().maxCoeff());
   // From there, even a solid box of these bounds hides under 0.4 % of a uniform sky.
@@ -133,7 +133,7 @@ GroundPlane GroundPlane::Under(const Eigen::AlignedBox3f& bounds) {
   return {.centre = bounds.center().head<2>(), .reach = half + margin, .knee = 2 * half + 0.1F * height};
 }
 
-Eigen::Vector3f GroundPlane::PointAt(int column, int row) const {
+Eigen::Vector3f GroundShadowingPlane::PointAt(int column, int row) const {
   const Eigen::Array2f even = (Eigen::Array2f(column, row) + 0.5F) * 2 / kSide - 1;
   const Eigen::Array2f share = even * reach / (reach + knee);
   const Eigen::Array2f point = centre + knee * share / (1 - share.abs());

@@ -6,14 +6,14 @@ namespace gnomon::render {
 
 /// The shadowing plane under a model. Its texels grow with distance as the shadows soften, so that it can
 /// reach far enough for them to vanish.
-struct GroundPlane {
+struct GroundShadowingPlane {
   static constexpr int kSide = 128;
 
   Eigen::Array2f centre = Eigen::Array2f::Zero();
   Eigen::Array2f reach = Eigen::Array2f::Ones();  ///< From the centre to the edge, east and north.
   Eigen::Array2f knee = Eigen::Array2f::Ones();   ///< At this distance texels are four times the finest.
 
-  static GroundPlane Under(const Eigen::AlignedBox3f& bounds);
+  static GroundShadowingPlane Under(const Eigen::AlignedBox3f& bounds);
 
   /// The middle of a texel. ground_plane.glsl holds the inverse.
   Eigen::Vector3f PointAt(int column, int row) const;

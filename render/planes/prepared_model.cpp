@@ -101,8 +101,8 @@ std::shared_ptr<const PreparedModel> Prepare(Model model, const PrepareOptions& 
   PreparedModel prepared{.mesh = std::move(model),
                          .bounds = bounds,
                          .caster = std::move(caster),
-                         .dome = Dome(options.sky_lights),
-                         .ground = GroundPlane::Under(bounds)};
+                         .dome = GeodesicDome(options.sky_lights),
+                         .ground = GroundShadowingPlane::Under(bounds)};
   if (!cache_file.empty() && ReadCache(cache_file, prepared)) {
     prepared.receivers = ReceiversOf(prepared.mesh, prepared.atlas);
   } else {

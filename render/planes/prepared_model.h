@@ -16,8 +16,8 @@ struct PreparedModel {
   Model mesh;  ///< The model, with long edges split and one vertex for each entry of `atlas.points`.
   Eigen::AlignedBox3f bounds;
   ShadowCaster caster;
-  Dome dome;
-  GroundPlane ground;
+  GeodesicDome dome;
+  GroundShadowingPlane ground;
   Atlas atlas = {};
   Receivers receivers = {};
   BasisImages basis = {};

@@ -17,7 +17,7 @@ void AddToCube(const Eigen::Vector3f& direction, const Rgb& irradiance, AmbientC
 
 }  // namespace
 
-DomeWeights WeighLights(const Dome& dome, const Eigen::Matrix3f& world_from_model,
+DomeWeights WeighLights(const GeodesicDome& dome, const Eigen::Matrix3f& world_from_model,
                         const SphereMap& surroundings, const SunOnModel& sun, const Rgb& albedo) {
   DomeWeights weights{.lights = std::vector<LightWeight>(dome.lights().size()), .ambient = {}, .lost = {}};
   weights.ambient.fill(Rgb::Zero());

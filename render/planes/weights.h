@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "render/planes/dome.h"
+#include "render/planes/geodesic_dome.h"
 #include "render/sphere_map.h"
 
 namespace gnomon::render {
@@ -31,7 +31,7 @@ struct SunOnModel {
 };
 
 /// Integrates the surroundings into one weight for each light.
-DomeWeights WeighLights(const Dome& dome, const Eigen::Matrix3f& world_from_model,
+DomeWeights WeighLights(const GeodesicDome& dome, const Eigen::Matrix3f& world_from_model,
                         const SphereMap& surroundings, const SunOnModel& sun, const Rgb& albedo);
 
 }  // namespace gnomon::render

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "render/real/sight.h"
+#include "render/real/depth_ray_marcher.h"
 
 namespace gnomon::render {
 namespace {
@@ -22,7 +22,7 @@ constexpr float kFarthestCasterM = 30;
 }  // namespace
 
 cv::Mat1b RealSunShare(const Shot& shot, const RealScene& scene, const Eigen::Affine3f& sun_from_world) {
-  const Sight sight(shot, scene);
+  const DepthRayMarcher marcher(shot, scene);
   const Eigen::Vector3f& sun = shot.light.sun_in_world;
   const Eigen::Affine3f world_from_sun = sun_from_world.inverse();
   const auto likely = [&](cv::Point pixel, float) {
@@ -41,19 +41,19 @@ cv::Mat1b RealSunShare(const Shot& shot, const RealScene& scene, const Eigen::Af
     for (int column = 0; column < kShareSide; ++column) {
       const Eigen::Array2f cell = (Eigen::Array2f(column, row) + 0.5F) / kShareSide;
       const Eigen::Vector3f middle = world_from_sun * Eigen::Vector3f(cell.x(), cell.y(), 0.5F);
-      const float drop = std::min(sight.DistanceToGround(middle, -sun), kFarthestCasterM);
-      const std::optional<cv::Point> landing = sight.GroundPixel(middle - drop * sun);
+      const float drop = std::min(marcher.DistanceToGround(middle, -sun), kFarthestCasterM);
+      const std::optional<cv::Point> landing = marcher.GroundPixel(middle - drop * sun);
       if (landing && !shot.sunlit.empty()) {
         const std::uint8_t sunlit = shot.sunlit(*landing);
         if (sunlit > kFullySunlit ||
-            !sight.FirstHit(middle, -sun, drop, kFirstStepM, kStepGrowth, possible)) {
+            !marcher.FirstHit(middle, -sun, drop, kFirstStepM, kStepGrowth, possible)) {
           on_ground(row, column) = static_cast<float>(sunlit) + 1;
           continue;
         }
       }
       const Eigen::Vector3f start = middle - std::min(drop, 0.0F) * sun;
       share(row, column) =
-          sight.FirstHit(start, sun, kFarthestCasterM, kFirstStepM, kStepGrowth, likely) ? 0 : 255;
+          marcher.FirstHit(start, sun, kFarthestCasterM, kFirstStepM, kStepGrowth, likely) ? 0 : 255;
     }
   }
   cv::Mat1b seen;

@@ -1,7 +1,7 @@
 #include "render/real/surroundings.h"
 
 #include "render/panorama/panorama.h"
-#include "render/real/sight.h"
+#include "render/real/depth_ray_marcher.h"
 
 namespace gnomon::render {
 namespace {
@@ -44,7 +44,7 @@ float SkylineShare(float up) {
 /// The brightness of the horizon in view over what the sky's shape predicts. Shadows on the ground say little
 /// about the horizon, while upright surfaces get much of their light from it.
 Rgb SkylineFactor(const Shot& shot, const RealScene& scene, const Sky& sky) {
-  constexpr float kSamplesOfDoubt = 8;
+  constexpr float kPriorSamples = 8;
   const Radiances radiances(shot);
   const int stride = std::max(shot.view.size.width / 64, 1);
   Rgb seen = Rgb::Zero();
@@ -62,7 +62,7 @@ Rgb SkylineFactor(const Shot& shot, const RealScene& scene, const Sky& sky) {
     }
   }
   const Rgb ratio = (seen / (predicted + 1e-9F)).min(2);
-  return 1 + kSkylineTrust * samples / (samples + kSamplesOfDoubt) * (ratio - 1);
+  return 1 + kSkylineTrust * samples / (samples + kPriorSamples) * (ratio - 1);
 }
 
 SphereMap ModelledSky(const Shot& shot, const RealScene& scene) {
@@ -88,14 +88,14 @@ SphereMap SkyMap(const Shot& shot, const RealScene& scene) {
 SphereMap SurroundingsAt(const Shot& shot, const RealScene& scene, const Eigen::Vector3f& point) {
   if (shot.picture.empty()) return shot.light.panorama->coarse;
   const Radiances radiances(shot);
-  const Sight sight(shot, scene);
+  const DepthRayMarcher marcher(shot, scene);
   const auto thickness = [](cv::Point, float step) { return kProbeThicknessM + step; };
   SphereMap map = SkyMap(shot, scene);
   SphereGrid(map.size()).ForEach([&](cv::Point texel, const Eigen::Vector3f& direction, float) {
-    const float to_ground = std::min(sight.DistanceToGround(point, direction), kProbeRangeM);
+    const float to_ground = std::min(marcher.DistanceToGround(point, direction), kProbeRangeM);
     std::optional<cv::Point> pixel =
-        sight.FirstHit(point, direction, to_ground, kProbeStepM, kProbeGrowth, thickness);
-    if (!pixel && direction.z() < 0) pixel = sight.GroundPixel(point + to_ground * direction);
+        marcher.FirstHit(point, direction, to_ground, kProbeStepM, kProbeGrowth, thickness);
+    if (!pixel && direction.z() < 0) pixel = marcher.GroundPixel(point + to_ground * direction);
     if (pixel || direction.z() < 0)
       map(texel) = PixelOf(pixel ? radiances.At(*pixel) : shot.light.ground_radiance);
   });

@@ -1,4 +1,4 @@
-// The shadowing plane under a model; see GroundPlane in planes/layout.h.
+// The shadowing plane under a model; see GroundShadowingPlane in planes/layout.h.
 uniform vec2 plane_centre;
 uniform vec2 plane_reach;
 uniform vec2 plane_knee;

@@ -16,7 +16,7 @@ void DrawPlanes(const View& view, const PreparedModel& model, const Eigen::Affin
   const auto line = [&](const Eigen::Vector3f& from, const Eigen::Vector3f& to, const cv::Scalar& colour) {
     DrawLine(view, world_from_model * from, world_from_model * to, colour, picture);
   };
-  constexpr int kLast = GroundPlane::kSide - 1;
+  constexpr int kLast = GroundShadowingPlane::kSide - 1;
   constexpr int kLines = 12;
   for (int i = 0; i <= kLines; ++i) {
     const int at = i * kLast / kLines;
@@ -54,7 +54,7 @@ void DrawVolume(const Shot& shot, const PreparedModel& model, const Eigen::Affin
 
 /// The ground plane's image for each light of the sky, side by side.
 void DrawBasisImages(const PreparedModel& model, cv::Mat3b& picture) {
-  constexpr int kSide = GroundPlane::kSide;
+  constexpr int kSide = GroundShadowingPlane::kSide;
   const auto lights = static_cast<int>(model.dome.sky_lights());
   const auto columns = static_cast<int>(std::ceil(std::sqrt(lights * picture.size().aspectRatio())));
   cv::Mat1b sheet((lights + columns - 1) / columns * (kSide + 2), columns * (kSide + 2), 128);

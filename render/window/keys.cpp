@@ -13,55 +13,55 @@ constexpr float kHourStep = 0.5F;
 
 }  // namespace
 
-void PressKey(int key, const cv::Mat3b& picture, Desk& desk) {
+void PressKey(int key, const cv::Mat3b& picture, ViewerState& state) {
   switch (key) {
     case GLFW_KEY_TAB:
-      return desk.SelectNext();
+      return state.SelectNext();
     case GLFW_KEY_Q:
-      return desk.Turn(-kTurnStepDeg);
+      return state.Turn(-kTurnStepDeg);
     case GLFW_KEY_E:
-      return desk.Turn(kTurnStepDeg);
+      return state.Turn(kTurnStepDeg);
     case GLFW_KEY_Z:
-      return desk.Enlarge(1 / kScaleStep);
+      return state.Enlarge(1 / kScaleStep);
     case GLFW_KEY_X:
-      return desk.Enlarge(kScaleStep);
+      return state.Enlarge(kScaleStep);
     case GLFW_KEY_LEFT:
-      return desk.MoveSun(-kSunStepDeg, 0);
+      return state.MoveSun(-kSunStepDeg, 0);
     case GLFW_KEY_RIGHT:
-      return desk.MoveSun(kSunStepDeg, 0);
+      return state.MoveSun(kSunStepDeg, 0);
     case GLFW_KEY_DOWN:
-      return desk.MoveSun(0, -kSunStepDeg);
+      return state.MoveSun(0, -kSunStepDeg);
     case GLFW_KEY_UP:
-      return desk.MoveSun(0, kSunStepDeg);
+      return state.MoveSun(0, kSunStepDeg);
     case GLFW_KEY_T:
-      return desk.SetHour(desk.hour() - kHourStep);
+      return state.SetHour(state.hour() - kHourStep);
     case GLFW_KEY_Y:
-      return desk.SetHour(desk.hour() + kHourStep);
+      return state.SetHour(state.hour() + kHourStep);
     case GLFW_KEY_R:
-      return desk.EndPreview();
+      return state.EndPreview();
     case GLFW_KEY_L:
-      return desk.ToggleSpot();
+      return state.ToggleSpot();
     case GLFW_KEY_F:
-      return desk.ToggleLens();
+      return state.ToggleLens();
     case GLFW_KEY_S:
-      return desk.SaveScene();
+      return state.SaveScene();
     case GLFW_KEY_P:
-      return desk.SaveStill(picture);
+      return state.SaveStill(picture);
     case GLFW_KEY_D:
-      desk.debug_view =
-          static_cast<DebugView>((static_cast<std::size_t>(desk.debug_view) + 1) % kDebugViewNames.size());
+      state.debug_view =
+          static_cast<DebugView>((static_cast<std::size_t>(state.debug_view) + 1) % kDebugViewNames.size());
       return;
     case GLFW_KEY_M:
-      desk.shows_miniature = !desk.shows_miniature;
+      state.shows_miniature = !state.shows_miniature;
       return;
     case GLFW_KEY_C:
-      desk.shows_controls = !desk.shows_controls;
+      state.shows_controls = !state.shows_controls;
       return;
     case GLFW_KEY_H:
-      desk.shows_keys = !desk.shows_keys;
+      state.shows_keys = !state.shows_keys;
       return;
     case GLFW_KEY_ESCAPE:
-      desk.wants_to_quit = true;
+      state.wants_to_quit = true;
       return;
     default:
       return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/window/desk.h"
+#include "render/window/viewer_state.h"
 
 namespace gnomon::render {
 
@@ -27,6 +27,6 @@ inline constexpr std::array<std::array<const char*, 2>, 18> kKeyList = {{
 }};
 
 /// Acts on one of GLFW's keys. `picture` is the one in the window.
-void PressKey(int key, const cv::Mat3b& picture, Desk& desk);
+void PressKey(int key, const cv::Mat3b& picture, ViewerState& state);
 
 }  // namespace gnomon::render

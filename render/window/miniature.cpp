@@ -1,7 +1,7 @@
 #include "render/window/miniature.h"
 
 #include "render/planes/prepared_model.h"
-#include "render/real/sight.h"
+#include "render/real/depth_ray_marcher.h"
 #include "render/window/lines.h"
 
 namespace gnomon::render {
@@ -19,13 +19,14 @@ float BaselineFor(const View& view) { return 60 * view.eye.z() / view.fx; }
 using Keepout = std::pair<cv::Rect, float>;
 
 void PaintGround(const Shot& shot, const RealScene& scene, Shot& small) {
-  const Sight sight(shot, scene);
+  const DepthRayMarcher marcher(shot, scene);
   for (int row = 0; row < small.picture.rows; ++row) {
     for (int column = 0; column < small.picture.cols; ++column) {
       const auto point =
           small.view.GroundAt(static_cast<float>(column), static_cast<float>(row), shot.ground_normal);
       if (!point) continue;
-      const std::optional<cv::Point> pixel = shot.picture.empty() ? std::nullopt : sight.GroundPixel(*point);
+      const std::optional<cv::Point> pixel =
+          shot.picture.empty() ? std::nullopt : marcher.GroundPixel(*point);
       const bool is_odd = static_cast<int>(point->head<2>().array().floor().sum()) % 2 != 0;
       small.picture(row, column) = pixel ? shot.picture(*pixel) : cv::Vec3b::all(is_odd ? 84 : 96);
       if (pixel && !shot.sunlit.empty()) small.sunlit(row, column) = shot.sunlit(*pixel);
@@ -34,11 +35,11 @@ void PaintGround(const Shot& shot, const RealScene& scene, Shot& small) {
 }
 
 void PaintThings(const Shot& shot, const RealScene& scene, std::span<const Keepout> models, Shot& small) {
-  const Sight sight(shot, scene);
+  const DepthRayMarcher marcher(shot, scene);
   const int stride = std::max(shot.view.size.width / small.view.size.width, 1);
   for (int row = 0; row < scene.things.rows; row += stride) {
     for (int column = 0; column < scene.things.cols; column += stride) {
-      if (!sight.IsStanding({column, row})) continue;
+      if (!marcher.IsStanding({column, row})) continue;
       const float depth = 1 / scene.things(row, column);
       const Eigen::Vector3f point =
           shot.view.eye + depth * shot.view.Ray(static_cast<float>(column), static_cast<float>(row));

@@ -14,13 +14,13 @@ constexpr float kFactorANotch = 1.1F;
 constexpr float kFarthestDrag = 100;
 
 /// The nearest model whose box a pixel's ray meets.
-std::optional<std::size_t> ModelAt(const View& view, const Eigen::Vector2f& pixel, const Desk& desk) {
+std::optional<std::size_t> ModelAt(const View& view, const Eigen::Vector2f& pixel, const ViewerState& state) {
   std::optional<std::size_t> nearest;
   float least = std::numeric_limits<float>::infinity();
-  const Stage stage = desk.staged.stage();
+  const Stage stage = state.staged.stage();
   for (std::size_t i = 0; i < stage.models.size(); ++i) {
     const Eigen::Affine3f model_from_world =
-        stage.models[i].placement.WorldFromModel(desk.take->shot.ground_normal).inverse();
+        stage.models[i].placement.WorldFromModel(state.take->shot.ground_normal).inverse();
     const Eigen::Array3f ray = model_from_world.linear() * view.Ray(pixel.x(), pixel.y());
     const Eigen::Array3f low =
         (stage.models[i].model->bounds.min() - model_from_world * view.eye).array() / ray;
@@ -37,25 +37,26 @@ std::optional<std::size_t> ModelAt(const View& view, const Eigen::Vector2f& pixe
 
 }  // namespace
 
-void Pointer::Move(const Eigen::Vector2f& pointer, Desk& desk) {
+void Pointer::Move(const Eigen::Vector2f& pointer, ViewerState& state) {
   const Eigen::Vector2f step = pointer - std::exchange(last_, pointer);
-  if (drag_ == Drag::kTurn) desk.Turn(-kTurnDegAPixel * step.x());
-  if (drag_ == Drag::kOrbit) desk.orbit->Turn(kOrbitDegAPixel * step.x(), -kOrbitDegAPixel * step.y());
+  if (drag_ == Drag::kTurn) state.Turn(-kTurnDegAPixel * step.x());
+  if (drag_ == Drag::kOrbit) state.orbit->Turn(kOrbitDegAPixel * step.x(), -kOrbitDegAPixel * step.y());
   if (drag_ != Drag::kMove || !viewport_->view) return;
   const View& view = *viewport_->view;
   const Eigen::Vector2f foot = viewport_->pane.PixelAt(pointer) + grip_;
   const std::optional<Eigen::Vector3f> ground =
-      view.GroundAt(foot.x(), foot.y(), desk.take->shot.ground_normal);
+      view.GroundAt(foot.x(), foot.y(), state.take->shot.ground_normal);
   if (ground && (*ground - view.eye).norm() < kFarthestDrag * view.eye.z() &&
       ground->norm() < kFarthestPlaceM) {
-    desk.placement().at = ground->head<2>();
+    state.placement().at = ground->head<2>();
   }
 }
 
-bool Pointer::Handle(const InputEvent& event, const Viewport& main, const Viewport& miniature, Desk& desk) {
+bool Pointer::Handle(const InputEvent& event, const Viewport& main, const Viewport& miniature,
+                     ViewerState& state) {
   using Kind = InputEvent::Kind;
   if (event.kind == Kind::kMove) {
-    Move(event.pointer, desk);
+    Move(event.pointer, state);
     return is_dragging();
   }
   drag_ = Drag::kNone;
@@ -64,17 +65,18 @@ bool Pointer::Handle(const InputEvent& event, const Viewport& main, const Viewpo
 
   const View& view = *viewport_->view;
   const Eigen::Vector2f pixel = viewport_->pane.PixelAt(event.pointer);
-  const std::optional<std::size_t> model = ModelAt(view, pixel, desk);
-  const bool can_orbit = desk.orbit && viewport_ == &main;
-  desk.selected = model.value_or(desk.selected);
+  const std::optional<std::size_t> model = ModelAt(view, pixel, state);
+  const bool can_orbit = state.orbit && viewport_ == &main;
+  state.selected = model.value_or(state.selected);
   last_ = event.pointer;
   if (event.kind == Kind::kScroll) {
     const float factor = std::pow(kFactorANotch, event.scroll);
-    if (model) desk.Enlarge(factor);
-    if (!model && can_orbit) desk.orbit->Zoom(1 / factor);
+    if (model) state.Enlarge(factor);
+    if (!model && can_orbit) state.orbit->Zoom(1 / factor);
   } else if (model) {
     drag_ = event.code == kLeftButton ? Drag::kMove : Drag::kTurn;
-    const Eigen::Vector3f foot = desk.placement().WorldFromModel(desk.take->shot.ground_normal).translation();
+    const Eigen::Vector3f foot =
+        state.placement().WorldFromModel(state.take->shot.ground_normal).translation();
     grip_ = view.Homogeneous(foot - view.eye).hnormalized() - pixel;
   } else if (can_orbit) {
     drag_ = Drag::kOrbit;

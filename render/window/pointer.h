@@ -1,7 +1,7 @@
 #pragma once
 
-#include "render/window/desk.h"
 #include "render/window/pane.h"
+#include "render/window/viewer_state.h"
 #include "render/window/window.h"
 
 namespace gnomon::render {
@@ -16,14 +16,14 @@ struct Viewport {
 class Pointer {
  public:
   /// Returns whether anything changed.
-  bool Handle(const InputEvent& event, const Viewport& main, const Viewport& miniature, Desk& desk);
+  bool Handle(const InputEvent& event, const Viewport& main, const Viewport& miniature, ViewerState& state);
 
   bool is_dragging() const { return drag_ != Drag::kNone; }
 
  private:
   enum class Drag { kNone, kMove, kTurn, kOrbit };
 
-  void Move(const Eigen::Vector2f& pointer, Desk& desk);
+  void Move(const Eigen::Vector2f& pointer, ViewerState& state);
 
   Drag drag_ = Drag::kNone;
   const Viewport* viewport_ = nullptr;

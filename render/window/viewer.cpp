@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 /// The longest that the window waits for a take before it looks at the mouse again.
-constexpr std::chrono::milliseconds kWindowPatience{20};
+constexpr std::chrono::milliseconds kWindowTimeout{20};
 
 const cv::Size kMiniatureSize(256, 192);
 constexpr float kMiniatureShare = 0.4F;  ///< Of the window's height.
@@ -23,20 +23,20 @@ constexpr float kMiniatureShare = 0.4F;  ///< Of the window's height.
 class Viewer {
  public:
   Viewer(const Request& request, StagedScene& staged, Feed& feed)
-      : request_(request), feed_(feed), desk_(request, staged) {}
+      : request_(request), feed_(feed), state_(request, staged) {}
 
   void Run() {
     const std::stop_token stop = StopSignal();
     // A panorama stays, to be looked around in.
-    while (!window_.should_close() && !desk_.wants_to_quit && !stop.stop_requested() &&
-           (!feed_.ended() || desk_.orbit) && pictures_ != request_.count) {
+    while (!window_.should_close() && !state_.wants_to_quit && !stop.stop_requested() &&
+           (!feed_.ended() || state_.orbit) && pictures_ != request_.count) {
       bool changed = Receive();
       for (const InputEvent& event : window_.BeginFrame()) {
-        if (event.kind == InputEvent::Kind::kKey) PressKey(event.code, picture_, desk_);
-        changed |= event.kind == InputEvent::Kind::kKey || pointer_.Handle(event, main_, miniature_, desk_);
+        if (event.kind == InputEvent::Kind::kKey) PressKey(event.code, picture_, state_);
+        changed |= event.kind == InputEvent::Kind::kKey || pointer_.Handle(event, main_, miniature_, state_);
       }
-      if (desk_.shows_controls) changed |= DrawControls(picture_, desk_);
-      if (changed && desk_.take) Redraw();
+      if (state_.shows_controls) changed |= DrawControls(picture_, state_);
+      if (changed && state_.take) Redraw();
       Show();
     }
   }
@@ -45,35 +45,35 @@ class Viewer {
   /// Takes the next picture, if it has come and is due.
   bool Receive() {
     if (feed_.ended() || Clock::now() < due_) {
-      std::this_thread::sleep_until(feed_.ended() ? Clock::now() + kWindowPatience
-                                                  : std::min(due_, Clock::now() + kWindowPatience));
+      std::this_thread::sleep_until(feed_.ended() ? Clock::now() + kWindowTimeout
+                                                  : std::min(due_, Clock::now() + kWindowTimeout));
       return false;
     }
-    std::optional<Take> take = feed_.Next(kWindowPatience);
+    std::optional<Take> take = feed_.Next(kWindowTimeout);
     if (!take) return false;
     if (!feed_.is_live())
       due_ = std::max(due_ + std::chrono::microseconds(std::lround(1e6 / take->fps)), Clock::now());
     if (pictures_++ == 0)
       window_.Resize(take->shot.picture.empty() ? request_.camera.size : take->shot.picture.size());
-    desk_.take = std::move(take);
+    state_.take = std::move(take);
     return true;
   }
 
   void Redraw() {
     const Clock::time_point start = Clock::now();
-    if (!desk_.take->can_draw) {
-      picture_ = desk_.take->shot.picture.clone();
+    if (!state_.take->can_draw) {
+      picture_ = state_.take->shot.picture.clone();
       main_.view.reset();
     } else {
       const Shot shot =
-          desk_.Previewed(SetUpShot(desk_.take->shot, request_.camera, desk_.staged, desk_.orbit));
-      const Stage stage = desk_.staged.stage();
-      picture_ = compositor_.Draw(shot, stage, desk_.composite);
-      DrawDebugView(desk_.debug_view, shot, stage, desk_.selected, picture_);
+          state_.Previewed(SetUpShot(state_.take->shot, request_.camera, state_.staged, state_.orbit));
+      const Stage stage = state_.staged.stage();
+      picture_ = compositor_.Draw(shot, stage, state_.composite);
+      DrawDebugView(state_.debug_view, shot, stage, state_.selected, picture_);
       main_.view = shot.view;
-      if (desk_.shows_miniature) RedrawMiniature(shot, stage);
+      if (state_.shows_miniature) RedrawMiniature(shot, stage);
     }
-    if (!main_.view || !desk_.shows_miniature) miniature_.view.reset();
+    if (!main_.view || !state_.shows_miniature) miniature_.view.reset();
     main_.pane.Upload(picture_);
     frame_ms_ = std::chrono::duration<float, std::milli>(Clock::now() - start).count();
   }
@@ -95,7 +95,7 @@ class Viewer {
     if (miniature_.view) miniature_.pane.Draw({size - corner, size});
     const FeedStatus status = feed_.status();
     window_.SetTitle("Gnomon: " + status.name);
-    DrawStatus(status, frame_ms_, desk_);
+    DrawStatus(status, frame_ms_, state_);
     window_.EndFrame();
   }
 
@@ -105,7 +105,7 @@ class Viewer {
   Compositor compositor_;
   Viewport main_;
   Viewport miniature_;
-  Desk desk_;
+  ViewerState state_;
   Pointer pointer_;
   cv::Mat3b picture_;
   std::int64_t pictures_ = 0;

@@ -22,7 +22,7 @@ constexpr std::chrono::seconds kInspectionTimeout{120};
 // gRPC's own back-off grows to two minutes, which would leave a client dark long after a restart.
 constexpr int kFirstReconnectMs = 100;
 constexpr int kSlowestReconnectMs = 500;
-constexpr std::chrono::milliseconds kReconnectPatience{3 * kSlowestReconnectMs};
+constexpr std::chrono::milliseconds kReconnectTimeout{3 * kSlowestReconnectMs};
 
 // For one attempt. gRPC's own is 20 s, and it names the setting the least back-off.
 constexpr int kConnectTimeoutMs = 5'000;
@@ -78,7 +78,7 @@ Reply Call(const std::string& name, const std::shared_ptr<grpc::Channel>& channe
   grpc::Status status = attempt();
   // A channel that nobody waits on notices neither that the daemon has gone nor that it is back.
   if (was_used && status.error_code() == grpc::UNAVAILABLE &&
-      channel->WaitForConnected(std::chrono::system_clock::now() + kReconnectPatience)) {
+      channel->WaitForConnected(std::chrono::system_clock::now() + kReconnectTimeout)) {
     status = attempt();
   }
   if (status.ok()) return reply;

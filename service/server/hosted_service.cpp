@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "camera/open_source.h"
+#include "service/server/camera_session.h"
 #include "service/server/rpc/rpc_server.h"
-#include "service/server/station.h"
 
 namespace gnomon {
 
@@ -12,23 +12,23 @@ struct HostedService::Parts {
   Parts(std::unique_ptr<FrameSource> source, const std::string& name)
       : is_live(source->IsLive()),
         frame_count(source->FrameCount()),
-        station(std::move(source), {.source_name = name, .lockstep = !is_live}),
-        server(station, nullptr, {}),
+        session(std::move(source), {.source_name = name, .lockstep = !is_live}),
+        server(session, nullptr, {}),
         connection(server.InProcessChannel(), name),
         thread([this](const std::stop_token& stop) { Run(stop); }) {}
 
   void Run(const std::stop_token& stop) {
     try {
-      station.Run(stop);
-      station.End({Ending::Kind::kFinished});
+      session.Run(stop);
+      session.End({Ending::Kind::kFinished});
     } catch (const std::exception& error) {
-      station.End({Ending::Kind::kFailed, error.what()});
+      session.End({Ending::Kind::kFailed, error.what()});
     }
   }
 
   bool is_live;
   std::optional<std::int64_t> frame_count;
-  Station station;
+  CameraSession session;
   RpcServer server;
   Connection connection;
   std::jthread thread;

@@ -6,7 +6,7 @@ namespace gnomon {
 namespace {
 
 // A camera's first frames may be far off while its exposure settles.
-constexpr std::chrono::seconds kResumePatience{2};
+constexpr std::chrono::seconds kResumeTimeout{2};
 
 // A try costs several frames' work, and a night is long.
 constexpr std::chrono::seconds kTryIntervalWhileUnclear{1};
@@ -39,7 +39,7 @@ bool PendingScene::IsRefutedBy(const Estimate& estimate) {
     return false;
   }
   if (!clear_since_) clear_since_ = now;
-  return last_try_ == now && now - *clear_since_ >= kResumePatience;
+  return last_try_ == now && now - *clear_since_ >= kResumeTimeout;
 }
 
 }  // namespace gnomon

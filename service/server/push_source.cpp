@@ -13,7 +13,7 @@ namespace gnomon {
 namespace {
 
 // The client counts as lost after this long, or after three frames at the rig's rate if that is longer.
-constexpr double kShortestPatienceS = 1;
+constexpr double kShortestTimeoutS = 1;
 constexpr double kMissedFrames = 3;
 constexpr double kOutageReportIntervalS = 0.5;
 
@@ -77,8 +77,8 @@ DisparityMap PushSource::DisparityOf(const v1::PushedFrame& message) const {
 
 Reading PushSource::Read(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  const double patience_s = std::max(kShortestPatienceS, rig_.fps ? kMissedFrames / *rig_.fps : 0);
-  const std::chrono::duration<double> wait(in_outage_ ? kOutageReportIntervalS : patience_s);
+  const double timeout_s = std::max(kShortestTimeoutS, rig_.fps ? kMissedFrames / *rig_.fps : 0);
+  const std::chrono::duration<double> wait(in_outage_ ? kOutageReportIntervalS : timeout_s);
   in_outage_ = !pushed_.wait_for(lock, stop, wait, [this] { return newest_.has_value(); });
   if (stop.stop_requested()) return EndOfSource();
   if (in_outage_) {

@@ -63,12 +63,12 @@ Crowd::Crowd(int count, double clock_s, const Street& street, const AmbientLight
   for (const Walker& walker : walkers_) lights_.emplace_back(walker, street, ambient, weather);
 }
 
-void Crowd::Draw(const StillView& view, Sight& sight) const {
-  view.sight().radiance.copyTo(sight.radiance);
-  view.sight().depth.copyTo(sight.depth);
-  sight.sunlit = view.sight().sunlit.clone();
-  sight.movers = cv::Mat1b(view.eye().size, 0);
-  sight.moving_shadow = cv::Mat1b(view.eye().size, 0);
+void Crowd::Draw(const StillView& view, RadianceLayers& layers) const {
+  view.layers().radiance.copyTo(layers.radiance);
+  view.layers().depth.copyTo(layers.depth);
+  layers.sunlit = view.layers().sunlit.clone();
+  layers.movers = cv::Mat1b(view.eye().size, 0);
+  layers.moving_shadow = cv::Mat1b(view.eye().size, 0);
   if (walkers_.empty()) return;
 
   Casters casters;
@@ -76,11 +76,11 @@ void Crowd::Draw(const StillView& view, Sight& sight) const {
     for (size_t lamp = 0; lamp < kLampCount; ++lamp) {
       if (!weather_.Shines(lamp)) continue;
       FindCasters(lamp, tile.centre, tile.radius, casters);
-      if (!casters.empty()) CastShadows(lamp, casters, view, tile, sight);
+      if (!casters.empty()) CastShadows(lamp, casters, view, tile, layers);
     }
-    DimGround(view, tile, sight);
+    DimGround(view, tile, layers);
   }
-  for (size_t index = 0; index < walkers_.size(); ++index) DrawWalker(index, view.eye(), sight);
+  for (size_t index = 0; index < walkers_.size(); ++index) DrawWalker(index, view.eye(), layers);
 }
 
 void Crowd::FindCasters(size_t lamp, const Vec3& centre, float radius, Casters& casters) const {
@@ -100,7 +100,7 @@ void Crowd::FindCasters(size_t lamp, const Vec3& centre, float radius, Casters& 
 }
 
 void Crowd::CastShadows(size_t lamp, const Casters& casters, const StillView& view,
-                        const StillView::Tile& tile, Sight& sight) const {
+                        const StillView::Tile& tile, RadianceLayers& layers) const {
   ForEachPixel(tile.pixels, [&](cv::Point pixel) {
     const float visible = view.Visibility(lamp, pixel);
     if (visible == 0) return;
@@ -112,15 +112,15 @@ void Crowd::CastShadows(size_t lamp, const Casters& casters, const StillView& vi
     if (hidden == 0) return;
     const Rgb lost =
         view.AlbedoAt(pixel) * weather_.Irradiance(lamp, beam, normal) * (visible * hidden / kPi);
-    auto radiance = RgbAt(sight.radiance, pixel);
+    auto radiance = RgbAt(layers.radiance, pixel);
     radiance = (radiance - lost).max(0);
     if (lamp != kSun) return;
-    sight.sunlit(pixel) = cv::saturate_cast<std::uint8_t>(255 * visible * (1 - hidden));
-    if (visible > 0.5F && hidden > 0.5F) sight.moving_shadow(pixel) = 255;
+    layers.sunlit(pixel) = cv::saturate_cast<std::uint8_t>(255 * visible * (1 - hidden));
+    if (visible > 0.5F && hidden > 0.5F) layers.moving_shadow(pixel) = 255;
   });
 }
 
-void Crowd::DimGround(const StillView& view, const StillView::Tile& tile, Sight& sight) const {
+void Crowd::DimGround(const StillView& view, const StillView::Tile& tile, RadianceLayers& layers) const {
   // The change is smooth, so it is found at the tile's corners; near the feet, at those of its quarters.
   constexpr float kFeetM = 0.7F;
   float nearest = kNever;
@@ -160,13 +160,13 @@ void Crowd::DimGround(const StillView& view, const StillView::Tile& tile, Sight&
            ++column, change += slope) {
         const cv::Point pixel(tile.pixels.x + column, y);
         if (view.FaceAt(pixel) == kGroundFace)
-          RgbAt(sight.radiance, pixel) += view.AlbedoAt(pixel) * change.head<3>();
+          RgbAt(layers.radiance, pixel) += view.AlbedoAt(pixel) * change.head<3>();
       }
     }
   }
 }
 
-void Crowd::DrawWalker(size_t index, const Eye& eye, Sight& sight) const {
+void Crowd::DrawWalker(size_t index, const Eye& eye, RadianceLayers& layers) const {
   const Walker& walker = walkers_[index];
   Box extent{walker.feet, walker.feet};
   for (const Capsule& part : walker.body) {
@@ -179,7 +179,7 @@ void Crowd::DrawWalker(size_t index, const Eye& eye, Sight& sight) const {
   for (int y = covered.y; y < covered.br().y; y += kSide) {
     for (int x = covered.x; x < covered.br().x; x += kSide) {
       patch.pixels = cv::Rect(x, y, kSide, kSide) & covered;
-      if (Survey(walker, eye, patch)) DrawPatch(index, eye, patch, sight);
+      if (Survey(walker, eye, patch)) DrawPatch(index, eye, patch, layers);
     }
   }
 }
@@ -211,7 +211,7 @@ bool Crowd::Survey(const Walker& walker, const Eye& eye, Patch& patch) const {
   return true;
 }
 
-void Crowd::DrawPatch(size_t index, const Eye& eye, const Patch& patch, Sight& sight) const {
+void Crowd::DrawPatch(size_t index, const Eye& eye, const Patch& patch, RadianceLayers& layers) const {
   const Walker& walker = walkers_[index];
   const float pixel_size = patch.pixel_size_m;
   ForEachPixel(patch.pixels, [&](cv::Point pixel) {
@@ -219,7 +219,7 @@ void Crowd::DrawPatch(size_t index, const Eye& eye, const Patch& patch, Sight& s
     const Ray ray{eye.position, step.normalized()};
     const auto [hit, coverage] = GlimpseOf(walker, patch.parts, ray, pixel_size);
     const float depth = hit.distance / step.norm();
-    if (depth >= sight.depth(pixel)) return;
+    if (depth >= layers.depth(pixel)) return;
 
     const Capsule& part = walker.body[hit.part];
     const Vec3 point = ray.At(hit.distance);
@@ -234,13 +234,13 @@ void Crowd::DrawPatch(size_t index, const Eye& eye, const Patch& patch, Sight& s
                       (1 - ShareHiddenByAny(beam, patch.casters[lamp], pixel_size, &part));
       irradiance += visible[lamp] * weather_.Irradiance(lamp, beam, normal);
     }
-    auto radiance = RgbAt(sight.radiance, pixel);
+    auto radiance = RgbAt(layers.radiance, pixel);
     radiance += coverage * (ClothAlbedo(walker, hit.part, point, pixel_size) * irradiance / kPi - radiance);
     if (coverage < 0.5F) return;
-    sight.depth(pixel) = depth;
-    sight.sunlit(pixel) = cv::saturate_cast<std::uint8_t>(255 * visible[kSun]);
-    sight.movers(pixel) = 255;
-    sight.moving_shadow(pixel) = 0;
+    layers.depth(pixel) = depth;
+    layers.sunlit(pixel) = cv::saturate_cast<std::uint8_t>(255 * visible[kSun]);
+    layers.movers(pixel) = 255;
+    layers.moving_shadow(pixel) = 0;
   });
 }
 

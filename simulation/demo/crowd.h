@@ -12,9 +12,9 @@ class Crowd {
   Crowd(const Crowd&) = delete;
   Crowd& operator=(const Crowd&) = delete;
 
-  /// Makes `sight` the still view with the walkers and their shadows in it. It keeps its radiance and depth
+  /// Makes `layers` the still view with the walkers and their shadows in it. It keeps its radiance and depth
   /// buffers; the masks are new.
-  void Draw(const StillView& view, Sight& sight) const;
+  void Draw(const StillView& view, RadianceLayers& layers) const;
 
  private:
   using Casters = std::vector<const Capsule*>;
@@ -28,13 +28,13 @@ class Crowd {
     std::array<std::vector<int>, kLampCount> boxes;
   };
 
-  void DimGround(const StillView& view, const StillView::Tile& tile, Sight& sight) const;
+  void DimGround(const StillView& view, const StillView::Tile& tile, RadianceLayers& layers) const;
   void CastShadows(size_t lamp, const Casters& casters, const StillView& view, const StillView::Tile& tile,
-                   Sight& sight) const;
-  void DrawWalker(size_t index, const Eye& eye, Sight& sight) const;
+                   RadianceLayers& layers) const;
+  void DrawWalker(size_t index, const Eye& eye, RadianceLayers& layers) const;
   /// Fills in the rest of a patch from its pixels; false if the walker is not on them.
   bool Survey(const Walker& walker, const Eye& eye, Patch& patch) const;
-  void DrawPatch(size_t index, const Eye& eye, const Patch& patch, Sight& sight) const;
+  void DrawPatch(size_t index, const Eye& eye, const Patch& patch, RadianceLayers& layers) const;
 
   /// The body parts that may shade anything in a sphere.
   void FindCasters(size_t lamp, const Vec3& centre, float radius, Casters& casters) const;

@@ -56,8 +56,8 @@ bool SamePose(const Pose& a, const Pose& b) {
          a.height_m == b.height_m;
 }
 
-/// The sight after a turn so small that it only moves the picture.
-demo::Sight Turned(const demo::Sight& sight, const demo::Eye& eye, const Pose& pose) {
+/// The layers after a turn so small that it only moves the picture.
+demo::RadianceLayers Turned(const demo::RadianceLayers& layers, const demo::Eye& eye, const Pose& pose) {
   const auto& [fx, fy, cx, cy] = eye.intrinsics;
   const Eigen::Matrix3d pinhole{{fx, 0, cx}, {0, fy, cy}, {0, 0, 1}};
   const Eigen::Matrix3d unproject{{1 / fx, 0, -cx / fx}, {0, 1 / fy, -cy / fy}, {0, 0, 1}};
@@ -69,9 +69,9 @@ demo::Sight Turned(const demo::Sight& sight, const demo::Eye& eye, const Pose& p
                         interpolation | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
     return result;
   };
-  return {warped(sight.radiance, cv::INTER_LINEAR), warped(sight.depth, cv::INTER_NEAREST),
-          warped(sight.sunlit, cv::INTER_NEAREST), warped(sight.movers, cv::INTER_NEAREST),
-          warped(sight.moving_shadow, cv::INTER_NEAREST)};
+  return {warped(layers.radiance, cv::INTER_LINEAR), warped(layers.depth, cv::INTER_NEAREST),
+          warped(layers.sunlit, cv::INTER_NEAREST), warped(layers.movers, cv::INTER_NEAREST),
+          warped(layers.moving_shadow, cv::INTER_NEAREST)};
 }
 
 ReferencePatch GreyCard(const demo::Street& street, const demo::Eye& eye) {
@@ -140,12 +140,12 @@ class DemoSource::Stage {
     pose.heading_deg += random.gaussian(conditions.sway_deg);
     pose.pitch_deg += random.gaussian(conditions.sway_deg);
     const auto look = [&](const demo::StillView& view) {
-      crowd.Draw(view, sight_);
-      return conditions.sway_deg > 0 ? Turned(sight_, view.eye(), pose) : sight_;
+      crowd.Draw(view, layers_);
+      return conditions.sway_deg > 0 ? Turned(layers_, view.eye(), pose) : layers_;
     };
 
     Frame frame{.index = next_index_++, .captured = moment, .left = {}, .right = {}, .disparity = {}};
-    const demo::Sight left = look(views_.front());
+    const demo::RadianceLayers left = look(views_.front());
     RecordTruth(left, gains, pose);
     frame.left = sensor_.Expose(left.radiance, gains, random.next());
     if (options_.depth == DemoOptions::Depth::kDisparity) {
@@ -175,7 +175,7 @@ class DemoSource::Stage {
     if (new_pose) PlaceEyes();
     if (!new_weather && !new_pose) return;
     for (demo::StillView& view : views_) view.Light(weather_, ambient_);
-    mean_green_ = static_cast<float>(cv::mean(views_.front().sight().radiance)[1]);
+    mean_green_ = static_cast<float>(cv::mean(views_.front().layers().radiance)[1]);
   }
 
   void PlaceEyes() {
@@ -205,7 +205,7 @@ class DemoSource::Stage {
     if (options_.grey_card) rig_.reference_patch = GreyCard(street_, views_.front().eye());
   }
 
-  void RecordTruth(const demo::Sight& sight, const Rgb& gains, const Pose& pose) {
+  void RecordTruth(const demo::RadianceLayers& layers, const Rgb& gains, const Pose& pose) {
     const SunAndSky& daylight = weather_.daylight;
     truth_ = {.light = {.sun = daylight.sun * gains, .sky = daylight.sky * gains},
               .sky_shape = weather_.sky_shape,
@@ -214,10 +214,10 @@ class DemoSource::Stage {
               .pose = pose,
               .ground_normal_in_world = street_.face(demo::kGroundFace).normal,
               .ground_albedo = views_.front().GroundAlbedo(),
-              .moving_shadow = sight.moving_shadow,
-              .movers = sight.movers,
-              .sunlit = sight.sunlit,
-              .disparity = demo::ExactDisparity(sight.depth, intrinsics_.fx * options_.baseline_m)};
+              .moving_shadow = layers.moving_shadow,
+              .movers = layers.movers,
+              .sunlit = layers.sunlit,
+              .disparity = demo::ExactDisparity(layers.depth, intrinsics_.fx * options_.baseline_m)};
   }
 
   DemoOptions options_;
@@ -237,7 +237,7 @@ class DemoSource::Stage {
   float mean_green_ = 0;                ///< Radiance of the still scene.
 
   std::int64_t next_index_ = 0;
-  demo::Sight sight_;
+  demo::RadianceLayers layers_;
   DemoTruth truth_;
 };
 

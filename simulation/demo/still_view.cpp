@@ -42,7 +42,7 @@ StillView::StillView(const Street& street, const Eye& eye)
       faces_(eye.size),
       dry_albedos_(eye.size, cv::Vec3f()),
       wetting_order_(eye.size, 0),
-      sight_{cv::Mat3f(eye.size), cv::Mat1f(eye.size), cv::Mat1b(eye.size, 0), {}, {}} {
+      layers_{cv::Mat3f(eye.size), cv::Mat1f(eye.size), cv::Mat1b(eye.size, 0), {}, {}} {
   std::vector<cv::Rect> covered;
   for (const Box& box : street.boxes()) covered.push_back(eye.Covering(box));
   std::vector<int> boxes;
@@ -66,7 +66,7 @@ void StillView::CastTile(const cv::Rect& pixels, std::span<const int> boxes) {
     const Vec3 step = eye_.StepThrough(static_cast<float>(pixel.x), static_cast<float>(pixel.y));
     const Hit hit = street_.Cast({eye_.position, step.normalized()}, boxes);
     faces_(pixel) = static_cast<std::uint8_t>(hit.face);
-    sight_.depth(pixel) = hit.distance / step.norm();
+    layers_.depth(pixel) = hit.distance / step.norm();
     if (hit.face == kNoFace) return;
     PaintPixel(pixel);
     const Vec3 point = SurfaceAt(pixel).point;
@@ -79,7 +79,7 @@ void StillView::CastTile(const cv::Rect& pixels, std::span<const int> boxes) {
 void StillView::PaintPixel(cv::Point pixel) {
   const Surface surface = SurfaceAt(pixel);
   const Face& face = street_.face(surface.face);
-  const float depth = sight_.depth(pixel);
+  const float depth = layers_.depth(pixel);
   const Vec3 step = (surface.point - eye_.position) / depth;
   // How far the point moves over its face from one pixel to the next.
   const auto slide = [&](const Vec3& turn) -> Vec3 {
@@ -173,15 +173,15 @@ void StillView::Light(const Weather& weather, const AmbientLight& ambient) {
   if (!same_ground) UpdateAlbedos();
   for (size_t lamp = 0; lamp < kLampCount; ++lamp) UpdateVisibility(lamp);
   ForEachPixel(cv::Rect({}, eye_.size),
-               [&](cv::Point pixel) { RgbAt(sight_.radiance, pixel) = Shade(pixel, ambient); });
+               [&](cv::Point pixel) { RgbAt(layers_.radiance, pixel) = Shade(pixel, ambient); });
   for (const Edge& edge : edges_) {
-    auto radiance = RgbAt(sight_.radiance, edge.pixel);
+    auto radiance = RgbAt(layers_.radiance, edge.pixel);
     radiance += edge.share * (Shade(edge.neighbour, ambient) - radiance);
   }
   if (weather.Shines(kSun)) {
-    visibility_[kSun].copyTo(sight_.sunlit);
+    visibility_[kSun].copyTo(layers_.sunlit);
   } else {
-    sight_.sunlit = 0;
+    layers_.sunlit = 0;
   }
   ground_albedo_ = MeasureGroundAlbedo();
 }
@@ -190,8 +190,8 @@ float StillView::MeasureGroundAlbedo() const {
   std::array<double, 2> sums{};  // In shade, in the sun.
   std::array<int, 2> counts{};
   ForEachPixel(cv::Rect({}, eye_.size), [&](cv::Point pixel) {
-    if (faces_(pixel) != kGroundFace || sight_.depth(pixel) > kGroundAlbedoRangeM) return;
-    const size_t lit = sight_.sunlit(pixel) > 127 ? 1 : 0;
+    if (faces_(pixel) != kGroundFace || layers_.depth(pixel) > kGroundAlbedoRangeM) return;
+    const size_t lit = layers_.sunlit(pixel) > 127 ? 1 : 0;
     sums[lit] += AlbedoAt(pixel).y();
     ++counts[lit];
   });

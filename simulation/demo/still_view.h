@@ -27,7 +27,7 @@ struct Eye {
 };
 
 /// What an eye sees before any sensor does.
-struct Sight {
+struct RadianceLayers {
   cv::Mat3f radiance;       ///< Red, green, blue.
   cv::Mat1f depth;          ///< Metres along the optical axis; infinite in the sky.
   cv::Mat1b sunlit;         ///< Share of the sun's disc that reaches the surface, 0..255.
@@ -73,7 +73,7 @@ class StillView {
 
   int FaceAt(cv::Point pixel) const { return faces_(pixel); }
   Surface SurfaceAt(cv::Point pixel) const {
-    const float depth = sight_.depth(pixel);
+    const float depth = layers_.depth(pixel);
     const Vec3 step = corner_step_ + static_cast<float>(pixel.x) * step_per_column_ +
                       static_cast<float>(pixel.y) * step_per_row_;
     return {eye_.position + depth * step, faces_(pixel), eye_.PixelSizeAt(depth)};
@@ -81,7 +81,7 @@ class StillView {
 
   // These follow the weather that Light was last given.
 
-  const Sight& sight() const { return sight_; }
+  const RadianceLayers& layers() const { return layers_; }
   Rgb AlbedoAt(cv::Point pixel) const { return Rgb(albedos_(pixel).val); }
   float Visibility(size_t lamp, cv::Point pixel) const {
     return static_cast<float>(visibility_[lamp](pixel)) / 255;
@@ -121,7 +121,7 @@ class StillView {
   cv::Mat3f albedos_;
   std::array<cv::Mat1b, kLampCount> visibility_;
   std::array<std::optional<Vec3>, kLampCount> visibility_made_for_;
-  Sight sight_;
+  RadianceLayers layers_;
   float ground_albedo_ = 0;
 };
 

@@ -4,7 +4,7 @@
 #include <opencv2/calib3d.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 #include "tests/camera/support/pictures.h"
 #include "tests/service/support/scratch.h"
 
@@ -153,19 +153,19 @@ class CalibrationTest : public testing::Test {
 
   // The rectified pictures of a point must put it on one row, and triangulate to its true distance.
   void ExpectTrueDepth(const Geometry& geometry) const {
-    const Optics optics(geometry);
-    const Intrinsics k = optics.rig().intrinsics.value_or(Intrinsics());
-    const cv::Size size = optics.rig().size;
+    const Rectifier rectifier(geometry);
+    const Intrinsics k = rectifier.rig().intrinsics.value_or(Intrinsics());
+    const cv::Size size = rectifier.rig().size;
     EXPECT_NEAR(k.fx * 672 / size.width, 349.5, 15);
     for (const cv::Point3d point :
          {cv::Point3d(0, 0, 1), cv::Point3d(-0.6, -0.35, 1), cv::Point3d(0.8, 0.4, 1.1)}) {
       const Frame frame =
-          optics.DevelopPair(SpotAt(point, pair_.left, size),
-                             SpotAt(pair_.rotation * point + cv::Point3d(pair_.shift), pair_.right, size));
+          rectifier.RectifyPair(SpotAt(point, pair_.left, size),
+                                SpotAt(pair_.rotation * point + cv::Point3d(pair_.shift), pair_.right, size));
       const cv::Point2d left = SpotIn(frame.left);
       const cv::Point2d right = SpotIn(frame.right);
       EXPECT_NEAR(left.y, right.y, 0.1);
-      const double depth = k.fx * optics.rig().baseline_m.value_or(0) / (left.x - right.x);
+      const double depth = k.fx * rectifier.rig().baseline_m.value_or(0) / (left.x - right.x);
       EXPECT_NEAR(depth * std::hypot((left.x - k.cx) / k.fx, (left.y - k.cy) / k.fy, 1) / cv::norm(point), 1,
                   0.003);
     }
@@ -199,11 +199,11 @@ TEST_F(CalibrationTest, KittiLeavesRectifiedPicturesAlone) {
       "P0: 300 0 290 0 0 300 95 0 0 0 1 0\nP2: 300 0 290 15 0 300 95 0 0 0 1 0\nP3: 300 0 290 -21 0 300 95 0 "
       "0 0 1 0\nR_rect 1 0\n";
   for (const std::string& text : {KittiText(pair_), rows}) {
-    const Optics optics(Fit(Write(text), {600, 200}));
-    EXPECT_DOUBLE_EQ(optics.rig().baseline_m.value_or(0), 0.12);
-    EXPECT_EQ(optics.rig().intrinsics.value_or(Intrinsics()).fx, 300);
+    const Rectifier rectifier(Fit(Write(text), {600, 200}));
+    EXPECT_DOUBLE_EQ(rectifier.rig().baseline_m.value_or(0), 0.12);
+    EXPECT_EQ(rectifier.rig().intrinsics.value_or(Intrinsics()).fx, 300);
     const cv::Mat3b picture = SmoothPicture({600, 200}, 0);
-    EXPECT_EQ(optics.DevelopPair(picture, picture).right.data, picture.data);
+    EXPECT_EQ(rectifier.RectifyPair(picture, picture).right.data, picture.data);
   }
 }
 
@@ -218,7 +218,7 @@ TEST_F(CalibrationTest, MiddleburyAllowsForItsDisparityOffset) {
   ExpectTrueDepth(Fit(file));
   const DisparityMap measured = (DisparityMap(1, 2) << 0, 256);
   const Frame frame =
-      Optics(Fit(file, pair_.size, DepthInput::kDisparity)).DevelopWithDisparity({}, measured);
+      Rectifier(Fit(file, pair_.size, DepthInput::kDisparity)).RectifyWithDisparity({}, measured);
   EXPECT_THAT(std::vector<std::uint16_t>(frame.disparity), testing::ElementsAre(0, 16.5 * 256));
 }
 

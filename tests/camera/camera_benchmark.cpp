@@ -5,8 +5,8 @@
 #include "base/picture_file.h"
 #include "camera/live/live_source.h"
 #include "camera/live/modes.h"
-#include "camera/optics.h"
 #include "camera/recording/recording_writer.h"
+#include "camera/rectifier.h"
 #include "service/pipeline/pipeline.h"
 #include "tests/camera/support/morning.h"
 #include "tests/camera/support/pictures.h"
@@ -63,12 +63,12 @@ const HdCamera& TheCamera() {
 
 void RectifyHdPair(benchmark::State& state, PixelFormat format) {
   const HdCamera& camera = TheCamera();
-  const Optics optics(camera.geometry);
+  const Rectifier rectifier(camera.geometry);
   size_t next = 0;
   while (state.KeepRunning()) {
     const std::string& bytes =
         format == PixelFormat::kYuyv ? camera.yuyv[next++ % camera.yuyv.size()] : camera.mjpeg;
-    benchmark::DoNotOptimize(optics.Develop(camera.Capture(bytes, format)));
+    benchmark::DoNotOptimize(rectifier.Rectify(camera.Capture(bytes, format)));
   }
 }
 BENCHMARK_CAPTURE(RectifyHdPair, Yuyv, PixelFormat::kYuyv)->Unit(benchmark::kMillisecond);

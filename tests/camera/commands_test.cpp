@@ -6,7 +6,7 @@
 
 #include "base/picture_file.h"
 #include "camera/open_source.h"
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 #include "tests/camera/support/pictures.h"
 #include "tests/service/support/process.h"
 

@@ -6,7 +6,7 @@
 #include <csignal>
 #include <opencv2/calib3d.hpp>
 
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 #include "service/pipeline/pipeline.h"
 #include "service/server/estimate_message.h"
 #include "tests/camera/support/emulated_camera.h"
@@ -71,12 +71,13 @@ class ZedScene {
     return FitGeometry(ReadRigFile(rig_file), both_eyes_, DepthInput::kNone);
   }
 
-  std::vector<Frame> Developed(PixelFormat format, const Geometry& geometry) const {
-    const Optics optics(geometry);
+  std::vector<Frame> Rectifyed(PixelFormat format, const Geometry& geometry) const {
+    const Rectifier rectifier(geometry);
     std::vector<Frame> frames;
     for (const std::string& bytes : bytes_.at(format)) {
       const std::span data(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-      frames.push_back(optics.Develop(CopyFrame(data, 0, {format, both_eyes_}, {}).value_or(RawPicture())));
+      frames.push_back(
+          rectifier.Rectify(CopyFrame(data, 0, {format, both_eyes_}, {}).value_or(RawPicture())));
     }
     return frames;
   }
@@ -161,7 +162,7 @@ TEST(EmulatedZed, ItsLensesAndFormatsCostUnderTwoPointsOfLight) {
   const double clean = MeanLightError(scene, scene.clean, scene.rig);
   const Geometry geometry = scene.GeometryOf(scene.RigFileAt(scene.options.site));
   for (const PixelFormat format : kZedFormats) {
-    const double error = MeanLightError(scene, scene.Developed(format, geometry), geometry.rig);
+    const double error = MeanLightError(scene, scene.Rectifyed(format, geometry), geometry.rig);
     fmt::print("error {:.2f} %, from clean frames {:.2f} %\n", error, clean);
     EXPECT_LT(error, clean + 2);
   }
@@ -222,7 +223,7 @@ TEST(EmulatedZed, TheDaemonGivesTheLightOfItsPicturesOnEveryRouteAndOutlivesAnUn
   for (const PixelFormat format : kZedFormats) {
     const std::string rig_file = scene.RigFileAt(SiteOfMorning(std::chrono::system_clock::now()));
     const Geometry geometry = scene.GeometryOf(rig_file);
-    std::vector<Frame> frames = scene.Developed(format, geometry);
+    std::vector<Frame> frames = scene.Rectifyed(format, geometry);
     for (const Route route : {Route::kUsbBulk, Route::kUsbIsochronous, Route::kV4l2}) {
       SCOPED_TRACE(NameOf(route));
       const std::vector<Estimate> live = EstimateLive(scene.Camera(route, format), rig_file, kFrames);

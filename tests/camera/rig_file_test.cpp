@@ -4,7 +4,7 @@
 
 #include "base/picture_file.h"
 #include "camera/live/modes.h"
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 #include "tests/camera/support/pictures.h"
 #include "tests/service/support/process.h"
 

@@ -4,7 +4,7 @@
 #include <opencv2/core.hpp>
 
 #include "estimation/geometry/ground_finder.h"
-#include "estimation/illumination/ambience.h"
+#include "estimation/illumination/ambient_terms.h"
 
 namespace gnomon {
 namespace {
@@ -14,7 +14,7 @@ constexpr double kBaselineM = 0.5;
 const cv::Size kPictureSize(320, 240);
 
 /// The ground, and across it a wall `wall_m` ahead that is `height_m` high.
-cv::Mat1f DisparityOf(const View& view, float wall_m, float height_m) {
+cv::Mat1f DisparityOf(const GroundCamera& view, float wall_m, float height_m) {
   cv::Mat1f disparity_px(kPictureSize);
   for (cv::Point pixel; pixel.y < kPictureSize.height; ++pixel.y) {
     for (pixel.x = 0; pixel.x < kPictureSize.width; ++pixel.x) {
@@ -35,8 +35,8 @@ TEST(GroundFinder, FindsThePoseOverNoisyGroundBeforeAWall) {
                     *rc::gen::inRange(15, 50) / 10.0};
     cv::Mat1f noise(kPictureSize);
     cv::RNG(7).fill(noise, cv::RNG::NORMAL, 0, 0.15);
-    const cv::Mat1f disparity_px(DisparityOf(View(kLens, kBaselineM, LevelGroundUnder(pose)), 12, 30) +
-                                 noise);
+    const cv::Mat1f disparity_px(
+        DisparityOf(GroundCamera(kLens, kBaselineM, LevelGroundUnder(pose)), 12, 30) + noise);
     const Pose found = PoseOver(GroundFinder(rig).Find(disparity_px, std::nullopt).value());
     RC_ASSERT(std::abs(found.pitch_deg - pose.pitch_deg) < 0.5 &&
               std::abs(found.roll_deg - pose.roll_deg) < 0.5);
@@ -49,12 +49,12 @@ TEST(GroundFinder, FindsThePoseOverNoisyGroundBeforeAWall) {
 class StillRays : public testing::Test {
  protected:
   /// At a point of the ground ahead, under a white wall of radiance 1 and an irradiance of pi.
-  Ambience AmbienceAt(float ahead_m, float wall_m, float height_m) {
+  AmbientTerms AmbienceAt(float ahead_m, float wall_m, float height_m) {
     surfaces_.Survey(view_, DisparityOf(view_, wall_m, height_m), 1);
     dome_.AimAt(DirectionInWorld({180, 40}));
-    const Tone tone((Response()));
+    const ResponseTable tone((Response()));
     const Background background(tone, grid_, cv::Mat3b(kPictureSize, cv::Vec3b::all(255)), {});
-    StillAmbience ambience(grid_, surfaces_, dome_);
+    StillAmbientTerms ambience(grid_, surfaces_, dome_);
     ambience.Advance(0);
     return ambience
         .At(CellAt(ahead_m), view_, background, {Rgb::Constant(kPi), Rgb::Constant(0.2F)}, Rgb::Ones())
@@ -67,13 +67,13 @@ class StillRays : public testing::Test {
   }
 
   Grid grid_{kPictureSize};
-  View view_{kLens, kBaselineM, LevelGroundUnder({0, 0, 0, 3})};
+  GroundCamera view_{kLens, kBaselineM, LevelGroundUnder({0, 0, 0, 3})};
   Surfaces surfaces_{grid_, {}};
-  Dome dome_;
+  SkyQuadrature dome_;
 };
 
 TEST_F(StillRays, OpenPlaneSeesTheWholeSky) {
-  const Ambience open = AmbienceAt(8, 1000, 0);
+  const AmbientTerms open = AmbienceAt(8, 1000, 0);
   EXPECT_TRUE(open.sky_visibility.isOnes());
   EXPECT_TRUE(open.bounce.isZero());
 }
@@ -81,7 +81,7 @@ TEST_F(StillRays, OpenPlaneSeesTheWholeSky) {
 TEST_F(StillRays, PointBesideALongWallSeesWhatItsAngleLeaves) {
   for (const float gap_m : {0.6F, 3.0F}) {
     const float hidden = (1 - gap_m / std::hypot(gap_m, 4.0F)) / 2;
-    const Ambience beside = AmbienceAt(10 - gap_m, 10, 4);
+    const AmbientTerms beside = AmbienceAt(10 - gap_m, 10, 4);
     EXPECT_NEAR(beside.sky_visibility[0], 1 - hidden, 0.05) << gap_m;
     EXPECT_NEAR(beside.bounce[1], hidden, 0.05) << gap_m;
   }
@@ -98,9 +98,9 @@ TEST_F(StillRays, WallFacesTheCameraAndHidesASunBehindIt) {
 TEST_F(StillRays, BallHidesItsFormFactorOfAUniformSky) {
   dome_.AimAt(DirectionInWorld({90, 45}));
   const Casters casters{{}, {{{1, 5, 1}, 0.5F, Rgb::Zero()}}};
-  CasterAmbience ambience(dome_);
+  CasterAmbientTerms ambience(dome_);
   ambience.Load(casters, view_, {}, Rgb::Zero());
-  const CasterAmbience::Effect effect = ambience.At({0, 5, 0}, {});
+  const CasterAmbientTerms::Effect effect = ambience.At({0, 5, 0}, {});
   EXPECT_NEAR(1 - effect.ambience.sky_visibility[0], 0.25 / 2 * std::sqrt(0.5), 0.005);
   EXPECT_LT(effect.ambience.sky_visibility[3], 0.1F) << "it covers the corona";
   EXPECT_NEAR(effect.sun_clearance_m, -0.5, 0.01);

@@ -44,7 +44,7 @@ TEST(Labels, CountAroundIsABoxFilter) {
   }
 }
 
-TEST(Steadier, FindsAndUndoesAShiftWhateverTheExposure) {
+TEST(Stabilizer, FindsAndUndoesAShiftWhateverTheExposure) {
   const cv::Mat3b picture = DemoSource(SmallDemo()).Next().left;
   cv::Mat1b green;
   cv::extractChannel(picture, green, 1);
@@ -53,7 +53,7 @@ TEST(Steadier, FindsAndUndoesAShiftWhateverTheExposure) {
   for (const cv::Point2f shift_px : {cv::Point2f(0.4F, -0.3F), cv::Point2f(-4.5F, 3.2F)}) {
     cv::Mat3b moved;
     cv::warpAffine(picture * 0.7, moved, cv::Matx23f(1, 0, shift_px.x, 0, 1, shift_px.y), picture.size());
-    const Alignment alignment = Steadier(reference).Align(moved);
+    const Alignment alignment = Stabilizer(reference).Align(moved);
     EXPECT_TRUE(alignment.same_view);
     EXPECT_LT(cv::norm(alignment.shift_px - shift_px), 0.15);
 

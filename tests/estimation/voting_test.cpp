@@ -8,9 +8,9 @@ namespace gnomon {
 namespace {
 
 /// The darkening that a light causes, by the forward model.
-ShadowSample SampleUnder(const Rgb& sky_share, const SkyShape& shape, const Ambience& before,
-                         const Ambience& after) {
-  const auto irradiance = [&](const Ambience& at) -> Rgb {
+ShadowSample SampleUnder(const Rgb& sky_share, const SkyShape& shape, const AmbientTerms& before,
+                         const AmbientTerms& after) {
+  const auto irradiance = [&](const AmbientTerms& at) -> Rgb {
     return sky_share * (shape.Shares() * at.sky_visibility).array() + at.bounce;
   };
   return {
@@ -21,8 +21,8 @@ RC_GTEST_PROP(Voting, SampleInvertsTheForwardModel, ()) {
   const auto share = [] { return static_cast<float>(*rc::gen::inRange(5, 100)) / 100; };
   const Rgb sky_share(share(), share(), share());
   const SkyShape shape{Rgb::Constant(share() / 3), Rgb::Constant(share() / 3), Rgb::Constant(share() / 3)};
-  const Ambience before{{share(), share(), share(), share()}, Rgb::Constant(share() / 5)};
-  const Ambience after{before.sky_visibility * share(), before.bounce * share()};
+  const AmbientTerms before{{share(), share(), share(), share()}, Rgb::Constant(share() / 5)};
+  const AmbientTerms after{before.sky_visibility * share(), before.bounce * share()};
   RC_ASSERT(SampleUnder(sky_share, shape, before, after).SkyShare(shape.Shares()).isApprox(sky_share, 1e-3F));
 }
 

@@ -18,7 +18,7 @@ Eigen::Vector3f AnyDirection() {
 
 TEST(GeodesicDome, HasItsLightsAboveTheHorizonAndEveryDirectionNearOne) {
   for (const int count : kDomeLightCounts) {
-    const Dome dome(count);
+    const GeodesicDome dome(count);
     ASSERT_EQ(dome.sky_lights(), count);
     EXPECT_TRUE(rc::check([&] {
       const Eigen::Vector3f direction = AnyDirection();
@@ -27,12 +27,12 @@ TEST(GeodesicDome, HasItsLightsAboveTheHorizonAndEveryDirectionNearOne) {
       RC_ASSERT(nearest.dot(direction) > 1 - 3.0F / static_cast<float>(count));
     }));
   }
-  EXPECT_THROW(Dome(41), std::invalid_argument);
+  EXPECT_THROW(GeodesicDome(41), std::invalid_argument);
 }
 
 TEST(GeodesicDome, WeightsOfAnEvenSphereGivePiOnEverySurface) {
   const DomeWeights weights =
-      WeighLights(Dome(40), Eigen::Matrix3f::Identity(), SphereMap(32, 64, cv::Vec3f(1, 1, 1)),
+      WeighLights(GeodesicDome(40), Eigen::Matrix3f::Identity(), SphereMap(32, 64, cv::Vec3f(1, 1, 1)),
                   {Eigen::Vector3f::UnitZ(), Rgb::Zero()}, Rgb::Zero());
   EXPECT_TRUE(rc::check([&] {
     const Eigen::Vector3f normal = AnyDirection();

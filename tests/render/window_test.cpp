@@ -6,8 +6,8 @@
 
 #include "base/picture_file.h"
 #include "render/app/orbit.h"
-#include "render/window/desk.h"
 #include "render/window/miniature.h"
+#include "render/window/viewer_state.h"
 #include "tests/render/programs.h"
 #include "tests/render/shapes.h"
 
@@ -157,10 +157,10 @@ TEST_F(RenderWindow, SaysStaleWhenTheDaemonIsGoneAndStillDraws) {
 
 TEST(LampSwitch, BringsBackTheScenesOwnLamp) {
   StagedScene staged({.models = {}, .spot = SpotLight{.cone_deg = 17}}, kDefaultDomeLights, "");
-  Desk desk({}, staged);
-  desk.ToggleSpot();
+  ViewerState state({}, staged);
+  state.ToggleSpot();
   EXPECT_FALSE(staged.scene.spot.has_value());
-  desk.ToggleSpot();
+  state.ToggleSpot();
   EXPECT_EQ(staged.scene.spot.value().cone_deg, 17);
 }
 

@@ -9,9 +9,9 @@
 #include <list>
 
 #include "service/client/subscriber.h"
+#include "service/server/camera_session.h"
 #include "service/server/estimate_message.h"
 #include "service/server/rpc/rpc_server.h"
-#include "service/server/station.h"
 #include "simulation/demo/demo_source.h"
 
 namespace gnomon {
@@ -111,19 +111,19 @@ class TimedClients {
 };
 
 void Measure(const Scenario& scenario) {
-  Station station(std::make_unique<ReplayedCamera>(scenario.size), {});
-  const RpcServer server(station, nullptr, {.address = "127.0.0.1:0"});
+  CameraSession session(std::make_unique<ReplayedCamera>(scenario.size), {});
+  const RpcServer server(session, nullptr, {.address = "127.0.0.1:0"});
   TimedClients<v1::Estimate> estimates(scenario.estimate_subscribers, server.address(),
                                        {.max_rate_hz = scenario.max_rate_hz});
   TimedClients<v1::Frame> frames(scenario.frame_subscribers, server.address(), {});
   const int subscribers = scenario.estimate_subscribers + scenario.frame_subscribers;
-  while (station.estimates().size() + station.frames().size() < subscribers)
+  while (session.estimates().size() + session.frames().size() < subscribers)
     std::this_thread::sleep_for(10ms);
-  station.Run({});
-  station.End({Ending::Kind::kFinished});
+  session.Run({});
+  session.End({Ending::Kind::kFinished});
 
-  const v1::DaemonStatus status = station.Status();
-  const std::chrono::duration<double, std::milli> pipeline = station.statistics().total_times().estimation;
+  const v1::DaemonStatus status = session.Status();
+  const std::chrono::duration<double, std::milli> pipeline = session.statistics().total_times().estimation;
   fmt::print("{:18} {:>9} {:11.2f} {:8}", scenario.name,
              fmt::format("{}x{}", status.width(), status.height()),
              pipeline.count() / static_cast<double>(status.frames()), status.dropped_frames());

@@ -4,12 +4,12 @@
 #include <list>
 
 #include "base/fail.h"
+#include "service/server/camera_session.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
 #include "service/server/hosted_service.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/rpc_server.h"
-#include "service/server/station.h"
 #include "tests/service/support/fixtures.h"
 #include "tests/service/support/pusher.h"
 #include "tests/service/support/samples.h"
@@ -25,21 +25,21 @@ class TestServer {
  public:
   explicit TestServer(cv::Size size = {8, 6}, const SubscriberLimits& limits = {},
                       const std::string& address = "127.0.0.1:0")
-      : station_(std::make_unique<PushSource>(StereoRig(size)), {.limits = limits}),
-        server_(station_, nullptr, {.address = address}) {}
+      : session_(std::make_unique<PushSource>(StereoRig(size)), {.limits = limits}),
+        server_(session_, nullptr, {.address = address}) {}
 
   const std::string& address() const { return server_.address(); }
   Connection Connect() const { return Connection({.address = address()}); }
-  Station& station() { return station_; }
+  CameraSession& session() { return session_; }
 
   void Publish(std::int64_t index, float sun_gain = 1) {
-    station_.estimates().Publish(Numbered(index, sun_gain));
+    session_.estimates().Publish(Numbered(index, sun_gain));
   }
 
   /// Whether anybody took it.
   bool Offer(const Frame& frame, std::int64_t index) {
     bool taken = false;
-    station_.frames().Offer(frame, Numbered(index, 1), [&] {
+    session_.frames().Offer(frame, Numbered(index, 1), [&] {
       taken = true;
       return SceneMaps{frame.disparity, cv::Mat1b(frame.left.size(), 255), cv::Mat1b(frame.left.size(), 0)};
     });
@@ -53,7 +53,7 @@ class TestServer {
     return std::make_shared<Publication>(estimate, false);
   }
 
-  Station station_;
+  CameraSession session_;
   RpcServer server_;
 };
 
@@ -105,7 +105,7 @@ TEST(EstimateStream, EachSubscriberGetsItsOwnRateAndSmoothing) {
   server.Publish(2, 0);
   EXPECT_EQ(EstimateOfFrame(plain, 2).sun().irradiance().g(), 0);
   EXPECT_NEAR(EstimateOfFrame(smooth, 2).sun().irradiance().g(), 4 * std::exp(-1), 1e-4);
-  server.station().End({Ending::Kind::kFinished});
+  server.session().End({Ending::Kind::kFinished});
   ASSERT_TRUE(Eventually([&] { return slow.state() == StreamState::kEnded; }));
   EXPECT_EQ(slow.Latest()->frame(), 0);
 }

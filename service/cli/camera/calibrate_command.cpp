@@ -83,8 +83,8 @@ std::vector<PicturePair> FindPairs(const CalibrateCommand& command) {
 }
 
 struct BoardSearch {
-  std::vector<BoardSighting> sightings;
-  std::vector<fs::path> files;  // Of each sighting.
+  std::vector<BoardObservation> observations;
+  std::vector<fs::path> files;  // Of each observation.
   cv::Size size;
 };
 
@@ -99,14 +99,14 @@ BoardSearch SearchPairs(const std::vector<PicturePair>& pairs, const Checkerboar
     const cv::Mat3b left = pair.right.empty() ? cv::Mat3b(first.colRange(0, half)) : first;
     const cv::Mat3b right =
         pair.right.empty() ? cv::Mat3b(first.colRange(half, first.cols)) : ReadPicture(pair.right);
-    std::optional<BoardSighting> sighting = FindBoard(left, right, board);
-    if (!sighting) continue;
+    std::optional<BoardObservation> observation = FindBoard(left, right, board);
+    if (!observation) continue;
     if (search.size.empty()) search.size = left.size();
     if (left.size() != search.size || right.size() != search.size) {
       Fail("{}: its eyes are {} and {}, but all must be {}", pair.left.string(), SizeText(left.size()),
            SizeText(right.size()), SizeText(search.size));
     }
-    search.sightings.push_back(std::move(*sighting));
+    search.observations.push_back(std::move(*observation));
     search.files.push_back(pair.left);
   }
   return search;
@@ -119,12 +119,12 @@ void RunCalibrate(const CalibrateCommand& command) {
     Fail("{} exists, and is not overwritten; choose another name", command.output.string());
   const std::vector<PicturePair> pairs = FindPairs(command);
   const BoardSearch search = SearchPairs(pairs, command.board);
-  const BoardCalibration calibration = CalibrateFromBoard(search.sightings, search.size, command.board);
+  const BoardCalibration calibration = CalibrateFromBoard(search.observations, search.size, command.board);
   WriteFile(command.output, CalibrationText(calibration), WriteMode::kCreate);
 
   const CalibratedView& view = calibration.view;
   PrintLine(fmt::format("Pairs               {} used; the board is in {} of {}", calibration.used,
-                        search.sightings.size(), pairs.size()));
+                        search.observations.size(), pairs.size()));
   for (const size_t outlier : calibration.outliers) {
     PrintLine(fmt::format("Left out            {}, which fits far worse than the rest",
                           search.files[outlier].string()));

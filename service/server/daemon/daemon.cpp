@@ -10,13 +10,13 @@
 
 #include "base/fail.h"
 #include "camera/open_source.h"
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 #include "camera/usb/usb_source.h"
+#include "service/server/camera_session.h"
 #include "service/server/daemon/http_endpoint.h"
 #include "service/server/daemon/metrics.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/rpc_server.h"
-#include "service/server/station.h"
 
 namespace gnomon {
 namespace {
@@ -98,7 +98,7 @@ void ExitAtDeadline() {
 
 void TellSystemdOfStop() { sd_notify(0, "STOPPING=1"); }
 
-/// False if the station ends, or `stop` is requested, before the next round of housekeeping.
+/// False if the session ends, or `stop` is requested, before the next round of housekeeping.
 bool AwaitNextRound(const std::future<void>& running, const std::stop_token& stop) {
   const auto due = std::chrono::steady_clock::now() + kHousekeepingInterval;
   while (running.wait_for(kSignalCheckInterval) != std::future_status::ready && !stop.stop_requested()) {
@@ -107,19 +107,19 @@ bool AwaitNextRound(const std::future<void>& running, const std::stop_token& sto
   return false;
 }
 
-/// Feeds systemd's watchdog, saves the scene and returns unused memory, for as long as the station runs.
-void KeepHouse(Station& station, bool is_live, const std::future<void>& running,
+/// Feeds systemd's watchdog, saves the scene and returns unused memory, for as long as the session runs.
+void KeepHouse(CameraSession& session, bool is_live, const std::future<void>& running,
                const std::stop_token& stop) {
   for (std::int64_t round = 1; AwaitNextRound(running, stop); ++round) {
-    if (!is_live || station.statistics().Silence() < kLongestHealthySilence) sd_notify(0, "WATCHDOG=1");
-    station.SaveSceneIfDue();
+    if (!is_live || session.statistics().Silence() < kLongestHealthySilence) sd_notify(0, "WATCHDOG=1");
+    session.SaveSceneIfDue();
     if (round % kRoundsBetweenTrims == 0) malloc_trim(0);
   }
 }
 
-void WindDown(Station& station, RpcServer& rpc, const Ending& ending) {
-  station.End(ending);
-  station.SaveScene();
+void WindDown(CameraSession& session, RpcServer& rpc, const Ending& ending) {
+  session.End(ending);
+  session.SaveScene();
   rpc.Stop(ending.kind == Ending::Kind::kFinished ? kGraceAtEnd : kGraceAtStop);
 }
 
@@ -136,42 +136,42 @@ void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
   const bool is_live = source->IsLive();
   auto* const push = dynamic_cast<PushSource*>(source.get());
   const std::string name = PrintableSource(config.name.source);
-  Station station(std::move(source), {.source_name = name,
-                                      .scene_file = is_live ? SceneFileFor(config) : std::nullopt,
-                                      .limits = config.limits});
-  RpcServer rpc(station, push, config.rpc);
+  CameraSession session(std::move(source), {.source_name = name,
+                                            .scene_file = is_live ? SceneFileFor(config) : std::nullopt,
+                                            .limits = config.limits});
+  RpcServer rpc(session, push, config.rpc);
   std::unique_ptr<WebServer> metrics;
   std::unique_ptr<WebServer> http;
   if (!config.metrics_address.empty()) {
-    metrics = ServeMetrics(station, config.metrics_address);
+    metrics = ServeMetrics(session, config.metrics_address);
     spdlog::info("metrics at http://{}/metrics", metrics->address());
   }
   if (!config.http.address.empty()) {
-    http = ServeEstimatesOverHttp(station.estimates(), config.http);
+    http = ServeEstimatesOverHttp(session.estimates(), config.http);
     spdlog::info("estimates at http://{}/v1/estimate", http->address());
   }
   spdlog::info("serving {}; listening on {}{}", name, rpc.address(),
                config.rpc.tls.empty() ? "" : " with TLS");
   sd_notify(0, "READY=1");
 
-  std::future<void> running = std::async(std::launch::async, [&] { station.Run(stop); });
+  std::future<void> running = std::async(std::launch::async, [&] { session.Run(stop); });
   const std::stop_callback announcement(stop, TellSystemdOfStop);
-  KeepHouse(station, is_live, running, stop);
+  KeepHouse(session, is_live, running, stop);
   if (stop.stop_requested()) {  // The source is not waited for: it may hang.
     spdlog::info("stopping");
-    WindDown(station, rpc, {Ending::Kind::kStopped, "it is stopping"});
+    WindDown(session, rpc, {Ending::Kind::kStopped, "it is stopping"});
     return running.get();
   }
   TellSystemdOfStop();
   try {
     running.get();
   } catch (const std::exception&) {
-    station.End({Ending::Kind::kStopped, "its source has failed"});
+    session.End({Ending::Kind::kStopped, "its source has failed"});
     rpc.Stop(kGraceAtStop);
     throw;
   }
   spdlog::info("the source has ended");
-  WindDown(station, rpc, {Ending::Kind::kFinished});
+  WindDown(session, rpc, {Ending::Kind::kFinished});
 }
 
 void RehearseDaemon(const DaemonConfig& config) {

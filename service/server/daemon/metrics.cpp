@@ -5,8 +5,8 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include "service/server/camera_session.h"
 #include "service/server/estimate_message.h"
-#include "service/server/station.h"
 
 namespace gnomon {
 namespace {
@@ -77,13 +77,13 @@ void AddEstimateMetrics(const v1::Estimate& estimate, prometheus::Registry& regi
 
 }  // namespace
 
-std::unique_ptr<WebServer> ServeMetrics(const Station& station, const std::string& address) {
+std::unique_ptr<WebServer> ServeMetrics(const CameraSession& session, const std::string& address) {
   auto server = std::make_unique<WebServer>(address, kScrapeThreads);
   server->routes().Get("/metrics",
-                       [&station](const httplib::Request& /*request*/, httplib::Response& response) {
-                         const v1::DaemonStatus status = station.Status();
+                       [&session](const httplib::Request& /*request*/, httplib::Response& response) {
+                         const v1::DaemonStatus status = session.Status();
                          prometheus::Registry registry;
-                         AddFrameMetrics(status, station.statistics().total_times(), registry);
+                         AddFrameMetrics(status, session.statistics().total_times(), registry);
                          AddEstimateMetrics(status.estimate(), registry);
                          response.set_content(prometheus::TextSerializer().Serialize(registry.Collect()),
                                               "text/plain; version=0.0.4");

@@ -7,9 +7,9 @@
 
 namespace gnomon {
 
-class Station;
+class CameraSession;
 
 /// Serves /metrics in Prometheus's text format. Nothing is computed between scrapes.
-std::unique_ptr<WebServer> ServeMetrics(const Station& station, const std::string& address);
+std::unique_ptr<WebServer> ServeMetrics(const CameraSession& session, const std::string& address);
 
 }  // namespace gnomon

@@ -17,7 +17,7 @@ namespace {
 
 // A browser sends under a kilobyte at once, and more only for its cookies.
 constexpr std::size_t kMaxHeadBytes = 16 << 10;
-constexpr std::chrono::seconds kHeadPatience{5};
+constexpr std::chrono::seconds kHeadTimeout{5};
 
 // One more drops the oldest, so those who send nothing cannot shut out those who send their request.
 constexpr std::size_t kMaxUnfinishedHeads = 256;
@@ -59,7 +59,7 @@ void AcceptCaller(int listener, std::deque<Caller>& callers) {
     return;
   }
   if (callers.size() == kMaxUnfinishedHeads) callers.pop_front();
-  callers.push_back({std::move(connection), std::chrono::steady_clock::now() + kHeadPatience});
+  callers.push_back({std::move(connection), std::chrono::steady_clock::now() + kHeadTimeout});
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace gnomon {
 namespace {
 
 // A client that has stalled or vanished gives up its thread after this long.
-constexpr std::chrono::milliseconds kClientPatience{20'000};
+constexpr std::chrono::milliseconds kClientTimeout{20'000};
 constexpr int kWriterWakeIntervalMs = 100;
 
 // Holds any single answer, so that only streams wait for a client, and few old events for one that is slow.
@@ -42,7 +42,7 @@ class Exchange : public httplib::Stream {
   Exchange(FileDescriptor connection, std::string request, std::stop_token stop)
       : connection_(std::move(connection)), request_(std::move(request)), stop_(std::move(stop)) {
     SetOption(socket(), IPPROTO_TCP, TCP_NODELAY, 1);
-    SetOption(socket(), IPPROTO_TCP, TCP_USER_TIMEOUT, kClientPatience.count());
+    SetOption(socket(), IPPROTO_TCP, TCP_USER_TIMEOUT, kClientTimeout.count());
     SetOption(socket(), SOL_SOCKET, SO_SNDBUF, kSendBufferBytes);
   }
 
@@ -61,7 +61,7 @@ class Exchange : public httplib::Stream {
   }
 
   ssize_t write(const char* bytes, std::size_t size) override {
-    const auto deadline = std::chrono::steady_clock::now() + kClientPatience;
+    const auto deadline = std::chrono::steady_clock::now() + kClientTimeout;
     do {
       const ssize_t count = send(socket(), bytes, size, MSG_NOSIGNAL);
       if (count >= 0 || errno != EAGAIN) return count;

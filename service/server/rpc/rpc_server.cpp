@@ -14,10 +14,10 @@
 #include "grpc/health/v1/health.pb.h"
 #include "service/client/keep_grpc.h"
 #include "service/client/tls.h"
+#include "service/server/camera_session.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/listen_address.h"
 #include "service/server/rpc/services.h"
-#include "service/server/station.h"
 
 namespace gnomon {
 namespace {
@@ -50,12 +50,12 @@ int ReceiveLimit(const PushSource* push) {
 
 /// gRPC compares a message with the limit only once it has received and unpacked all of it. So it unpacks
 /// nothing, and cancels calls when its buffers outgrow what the clients that we allow can need.
-void LimitResources(const Station& station, int receive_limit, grpc::ServerBuilder& builder) {
+void LimitResources(const CameraSession& session, int receive_limit, grpc::ServerBuilder& builder) {
   builder.SetMaxReceiveMessageSize(receive_limit);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
-  const SubscriberLimits& limits = station.limits();
-  const std::int64_t frame_bytes = kFrameBytesPerPixel * station.rig().size.area();
+  const SubscriberLimits& limits = session.limits();
+  const std::int64_t frame_bytes = kFrameBytesPerPixel * session.rig().size.area();
   const std::int64_t bytes =
       kSpareBufferBytes + 2 * std::int64_t{receive_limit} +
       kBufferBytesPerClient * (limits.estimate_subscribers + limits.frame_subscribers) +
@@ -118,8 +118,8 @@ void CheckRpcOptions(const RpcOptions& options) {
   }
 }
 
-RpcServer::RpcServer(Station& station, PushSource* push, const RpcOptions& options)
-    : services_(MakeServices(station, push, options)) {
+RpcServer::RpcServer(CameraSession& session, PushSource* push, const RpcOptions& options)
+    : services_(MakeServices(session, push, options)) {
   KeepGrpcRunning();
   const bool listens = !options.address.empty();
   if (listens) {
@@ -136,7 +136,7 @@ RpcServer::RpcServer(Station& station, PushSource* push, const RpcOptions& optio
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, kFastestClientPingMs);
-  LimitResources(station, ReceiveLimit(push), builder);
+  LimitResources(session, ReceiveLimit(push), builder);
   for (const auto& service : services_) builder.RegisterService(service.get());
   server_ = builder.BuildAndStart();
   if (!server_) Fail("cannot serve gRPC on {}", options.address);

@@ -15,16 +15,16 @@ class Service;
 namespace gnomon {
 
 class PushSource;
-class Station;
+class CameraSession;
 
 /// Throws if the address is malformed, would be open to the network without TLS, or the TLS files are unfit.
 void CheckRpcOptions(const RpcOptions& options);
 
-/// Serves a station over gRPC, with the standard health and reflection services.
+/// Serves a session over gRPC, with the standard health and reflection services.
 class RpcServer {
  public:
-  /// `push` is null unless it is the station's source. Throws with the cause if it cannot listen.
-  RpcServer(Station& station, PushSource* push, const RpcOptions& options);
+  /// `push` is null unless it is the session's source. Throws with the cause if it cannot listen.
+  RpcServer(CameraSession& session, PushSource* push, const RpcOptions& options);
   ~RpcServer();
 
   /// With the port that it got.

@@ -6,10 +6,10 @@
 #include <atomic>
 
 #include "gnomon/v1/service.grpc.pb.h"
+#include "service/server/camera_session.h"
 #include "service/server/estimate_message.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/streams.h"
-#include "service/server/station.h"
 
 namespace gnomon {
 namespace {
@@ -48,22 +48,22 @@ using LightBase =
 
 class LightCalls final : public LightBase {
  public:
-  explicit LightCalls(Station& station) : station_(station) {}
+  explicit LightCalls(CameraSession& session) : session_(session) {}
 
   grpc::ServerUnaryReactor* GetEstimate(grpc::CallbackServerContext* context, const Empty* /*request*/,
                                         v1::Estimate* reply) override {
-    *reply = station_.estimates().Latest()->message();
+    *reply = session_.estimates().Latest()->message();
     return Answered(*context);
   }
 
   RawWriteReactor* SubscribeEstimates(grpc::CallbackServerContext* /*context*/,
                                       const grpc::ByteBuffer* request) override {
-    return StartEstimateStream(station_.estimates(), *request);
+    return StartEstimateStream(session_.estimates(), *request);
   }
 
   grpc::ServerUnaryReactor* GetStatus(grpc::CallbackServerContext* context, const Empty* /*request*/,
                                       v1::DaemonStatus* reply) override {
-    *reply = station_.Status();
+    *reply = session_.Status();
     return Answered(*context);
   }
 
@@ -74,39 +74,39 @@ class LightCalls final : public LightBase {
     return reactor;
   }
 
-  Station& station_;
+  CameraSession& session_;
 };
 
 class FrameCalls final
     : public v1::FrameService::WithRawCallbackMethod_SubscribeFrames<v1::FrameService::Service> {
  public:
-  FrameCalls(Station& station, Guard guard) : station_(station), guard_(std::move(guard)) {}
+  FrameCalls(CameraSession& session, Guard guard) : session_(session), guard_(std::move(guard)) {}
 
   RawBidiReactor* SubscribeFrames(grpc::CallbackServerContext* context) override {
-    return StartFrameStream(station_.frames(), guard_.Check(*context));
+    return StartFrameStream(session_.frames(), guard_.Check(*context));
   }
 
   grpc::Status Inspect(grpc::ServerContext* context, const Empty* /*request*/,
                        v1::Inspection* reply) override {
     if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
-    std::optional<v1::Inspection> inspection = station_.Inspect();
+    std::optional<v1::Inspection> inspection = session_.Inspect();
     if (!inspection) return {grpc::FAILED_PRECONDITION, "there is no frame yet"};
     *reply = std::move(*inspection);
     return grpc::Status::OK;
   }
 
  private:
-  Station& station_;
+  CameraSession& session_;
   Guard guard_;
 };
 
 class ControlCalls final : public v1::ControlService::Service {
  public:
-  ControlCalls(Station& station, Guard guard) : station_(station), guard_(std::move(guard)) {}
+  ControlCalls(CameraSession& session, Guard guard) : session_(session), guard_(std::move(guard)) {}
 
   grpc::Status Hold(grpc::ServerContext* context, const Empty* /*request*/, Empty* /*reply*/) override {
     if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
-    if (!station_.Hold()) return {grpc::FAILED_PRECONDITION, "there is no light to hold yet"};
+    if (!session_.Hold()) return {grpc::FAILED_PRECONDITION, "there is no light to hold yet"};
     return grpc::Status::OK;
   }
 
@@ -119,18 +119,18 @@ class ControlCalls final : public v1::ControlService::Service {
       return {grpc::INVALID_ARGUMENT,
               "the fade is outside 0.." + std::to_string(kLongestFade.count()) + " s"};
     }
-    station_.Release(FromMessage(fade));
+    session_.Release(FromMessage(fade));
     return grpc::Status::OK;
   }
 
   grpc::Status Reset(grpc::ServerContext* context, const Empty* /*request*/, Empty* /*reply*/) override {
     if (grpc::Status permission = guard_.Check(*context); !permission.ok()) return permission;
-    station_.Reset();
+    session_.Reset();
     return grpc::Status::OK;
   }
 
  private:
-  Station& station_;
+  CameraSession& session_;
   Guard guard_;
 };
 
@@ -162,14 +162,14 @@ class PushCalls final : public v1::PushService::Service {
 
 }  // namespace
 
-std::vector<std::unique_ptr<grpc::Service>> MakeServices(Station& station, PushSource* push,
+std::vector<std::unique_ptr<grpc::Service>> MakeServices(CameraSession& session, PushSource* push,
                                                          const RpcOptions& options) {
   const ClientRights& rights = options.rights;
   std::vector<std::unique_ptr<grpc::Service>> services;
-  services.push_back(std::make_unique<LightCalls>(station));
-  services.push_back(std::make_unique<FrameCalls>(station, Guard(options, rights.frames, "clients.frames")));
+  services.push_back(std::make_unique<LightCalls>(session));
+  services.push_back(std::make_unique<FrameCalls>(session, Guard(options, rights.frames, "clients.frames")));
   services.push_back(
-      std::make_unique<ControlCalls>(station, Guard(options, rights.control, "clients.control")));
+      std::make_unique<ControlCalls>(session, Guard(options, rights.control, "clients.control")));
   services.push_back(std::make_unique<PushCalls>(push, Guard(options, rights.push, "clients.push")));
   return services;
 }

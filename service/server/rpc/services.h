@@ -12,10 +12,10 @@ class Service;
 namespace gnomon {
 
 class PushSource;
-class Station;
+class CameraSession;
 
-/// The services of gnomon/v1/service.proto. `push` is null unless it is the station's source.
-std::vector<std::unique_ptr<grpc::Service>> MakeServices(Station& station, PushSource* push,
+/// The services of gnomon/v1/service.proto. `push` is null unless it is the session's source.
+std::vector<std::unique_ptr<grpc::Service>> MakeServices(CameraSession& session, PushSource* push,
                                                          const RpcOptions& options);
 
 }  // namespace gnomon

@@ -12,7 +12,7 @@ namespace gnomon {
 namespace {
 
 Reading AwaitReading(FrameSource& source, const std::function<bool(const Reading&)>& is_awaited) {
-  const auto deadline = std::chrono::steady_clock::now() + kTestPatience;
+  const auto deadline = std::chrono::steady_clock::now() + kTestTimeout;
   std::string latest = "a frame";
   while (std::chrono::steady_clock::now() < deadline) {
     Reading reading = source.Read({});

@@ -8,9 +8,9 @@
 namespace gnomon {
 
 /// How long a test waits for what should take a moment. Only a failure lasts that long.
-inline constexpr std::chrono::seconds kTestPatience{120};
+inline constexpr std::chrono::seconds kTestTimeout{120};
 
-/// Asks until the answer is yes. False if kTestPatience runs out first.
+/// Asks until the answer is yes. False if kTestTimeout runs out first.
 bool Eventually(const std::function<bool()>& condition);
 
 /// A new, empty folder that is removed with all that it holds.

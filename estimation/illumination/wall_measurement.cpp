@@ -1,4 +1,4 @@
-#include "estimation/illumination/wall_witness.h"
+#include "estimation/illumination/wall_measurement.h"
 
 namespace gnomon {
 namespace {
@@ -24,20 +24,21 @@ constexpr float kRelearningS = 2 * 3600;
 
 }  // namespace
 
-WallWitness::WallWitness(const Grid& grid) : grid_(grid) {
+WallMeasurement::WallMeasurement(const Grid& grid) : grid_(grid) {
   for (int row = 1; row < grid.cells().height; row += kCellsBetweenWalls) {
     for (int column = 1; column < grid.cells().width; column += kCellsBetweenWalls)
       walls_.push_back({{column, row}});
   }
 }
 
-void WallWitness::Forget() {
+void WallMeasurement::Forget() {
   for (Wall& wall : walls_) wall = {wall.cell};
   correction_.setOnes();
 }
 
-void WallWitness::Observe(const Background& background, const Surfaces& surfaces, const SunAndSky& light,
-                          const Eigen::Vector3f& sun_in_ground, const Rgb& ground_radiance, float step_s) {
+void WallMeasurement::Observe(const Background& background, const Surfaces& surfaces, const SunAndSky& light,
+                              const Eigen::Vector3f& sun_in_ground, const Rgb& ground_radiance,
+                              float step_s) {
   testimonies_.clear();
   for (Wall& wall : walls_) {
     const Surface& surface = surfaces(wall.cell);

@@ -1,4 +1,4 @@
-#include "render/window/desk.h"
+#include "render/window/viewer_state.h"
 
 #include <spdlog/spdlog.h>
 
@@ -50,29 +50,29 @@ std::filesystem::path UnusedName(std::string_view stem, std::string_view extensi
 
 }  // namespace
 
-void Desk::Turn(float degrees) {
+void ViewerState::Turn(float degrees) {
   placement().turn_deg = static_cast<float>(TurnBetween(placement().turn_deg + degrees, 0));
 }
 
-void Desk::Enlarge(float factor) {
+void ViewerState::Enlarge(float factor) {
   placement().scale = std::clamp(placement().scale * factor, kLeastScale, kMostScale);
 }
 
-SkyAngles Desk::sun() const {
+SkyAngles ViewerState::sun() const {
   return sun_preview.value_or(take ? AnglesOf(take->shot.light.sun_in_world) : SkyAngles());
 }
 
-void Desk::MoveSun(double azimuth_deg, double elevation_deg) {
+void ViewerState::MoveSun(double azimuth_deg, double elevation_deg) {
   sun_preview = {WrapAzimuth(sun().azimuth_deg + azimuth_deg),
                  std::clamp(sun().elevation_deg + elevation_deg, 1.0, 90.0)};
 }
 
-float Desk::hour() const {
+float ViewerState::hour() const {
   const auto time = PlaceAndTimeOf(take).solar_time;
   return hour_.value_or(Hours(time - std::chrono::floor<std::chrono::days>(time)).count());
 }
 
-void Desk::SetHour(float hour) {
+void ViewerState::SetHour(float hour) {
   const PlaceAndTime site = PlaceAndTimeOf(take);
   hour_ = std::clamp(hour, 0.0F, 24.0F);
   const auto utc =
@@ -81,12 +81,12 @@ void Desk::SetHour(float hour) {
                             std::chrono::time_point_cast<std::chrono::nanoseconds>(utc));
 }
 
-void Desk::EndPreview() {
+void ViewerState::EndPreview() {
   sun_preview.reset();
   hour_.reset();
 }
 
-Shot Desk::Previewed(Shot shot) const {
+Shot ViewerState::Previewed(Shot shot) const {
   if (!sun_preview) return shot;
   if (!shot.light.HasSun())
     shot.light.irradiance.sun = Rgb::Constant(kPreviewSunOverSky * shot.light.irradiance.sky.mean());
@@ -95,7 +95,7 @@ Shot Desk::Previewed(Shot shot) const {
   return shot;
 }
 
-void Desk::ToggleSpot() {
+void ViewerState::ToggleSpot() {
   std::optional<SpotLight>& spot = staged.scene.spot;
   std::swap(spot, other_spot_);
   if (spot || other_spot_ || !take) return;
@@ -112,7 +112,7 @@ void Desk::ToggleSpot() {
       spot->irradiance.mean();
 }
 
-void Desk::Save(const std::filesystem::path& file, const std::function<void()>& write) {
+void ViewerState::Save(const std::filesystem::path& file, const std::function<void()>& write) {
   try {
     write();
     notice = "saved " + file.string();
@@ -123,12 +123,12 @@ void Desk::Save(const std::filesystem::path& file, const std::function<void()>& 
   }
 }
 
-void Desk::SaveScene() {
+void ViewerState::SaveScene() {
   if (scene_file_.empty()) scene_file_ = UnusedName("scene", ".yaml");
   Save(scene_file_, [&] { WriteSceneFile(scene_file_, staged.scene); });
 }
 
-void Desk::SaveStill(const cv::Mat3b& picture) {
+void ViewerState::SaveStill(const cv::Mat3b& picture) {
   const std::filesystem::path file = UnusedName("still", ".png");
   if (!picture.empty()) Save(file, [&] { WritePicture(file, picture); });
 }

@@ -1,4 +1,4 @@
-#include "service/server/station.h"
+#include "service/server/camera_session.h"
 
 #include <gmock/gmock.h>
 #include <sched.h>
@@ -31,7 +31,7 @@ class ScriptedSource : public FrameSource {
   std::function<Reading()> next_;
 };
 
-/// A station that has saved the demo scene, and is started again with nobody walking.
+/// A session that has saved the demo scene, and is started again with nobody walking.
 class Restart : public ::testing::Test {
  protected:
   struct Spell {
@@ -54,10 +54,10 @@ class Restart : public ::testing::Test {
       if (--spells.front().frames == 0) spells.pop_front();
       return frame;
     };
-    Station station(std::make_unique<ScriptedSource>(demo_.rig(), next), {.scene_file = file_});
-    station.Run({});
-    station.SaveScene();
-    return station.Status().estimate();
+    CameraSession session(std::make_unique<ScriptedSource>(demo_.rig(), next), {.scene_file = file_});
+    session.Run({});
+    session.SaveScene();
+    return session.Status().estimate();
   }
 
   /// The empty square, `later` than the scene was saved.
@@ -119,7 +119,7 @@ void KeepToProcessor(int rank) {
   sched_setaffinity(0, sizeof(processors), &processors);
 }
 
-TEST(Station, APipelineThatNeverRestsStillLetsTheOperatorIn) {
+TEST(CameraSession, APipelineThatNeverRestsStillLetsTheOperatorIn) {
   DemoSource demo(SmallDemo());
   const Frame frame = demo.Next();
   std::atomic<int> frames = 0;
@@ -127,11 +127,11 @@ TEST(Station, APipelineThatNeverRestsStillLetsTheOperatorIn) {
     ++frames;
     return frame;
   };
-  Station station(std::make_unique<ScriptedSource>(demo.rig(), next), {});
+  CameraSession session(std::make_unique<ScriptedSource>(demo.rig(), next), {});
   // On one processor the scheduler would hand over the lock by itself.
   const std::jthread running([&](const std::stop_token& stop) {
     KeepToProcessor(0);
-    station.Run(stop);
+    session.Run(stop);
   });
   std::vector<int> frames_waited(15);
   std::thread([&] {
@@ -140,7 +140,7 @@ TEST(Station, APipelineThatNeverRestsStillLetsTheOperatorIn) {
       const int seen = frames;
       ASSERT_TRUE(Eventually([&] { return frames > seen; }));
       waited = -frames;
-      station.Hold();
+      session.Hold();
       waited += frames;
     }
   }).join();
@@ -150,14 +150,14 @@ TEST(Station, APipelineThatNeverRestsStillLetsTheOperatorIn) {
 }
 
 // OpenCV numbers each thread that calls it, and never frees what it keeps for one.
-TEST(Station, KeepsOpenCvOffTheShortLivedThreadsOfItsCallers) {
+TEST(CameraSession, KeepsOpenCvOffTheShortLivedThreadsOfItsCallers) {
   DemoSource demo(SmallDemo());
   v1::PushedFrame pushed = ToPushedFrame(demo.Next());
   pushed.mutable_picture()->set_format(v1::Image::RGB8);
   auto owned = std::make_unique<PushSource>(demo.rig());
   PushSource& source = *owned;
-  Station station(std::move(owned), {});
-  const std::jthread running([&](const std::stop_token& stop) { station.Run(stop); });
+  CameraSession session(std::move(owned), {});
+  const std::jthread running([&](const std::stop_token& stop) { session.Run(stop); });
   const auto next_thread_number = [] {
     int number = 0;
     std::thread([&] { number = cv::utils::getThreadID(); }).join();
@@ -169,9 +169,9 @@ TEST(Station, KeepsOpenCvOffTheShortLivedThreadsOfItsCallers) {
   for (int caller = 0; caller < kCallers; ++caller) {
     std::thread([&] {
       source.Push(pushed);
-      EXPECT_TRUE(Eventually([&] { return station.Status().frames() > caller; }));
-      EXPECT_TRUE(station.Inspect());
-      station.Reset();
+      EXPECT_TRUE(Eventually([&] { return session.Status().frames() > caller; }));
+      EXPECT_TRUE(session.Inspect());
+      session.Reset();
     }).join();
   }
   EXPECT_LT(next_thread_number() - first, kCallers);

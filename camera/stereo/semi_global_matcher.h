@@ -7,9 +7,9 @@ namespace gnomon::stereo {
 
 /// Finds each node's disparity in whole pixels. It compares census signatures, which hold only which
 /// neighbours are brighter, so that neither exposure nor a passing shadow changes them.
-class WholeMatcher {
+class SemiGlobalMatcher {
  public:
-  explicit WholeMatcher(const Grid& grid);
+  explicit SemiGlobalMatcher(const Grid& grid);
 
   /// kUnmatched where the right eye cannot see the node. The result has a margin of two unmatched nodes, and
   /// lasts until the next call.

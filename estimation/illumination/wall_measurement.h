@@ -1,14 +1,14 @@
 #pragma once
 
-#include "estimation/illumination/ambience.h"
+#include "estimation/illumination/ambient_terms.h"
 
 namespace gnomon {
 
 /// Tells a change of the whole ground's albedo, by rain or snow, from a change of the light. To the ground
 /// alone they look the same, but sunlit walls keep their albedo.
-class WallWitness {
+class WallMeasurement {
  public:
-  explicit WallWitness(const Grid& grid);
+  explicit WallMeasurement(const Grid& grid);
 
   /// `light` is the tracker's, and `step_s` on the calendar. Call it only under a clear sun, well up.
   void Observe(const Background& background, const Surfaces& surfaces, const SunAndSky& light,

@@ -1,4 +1,4 @@
-#include "estimation/illumination/light_meter.h"
+#include "estimation/illumination/illumination_filter.h"
 
 #include <utility>
 
@@ -16,8 +16,8 @@ constexpr float kSettlingReviewS = 0.3F;
 constexpr float kReviewS = 2.5F;
 constexpr float kMostReviewShare = 0.34F;
 /// Long enough for a puddle to dry; short while albedos from a low sun are being replaced.
-constexpr float kOddPatienceS = 3 * 3600;
-constexpr float kOutdatedOddPatienceS = 60;
+constexpr float kOddTimeoutS = 3 * 3600;
+constexpr float kOutdatedOddTimeoutS = 60;
 constexpr float kScaleIntervalS = 0.45F;
 
 constexpr float kShadowlessUntilOvercastS = 0.45F;
@@ -38,7 +38,7 @@ constexpr float kSunMovedOnCosine = 0.9994F;  ///< Two degrees.
 
 }  // namespace
 
-LightMeter::LightMeter(const Rig& rig, const Grid& grid, const Surfaces& surfaces)
+IlluminationFilter::IlluminationFilter(const Rig& rig, const Grid& grid, const Surfaces& surfaces)
     : surfaces_(surfaces),
       still_ambience_(grid, surfaces, dome_),
       sampler_(still_ambience_, dome_),
@@ -46,35 +46,36 @@ LightMeter::LightMeter(const Rig& rig, const Grid& grid, const Surfaces& surface
       tracker_(grid, albedos_, surfaces),
       scale_(rig, grid, surfaces, albedos_) {}
 
-Rgb LightMeter::SkyShare() const {
+Rgb IlluminationFilter::SkyShare() const {
   return (tracker_.light().sky_share * votes_.correction()).max(1e-3F).min(1);
 }
 
-bool LightMeter::IsSettling() const { return known_for_s_ < kSettlingS; }
+bool IlluminationFilter::IsSettling() const { return known_for_s_ < kSettlingS; }
 
-bool LightMeter::SawShadowLately() const { return age_s_ && *age_s_ < kWaitForCasterS; }
+bool IlluminationFilter::SawShadowLately() const { return age_s_ && *age_s_ < kWaitForCasterS; }
 
-bool LightMeter::IsSteady() const { return steady_light_s_ > kSteadyLightS; }
+bool IlluminationFilter::IsSteady() const { return steady_light_s_ > kSteadyLightS; }
 
-GroundLight LightMeter::Light() const {
+GroundLight IlluminationFilter::Light() const {
   return {scale_.InCameraUnits(TrackedIrradiance()), overcast_ ? Rgb::Ones() : SkyShare()};
 }
 
-ShadowTint LightMeter::Tint() const {
+ShadowTint IlluminationFilter::Tint() const {
   return dimming_log_ && !overcast_ ? ShadowTint((SkyShare().log() + *dimming_log_).min(-0.05F))
                                     : ShadowTint();
 }
 
-float LightMeter::Doubt() const {
+float IlluminationFilter::Uncertainty() const {
   // The tracker holds the sky's share for minutes if it has shade to go by, else only until the next cloud.
   const float holds_s = tracker_.SeesShade() ? 1800 : 60;
   const float unmeasured =
-      overcast_ ? 0.03F : votes_.Doubt() + 0.15F * BlendFactor(ToFloat(age_s_.value_or(holds_s)), holds_s);
-  return unmeasured + scale_.Doubt();
+      overcast_ ? 0.03F
+                : votes_.Uncertainty() + 0.15F * BlendFactor(ToFloat(age_s_.value_or(holds_s)), holds_s);
+  return unmeasured + scale_.Uncertainty();
 }
 
-void LightMeter::Track(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain,
-                       const TimeStep& step) {
+void IlluminationFilter::Track(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain,
+                               const TimeStep& step) {
   calendar_s_ += step.calendar_s;
   if (age_s_) *age_s_ += step.elapsed_s;
   steady_light_s_ = std::abs(gain[1] - 1) > kMostSteadyChange ? 0 : steady_light_s_ + step.elapsed_s;
@@ -83,7 +84,7 @@ void LightMeter::Track(const Difference& difference, const cv::Mat1b& mover_dist
   tracker_.Follow(difference, mover_distance, gain, step.elapsed_s);
 }
 
-void LightMeter::NoteShadowLook(std::span<const ShadowSample> samples, float step_s) {
+void IlluminationFilter::NoteShadowLook(std::span<const ShadowSample> samples, float step_s) {
   const auto median_of = [&](const auto& value_of) {
     Rgb median;
     for (int channel = 0; channel < 3; ++channel) {
@@ -102,7 +103,7 @@ void LightMeter::NoteShadowLook(std::span<const ShadowSample> samples, float ste
   typical_lit_ = typical_lit_.value_or(lit) * (1 - blend) + lit * blend;
 }
 
-bool LightMeter::Doubts(std::span<const ShadowSample> samples, float step_s) {
+bool IlluminationFilter::Doubts(std::span<const ShadowSample> samples, float step_s) {
   if (IsSettling()) return false;
   values_.clear();
   for (const ShadowSample& sample : samples) values_.push_back(sample.SkyShare(shape().Shares())[1]);
@@ -113,7 +114,7 @@ bool LightMeter::Doubts(std::span<const ShadowSample> samples, float step_s) {
          surprised_s_ < (tracker_.SeesShade() ? kSurprisedUntilBelievedS : kSurprisedUntilBelievedS / 3);
 }
 
-void LightMeter::Vote(const Difference& difference, const LightScene& scene, const TimeStep& step) {
+void IlluminationFilter::Vote(const Difference& difference, const LightScene& scene, const TimeStep& step) {
   const int count = IsSettling() ? kMostSamplesPerFrame
                                  : std::clamp(Nearest(kSamplesPerSecond * step.elapsed_s),
                                               kFewestSamplesPerFrame, kMostSamplesPerFrame);
@@ -135,7 +136,7 @@ void LightMeter::Vote(const Difference& difference, const LightScene& scene, con
   NoteShadowLook(samples, step.elapsed_s);
 }
 
-void LightMeter::JudgeWeather(const LightScene& scene, const TimeStep& step) {
+void IlluminationFilter::JudgeWeather(const LightScene& scene, const TimeStep& step) {
   if (scene.evidence == ShadowEvidence::kAbsent) shadowless_s_ += step.elapsed_s;
   if (scene.evidence == ShadowEvidence::kPresent) shadowless_s_ = 0;
   const bool shadowless =
@@ -157,12 +158,12 @@ void LightMeter::JudgeWeather(const LightScene& scene, const TimeStep& step) {
   overcast_ = SkyShare().minCoeff() > (overcast_ ? kSunnyShare : kOvercastShare);
 }
 
-void LightMeter::ReviewAlbedos(const Difference& difference, const LightScene& scene, float share) {
+void IlluminationFilter::ReviewAlbedos(const Difference& difference, const LightScene& scene, float share) {
   const GroundLight light = Light();
   const Eigen::Vector3f sun = scene.sun_in_ground.value_or(Eigen::Vector3f::Zero());
   if (has_light_ && SkyShare().mean() < kClearShare) sun_when_shade_showed_ = sun;
-  const auto ambience = [&](cv::Point cell) -> std::optional<Ambience> {
-    if (!scene.view || !difference.background.has_depth()) return Ambience();
+  const auto ambience = [&](cv::Point cell) -> std::optional<AmbientTerms> {
+    if (!scene.view || !difference.background.has_depth()) return AmbientTerms();
     return still_ambience_.At(cell, *scene.view, difference.background, light, GroundRadiance());
   };
   const ReviewBasis basis{
@@ -172,21 +173,21 @@ void LightMeter::ReviewAlbedos(const Difference& difference, const LightScene& s
       .trust_geometry = sun.dot(sun_when_shade_showed_) < kSunMovedOnCosine,
       .afresh = IsSettling(),
       .now_s = calendar_s_,
-      .patience_s = scale_.IsOutdatedBy(scene.sun_elevation_deg) ? kOutdatedOddPatienceS : kOddPatienceS,
+      .timeout_s = scale_.IsOutdatedBy(scene.sun_elevation_deg) ? kOutdatedOddTimeoutS : kOddTimeoutS,
       .ambience = [&](cv::Point cell) { return IsSettling() ? std::nullopt : ambience(cell); }};
   albedos_.Review(difference.background, surfaces_, basis, share);
 }
 
-void LightMeter::FollowSkyInView(const Difference& difference, const View& view) {
-  const std::optional<SkyGlimpse> before =
-      std::exchange(glimpse_, GlimpseSky(difference, surfaces_, view, dome_));
+void IlluminationFilter::FollowSkyInView(const Difference& difference, const GroundCamera& view) {
+  const std::optional<SkyObservation> before =
+      std::exchange(glimpse_, ObserveSky(difference, surfaces_, view, dome_));
   if (!before || !glimpse_ || overcast_) return;
   const Eigen::Matrix<float, 3, 4> shares = shape().Shares();
   tracker_.AllowForGlow((shares * glimpse_->parts).array().max(1e-3F) /
                         (shares * before->parts).array().max(1e-3F));
 }
 
-void LightMeter::CheckScale(const Difference& difference, const LightScene& scene, float step_s) {
+void IlluminationFilter::CheckScale(const Difference& difference, const LightScene& scene, float step_s) {
   const Rgb share = Light().sky_share;
   scale_.Check(difference, scene,
                {.light = {TrackedIrradiance(), share},
@@ -197,7 +198,8 @@ void LightMeter::CheckScale(const Difference& difference, const LightScene& scen
                step_s);
 }
 
-void LightMeter::Measure(const Difference& difference, const LightScene& scene, const TimeStep& step) {
+void IlluminationFilter::Measure(const Difference& difference, const LightScene& scene,
+                                 const TimeStep& step) {
   if (scene.sun_in_ground && !scene.night) dome_.AimAt(*scene.sun_in_ground);
   const bool had_light = has_light_;
   // The edge of a cloud or of a still shadow darkens ground as a mover does, and only a caster tells which.
@@ -227,8 +229,8 @@ void LightMeter::Measure(const Difference& difference, const LightScene& scene, 
   if (has_light_ && !scene.night) known_for_s_ = std::min(kSettlingS, known_for_s_ + step.elapsed_s);
 }
 
-void LightMeter::Recall(const Difference& difference, const LightScene& scene, const GroundLight& light,
-                        const SkyShape& shape) {
+void IlluminationFilter::Recall(const Difference& difference, const LightScene& scene,
+                                const GroundLight& light, const SkyShape& shape) {
   tracker_.Start(light);
   votes_.Recall(shape);
   has_light_ = true;

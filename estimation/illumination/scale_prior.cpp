@@ -1,4 +1,4 @@
-#include "estimation/illumination/anchor.h"
+#include "estimation/illumination/scale_prior.h"
 
 #include "estimation/numbers.h"
 
@@ -17,14 +17,16 @@ constexpr float kPatchTimeConstantS = 1;
 
 }  // namespace
 
-void Anchor::Set(const Rgb& factor, float sun_deg) {
+void ScalePrior::Set(const Rgb& factor, float sun_deg) {
   factor_ = factor;
   sun_deg_ = std::min(sun_deg, kHighSunDeg);
 }
 
-bool Anchor::IsOutdatedBy(float sun_deg) const { return std::min(sun_deg, kHighSunDeg) > sun_deg_ + 1.5F; }
+bool ScalePrior::IsOutdatedBy(float sun_deg) const {
+  return std::min(sun_deg, kHighSunDeg) > sun_deg_ + 1.5F;
+}
 
-void Anchor::Renew(const Rgb& factor, float sun_deg, float step_s) {
+void ScalePrior::Renew(const Rgb& factor, float sun_deg, float step_s) {
   if (sun_deg < sun_deg_ - kSlowRenewalBandDeg) {
     sun_deg_ -= kForgettingDegPerS * step_s;
     return;
@@ -34,7 +36,7 @@ void Anchor::Renew(const Rgb& factor, float sun_deg, float step_s) {
   sun_deg_ += blend * std::max(0.0F, std::min(sun_deg, kHighSunDeg) - sun_deg_);
 }
 
-void Anchor::Measure(const Rgb& factor, float step_s) {
+void ScalePrior::Measure(const Rgb& factor, float step_s) {
   factor_ *= (factor / factor_).pow(BlendFactor(step_s, kPatchTimeConstantS));
   sun_deg_ = kHighSunDeg;
 }

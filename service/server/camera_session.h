@@ -18,7 +18,7 @@
 
 namespace gnomon {
 
-struct StationOptions {
+struct CameraSessionOptions {
   std::string source_name{};  ///< For the status; without a password.
   bool lockstep = false;      ///< Read a frame only when a subscriber has asked for one.
   std::optional<std::filesystem::path> scene_file{};  ///< Keeps the learned scene over a restart.
@@ -27,9 +27,9 @@ struct StationOptions {
 
 /// One camera at work: its frames go through the pipeline and out to the subscribers. One thread calls Run(),
 /// and any thread the rest: those calls leave OpenCV to the background threads, since gRPC's come and go.
-class Station {
+class CameraSession {
  public:
-  Station(std::unique_ptr<FrameSource> source, StationOptions options);
+  CameraSession(std::unique_ptr<FrameSource> source, CameraSessionOptions options);
 
   /// Until the source ends or `stop` is requested. Throws if the source fails.
   void Run(const std::stop_token& stop);
@@ -65,7 +65,7 @@ class Station {
   void Take(const Outage& outage);
   SharedPublication Publish(Estimate estimate);
 
-  const StationOptions options_;
+  const CameraSessionOptions options_;
   const std::unique_ptr<FrameSource> source_;
   const Rig rig_;
   Statistics statistics_;

@@ -5,15 +5,15 @@
 namespace gnomon {
 
 /// Where the camera stands over its ground: from the rig as far as it says, and else from the scene.
-class Placement {
+class PoseEstimator {
  public:
-  explicit Placement(const Rig& rig);
+  explicit PoseEstimator(const Rig& rig);
 
   /// Fits the ground again. `disparity_px` is empty for a single camera, whose ground is taken as level.
   void Update(const cv::Mat1f& disparity_px);
 
   /// Absent without intrinsics, or while no ground is known.
-  const std::optional<View>& view() const { return view_; }
+  const std::optional<GroundCamera>& view() const { return view_; }
 
   /// All but the heading.
   PartialPose pose() const;
@@ -31,7 +31,7 @@ class Placement {
   std::optional<GroundFinder> finder_;
   std::optional<GroundPlane> fitted_;
   std::optional<GroundPlane> ground_before_knock_;
-  std::optional<View> view_;
+  std::optional<GroundCamera> view_;
 };
 
 }  // namespace gnomon

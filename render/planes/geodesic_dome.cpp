@@ -1,4 +1,4 @@
-#include "render/planes/dome.h"
+#include "render/planes/geodesic_dome.h"
 
 #include <algorithm>
 #include <stdexcept>
@@ -43,7 +43,7 @@ Eigen::Vector3f MiddleOf(const DomeFace& face) { return (face[0] + face[1] + fac
 
 }  // namespace
 
-Dome::Dome(int sky_lights) {
+GeodesicDome::GeodesicDome(int sky_lights) {
   if (std::ranges::count(kDomeLightCounts, sky_lights) == 0) {
     throw std::invalid_argument("a geodesic dome has 40, 160 or 360 lights, not " +
                                 std::to_string(sky_lights));
@@ -64,7 +64,7 @@ Dome::Dome(int sky_lights) {
   }
 }
 
-std::size_t Dome::Nearest(const Eigen::Vector3f& direction) const {
+std::size_t GeodesicDome::Nearest(const Eigen::Vector3f& direction) const {
   const std::size_t first = direction.z() > 0 ? 0 : sky_lights();
   std::size_t nearest = first;
   float best = -1;

@@ -9,7 +9,7 @@ namespace gnomon {
 ///
 /// It is set once, so that it does not flicker and lets a cloud turn the light blue. It is renewed quickly
 /// while the sun climbs above the height at which it was set, and otherwise over days.
-class Anchor {
+class ScalePrior {
  public:
   /// Takes a factor at once. `sun_deg` is the elevation of a clear sun, or 0 without one.
   void Set(const Rgb& factor, float sun_deg);

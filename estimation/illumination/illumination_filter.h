@@ -8,9 +8,9 @@
 namespace gnomon {
 
 /// Turns shadows and the still scene into the light on the ground.
-class LightMeter {
+class IlluminationFilter {
  public:
-  LightMeter(const Rig& rig, const Grid& grid, const Surfaces& surfaces);
+  IlluminationFilter(const Rig& rig, const Grid& grid, const Surfaces& surfaces);
 
   /// Follows the light into a new frame, before its shadows are judged. `gain` is linear.
   void Track(const Difference& difference, const cv::Mat1b& mover_distance, const Rgb& gain,
@@ -33,12 +33,12 @@ class LightMeter {
   Rgb GroundRadiance() const { return scale_.ground_reflectance() * tracker_.light().irradiance; }
   float clipped_share() const { return scale_.clipped_share(); }
   /// Absent if no sky is in view, or without depth to tell it by.
-  const std::optional<SkyGlimpse>& glimpse() const { return glimpse_; }
+  const std::optional<SkyObservation>& glimpse() const { return glimpse_; }
   ShadowTint Tint() const;
   /// Seconds since shadows last voted.
   std::optional<double> age_s() const { return age_s_; }
   /// The relative error to expect.
-  float Doubt() const;
+  float Uncertainty() const;
 
   const AlbedoMap& albedos() const { return albedos_; }
   const LightVotes& votes() const { return votes_; }
@@ -54,12 +54,12 @@ class LightMeter {
   void NoteShadowLook(std::span<const ShadowSample> samples, float step_s);
   void JudgeWeather(const LightScene& scene, const TimeStep& step);
   void ReviewAlbedos(const Difference& difference, const LightScene& scene, float share);
-  void FollowSkyInView(const Difference& difference, const View& view);
+  void FollowSkyInView(const Difference& difference, const GroundCamera& view);
   void CheckScale(const Difference& difference, const LightScene& scene, float step_s);
 
   const Surfaces& surfaces_;
-  Dome dome_;
-  StillAmbience still_ambience_;
+  SkyQuadrature dome_;
+  StillAmbientTerms still_ambience_;
   ShadowSampler sampler_;
   LightVotes votes_;
   AlbedoMap albedos_;
@@ -80,7 +80,7 @@ class LightMeter {
 
   std::optional<Rgb> dimming_log_;  ///< How much darker a mover's shadow is than the sky's share.
   std::optional<Rgb> typical_lit_;
-  std::optional<SkyGlimpse> glimpse_;
+  std::optional<SkyObservation> glimpse_;
   std::vector<float> values_;
 };
 

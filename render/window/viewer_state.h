@@ -6,9 +6,9 @@
 namespace gnomon::render {
 
 /// All that the user can change in the window, and the changes that keys and controls share.
-class Desk {
+class ViewerState {
  public:
-  Desk(const Request& request, StagedScene& staged_scene)
+  ViewerState(const Request& request, StagedScene& staged_scene)
       : staged(staged_scene), composite(request.composite), scene_file_(request.scene_file) {
     if (!composite.lens) other_lens_ = Lens{.sensor_width_mm = request.camera.sensor_width_mm};
   }

@@ -1,4 +1,4 @@
-#include "camera/optics.h"
+#include "camera/rectifier.h"
 
 #include <opencv2/core.hpp>
 
@@ -19,7 +19,7 @@ double DisparityOffset(const Geometry& geometry) {
 
 }  // namespace
 
-Optics::Optics(Geometry geometry) : geometry_(std::move(geometry)) {
+Rectifier::Rectifier(Geometry geometry) : geometry_(std::move(geometry)) {
   if (const std::optional<Rectification>& rectification = geometry_.rectification) {
     if (!rectification->Keeps(rectification->left))
       left_.emplace(rectification->RawPositions(rectification->left));
@@ -32,36 +32,36 @@ Optics::Optics(Geometry geometry) : geometry_(std::move(geometry)) {
   }
 }
 
-cv::Mat3b Optics::DevelopEye(const std::optional<Remapper>& remapper, const RawPicture& picture,
-                             int first_column) const {
+cv::Mat3b Rectifier::RectifyEye(const std::optional<Remapper>& remapper, const RawPicture& picture,
+                                int first_column) const {
   if (remapper) return remapper->Apply(picture, first_column);
   if (picture.pixels.type() == CV_8UC2) return ColorOfYuyv(picture, first_column, rig().size.width);
   if (!geometry_.side_by_side) return picture.pixels;
   return picture.pixels.colRange(first_column, first_column + rig().size.width).clone();
 }
 
-Frame Optics::Develop(const RawPicture& picture) const {
+Frame Rectifier::Rectify(const RawPicture& picture) const {
   const cv::Mat& pixels = picture.pixels;
-  if (pixels.type() == CV_8UC1) return Develop({DecodePicture({pixels.ptr<char>(), pixels.total()})});
+  if (pixels.type() == CV_8UC1) return Rectify({DecodePicture({pixels.ptr<char>(), pixels.total()})});
   if (pixels.size() != geometry_.picture_size) {
     Fail("the picture's size changed from {} to {}", SizeText(geometry_.picture_size),
          SizeText(pixels.size()));
   }
   const int second_half = geometry_.side_by_side ? rig().size.width : 0;
   Frame frame;
-  frame.left = DevelopEye(left_, picture, geometry_.swap_eyes ? second_half : 0);
-  if (rig().baseline_m) frame.right = DevelopEye(right_, picture, geometry_.swap_eyes ? 0 : second_half);
+  frame.left = RectifyEye(left_, picture, geometry_.swap_eyes ? second_half : 0);
+  if (rig().baseline_m) frame.right = RectifyEye(right_, picture, geometry_.swap_eyes ? 0 : second_half);
   return frame;
 }
 
-Frame Optics::DevelopPair(const cv::Mat3b& first, const cv::Mat3b& second) const {
+Frame Rectifier::RectifyPair(const cv::Mat3b& first, const cv::Mat3b& second) const {
   Frame frame;
-  frame.left = DevelopEye(left_, {geometry_.swap_eyes ? second : first}, 0);
-  frame.right = DevelopEye(right_, {geometry_.swap_eyes ? first : second}, 0);
+  frame.left = RectifyEye(left_, {geometry_.swap_eyes ? second : first}, 0);
+  frame.right = RectifyEye(right_, {geometry_.swap_eyes ? first : second}, 0);
   return frame;
 }
 
-Frame Optics::DevelopWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const {
+Frame Rectifier::RectifyWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const {
   Frame frame;
   frame.left = left;
   const double offset = kDisparityUnitsPerPixel * DisparityOffset(geometry_);

@@ -1,4 +1,4 @@
-#include "camera/stereo/whole_matcher.h"
+#include "camera/stereo/semi_global_matcher.h"
 
 #include <algorithm>
 #include <opencv2/calib3d.hpp>
@@ -29,7 +29,7 @@ std::uint8_t JumpPenalty(std::int16_t brightness, std::int16_t other) {
 
 }  // namespace
 
-WholeMatcher::WholeMatcher(const Grid& grid)
+SemiGlobalMatcher::SemiGlobalMatcher(const Grid& grid)
     : grid_(grid),
       paths_(grid.columns(), grid.stride, grid.range),
       left_planes_(kCensusPlanes, grid.picture.width),
@@ -45,7 +45,7 @@ WholeMatcher::WholeMatcher(const Grid& grid)
   right_planes_ = padded.colRange(grid.range, padded.cols);
 }
 
-const cv::Mat1s& WholeMatcher::Match(const Brightness& left, const Brightness& right) {
+const cv::Mat1s& SemiGlobalMatcher::Match(const Brightness& left, const Brightness& right) {
   CensusRow census{.left = {},
                    .right = {},
                    .jump_from_left = jump_from_left_.data(),
@@ -68,7 +68,7 @@ const cv::Mat1s& WholeMatcher::Match(const Brightness& left, const Brightness& r
   return disparities_;
 }
 
-void WholeMatcher::Describe(const Brightness& brightness, int y, cv::Mat1b& planes) const {
+void SemiGlobalMatcher::Describe(const Brightness& brightness, int y, cv::Mat1b& planes) const {
   // A large picture seldom has more detail for each pixel, so its census is spread wider.
   const int spread = std::clamp(grid_.stride / 2, 1, kBrightnessMargin / kCensusRadius);
   std::array<std::ptrdiff_t, size_t{4} * kCensusPlanes> offsets{};
@@ -84,7 +84,7 @@ void WholeMatcher::Describe(const Brightness& brightness, int y, cv::Mat1b& plan
     kernels.compare_four(brightness[y], offsets.data() + 4 * plane, brightness.cols, planes[plane]);
 }
 
-void WholeMatcher::PriceJumps(const Brightness& left, int y) {
+void SemiGlobalMatcher::PriceJumps(const Brightness& left, int y) {
   const std::int16_t* here = left[y];
   const std::int16_t* above = left[std::max(y - grid_.stride, 0)];
   std::uint8_t* from_left = jump_from_left_.data();
@@ -99,7 +99,7 @@ void WholeMatcher::PriceJumps(const Brightness& left, int y) {
   });
 }
 
-void WholeMatcher::KeepUncontested(std::int16_t* disparities) {
+void SemiGlobalMatcher::KeepUncontested(std::int16_t* disparities) {
   // Where two surfaces claim one pixel of the right picture, the worse match is hidden there.
   std::ranges::fill(claims_, 0xFFFF);
   const int nodes = grid_.columns();

@@ -5,9 +5,9 @@
 namespace gnomon::render {
 
 /// Follows rays through the real scene as the camera sees it.
-class Sight {
+class DepthRayMarcher {
  public:
-  Sight(const Shot& shot, const RealScene& scene) : shot_(shot), scene_(scene), ground_(shot) {}
+  DepthRayMarcher(const Shot& shot, const RealScene& scene) : shot_(shot), scene_(scene), ground_(shot) {}
 
   /// How far along a unit direction the ground lies; infinite if the ray never meets it.
   float DistanceToGround(const Eigen::Vector3f& from, const Eigen::Vector3f& direction) const {

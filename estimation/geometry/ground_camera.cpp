@@ -1,4 +1,4 @@
-#include "estimation/geometry/view.h"
+#include "estimation/geometry/ground_camera.h"
 
 #include <Eigen/LU>
 
@@ -19,7 +19,8 @@ GroundPlane LevelGroundUnder(const Pose& pose) {
   return {WorldFromCamera(pose).row(2).transpose(), ToFloat(pose.height_m)};
 }
 
-View::View(const Intrinsics& intrinsics, std::optional<double> baseline_m, const GroundPlane& ground)
+GroundCamera::GroundCamera(const Intrinsics& intrinsics, std::optional<double> baseline_m,
+                           const GroundPlane& ground)
     : ground_(ground),
       focal_px_(ToFloat(intrinsics.fx)),
       depth_disparity_(ToFloat(intrinsics.fx * baseline_m.value_or(0.12))),
@@ -30,7 +31,7 @@ View::View(const Intrinsics& intrinsics, std::optional<double> baseline_m, const
   ray_from_pixel_ = ground_from_camera_ * pixel_from_camera.inverse().cast<float>();
 }
 
-Eigen::Vector3f View::NormalAt(cv::Point2f pixel, float disparity_px, cv::Point2f slope) const {
+Eigen::Vector3f GroundCamera::NormalAt(cv::Point2f pixel, float disparity_px, cv::Point2f slope) const {
   const Eigen::Vector3f plane(slope.x, slope.y, disparity_px - slope.dot(pixel));
   return -(pixel_from_ray_.transpose() * plane).normalized();
 }

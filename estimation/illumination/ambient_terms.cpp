@@ -1,4 +1,4 @@
-#include "estimation/illumination/ambience.h"
+#include "estimation/illumination/ambient_terms.h"
 
 #include <Eigen/Geometry>
 
@@ -23,7 +23,7 @@ constexpr float kUnshadedShare = 0.6F;
 
 }  // namespace
 
-void Dome::AimAt(const Eigen::Vector3f& sun_in_ground) {
+void SkyQuadrature::AimAt(const Eigen::Vector3f& sun_in_ground) {
   if (sun_.dot(sun_in_ground) > kSunMovedCosine) return;
   sun_ = sun_in_ground;
   basis_ = SkyBasis(sun_);
@@ -42,7 +42,7 @@ void Dome::AimAt(const Eigen::Vector3f& sun_in_ground) {
   blocked_.resize(shares_.size());
 }
 
-SkyParts Dome::HiddenBy(std::span<const Cone> cones) {
+SkyParts SkyQuadrature::HiddenBy(std::span<const Cone> cones) {
   MarkDirectionsInCones(directions_[0].data(), directions_[1].data(), directions_[2].data(), cones,
                         blocked_.data(), blocked_.size());
   SkyParts hidden = SkyParts::Zero();
@@ -50,18 +50,19 @@ SkyParts Dome::HiddenBy(std::span<const Cone> cones) {
   return hidden;
 }
 
-StillAmbience::StillAmbience(const Grid& grid, const Surfaces& surfaces, const Dome& dome)
+StillAmbientTerms::StillAmbientTerms(const Grid& grid, const Surfaces& surfaces, const SkyQuadrature& dome)
     : grid_(grid), surfaces_(surfaces), dome_(dome), probes_(grid.CellCount()) {
   for (int i = 0; i < kRaysPerProbe; ++i) rays_.push_back(CosineWeightedDirection(i, kRaysPerProbe));
 }
 
-void StillAmbience::Advance(float step_s) {
+void StillAmbientTerms::Advance(float step_s) {
   now_s_ += step_s;
   probes_left_ = now_s_ < kYoungSceneS ? 3 * kProbesPerFrame : kProbesPerFrame;
 }
 
-std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, const Background& background,
-                                          const GroundLight& light, const Rgb& ground_radiance) {
+std::optional<AmbientTerms> StillAmbientTerms::At(cv::Point cell, const GroundCamera& view,
+                                                  const Background& background, const GroundLight& light,
+                                                  const Rgb& ground_radiance) {
   Probe& probe = probes_[grid_.IndexOf({cell.x / kCellsPerProbe, cell.y / kCellsPerProbe})];
   if (probe.expiry_s > now_s_) return probe.ambience;
   if (probes_left_ == 0) {
@@ -103,7 +104,7 @@ std::optional<Ambience> StillAmbience::At(cv::Point cell, const View& view, cons
   return probe.ambience;
 }
 
-Rgb CasterAmbience::IrradianceFacing(const Eigen::Vector3f& direction) const {
+Rgb CasterAmbientTerms::IrradianceFacing(const Eigen::Vector3f& direction) const {
   // Means over the visible half of a matte ball. The sun's term is close to Lambert's phase function.
   const float upward = 0.5F + direction.z() / 3;
   const float phase = 0.5F + 0.5F * direction.dot(dome_.sun());
@@ -112,8 +113,8 @@ Rgb CasterAmbience::IrradianceFacing(const Eigen::Vector3f& direction) const {
          (1 - sky_share_) * (sunward / std::max(dome_.sun().z(), kLeastSunUp));
 }
 
-void CasterAmbience::Load(const Casters& casters, const View& view, const GroundLight& light,
-                          const Rgb& ground_radiance) {
+void CasterAmbientTerms::Load(const Casters& casters, const GroundCamera& view, const GroundLight& light,
+                              const Rgb& ground_radiance) {
   balls_ = casters.balls;
   sky_share_ = light.sky_share;
   ground_albedo_ = kPi * ground_radiance / light.irradiance;
@@ -124,7 +125,7 @@ void CasterAmbience::Load(const Casters& casters, const View& view, const Ground
   }
 }
 
-CasterAmbience::Effect CasterAmbience::At(const Eigen::Vector3f& point, const Ambience& still) {
+CasterAmbientTerms::Effect CasterAmbientTerms::At(const Eigen::Vector3f& point, const AmbientTerms& still) {
   cones_.clear();
   float clearance_m = std::numeric_limits<float>::infinity();
   Rgb radiosity = Rgb::Zero();

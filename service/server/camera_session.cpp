@@ -1,4 +1,4 @@
-#include "service/server/station.h"
+#include "service/server/camera_session.h"
 
 #include <spdlog/spdlog.h>
 
@@ -14,7 +14,7 @@ constexpr std::chrono::seconds kLongestSaveInterval{600};
 
 }  // namespace
 
-Station::Station(std::unique_ptr<FrameSource> source, StationOptions options)
+CameraSession::CameraSession(std::unique_ptr<FrameSource> source, CameraSessionOptions options)
     : options_(std::move(options)),
       source_(std::move(source)),
       rig_(source_->rig()),
@@ -27,7 +27,7 @@ Station::Station(std::unique_ptr<FrameSource> source, StationOptions options)
   }
 }
 
-void Station::Run(const std::stop_token& stop) {
+void CameraSession::Run(const std::stop_token& stop) {
   while (!stop.stop_requested() && (!options_.lockstep || frames_.WaitForRequest(stop))) {
     Reading reading = source_->Read(stop);
     if (Frame* frame = std::get_if<Frame>(&reading)) {
@@ -40,7 +40,7 @@ void Station::Run(const std::stop_token& stop) {
   }
 }
 
-void Station::Take(Frame& frame) {
+void CameraSession::Take(Frame& frame) {
   const std::lock_guard lock(pipeline_mutex_);
   if (pending_scene_ && pending_scene_->TryToResume(pipeline_, frame)) {
     spdlog::info("resumed the saved scene");
@@ -54,13 +54,13 @@ void Station::Take(Frame& frame) {
   latest_frame_ = frame;
 }
 
-void Station::Take(const Outage& outage) {
+void CameraSession::Take(const Outage& outage) {
   const std::lock_guard lock(pipeline_mutex_);
   statistics_.CountOutage(source_->DroppedFrames());
   Publish(pipeline_.ProcessOutage(outage));
 }
 
-SharedPublication Station::Publish(Estimate estimate) {
+SharedPublication CameraSession::Publish(Estimate estimate) {
   if (store_ && pending_scene_ && pending_scene_->IsRefutedBy(estimate)) {
     store_->SetAside("the camera shows another view");
     pending_scene_.reset();
@@ -72,12 +72,12 @@ SharedPublication Station::Publish(Estimate estimate) {
   return publication;
 }
 
-void Station::End(const Ending& ending) {
+void CameraSession::End(const Ending& ending) {
   estimates_.End(ending);
   frames_.End(ending);
 }
 
-v1::DaemonStatus Station::Status() const {
+v1::DaemonStatus CameraSession::Status() const {
   v1::DaemonStatus status;
   status.set_version(GNOMON_VERSION);
   status.set_source(options_.source_name);
@@ -90,7 +90,7 @@ v1::DaemonStatus Station::Status() const {
   return status;
 }
 
-std::optional<v1::Inspection> Station::Inspect() const {
+std::optional<v1::Inspection> CameraSession::Inspect() const {
   std::unique_lock lock(pipeline_mutex_);
   if (!latest_frame_) return std::nullopt;
   const SharedPublication publication = estimates_.Latest();
@@ -105,20 +105,20 @@ std::optional<v1::Inspection> Station::Inspect() const {
   return message;
 }
 
-bool Station::Hold() {
+bool CameraSession::Hold() {
   const std::lock_guard lock(pipeline_mutex_);
   if (!hold_.Hold()) return false;
   spdlog::info("an operator holds the light");
   return true;
 }
 
-void Station::Release(std::chrono::nanoseconds fade) {
+void CameraSession::Release(std::chrono::nanoseconds fade) {
   const std::lock_guard lock(pipeline_mutex_);
   hold_.Release(fade);
   spdlog::info("an operator releases the light over {:g} s", std::chrono::duration<double>(fade).count());
 }
 
-void Station::Reset() {
+void CameraSession::Reset() {
   const std::lock_guard store_lock(store_mutex_);
   const std::lock_guard lock(pipeline_mutex_);
   BackgroundJob<void>([this] { pipeline_.Reset(); }).Take();
@@ -130,7 +130,7 @@ void Station::Reset() {
   spdlog::info("an operator has reset the scene: learning it anew");
 }
 
-void Station::SaveScene() {
+void CameraSession::SaveScene() {
   if (!store_) return;
   const std::lock_guard store_lock(store_mutex_);
   std::unique_lock lock(pipeline_mutex_);
@@ -143,7 +143,7 @@ void Station::SaveScene() {
   save_due_ = std::chrono::steady_clock::now() + save_interval_;
 }
 
-void Station::SaveSceneIfDue() {
+void CameraSession::SaveSceneIfDue() {
   std::unique_lock lock(store_mutex_);
   const bool is_due = std::chrono::steady_clock::now() >= save_due_;
   lock.unlock();

@@ -22,9 +22,9 @@ GroundPlane LevelGroundUnder(const Pose& pose);
 /// The camera over its ground. The estimator's geometry is all in the ground's frame: z along its normal,
 /// y the way the camera faces, and the origin at the camera's foot. It needs no heading, and a slope only
 /// changes where the sun stands.
-class View {
+class GroundCamera {
  public:
-  View(const Intrinsics& intrinsics, std::optional<double> baseline_m, const GroundPlane& ground);
+  GroundCamera(const Intrinsics& intrinsics, std::optional<double> baseline_m, const GroundPlane& ground);
 
   const GroundPlane& ground() const { return ground_; }
   const Eigen::Matrix3f& ground_from_camera() const { return ground_from_camera_; }

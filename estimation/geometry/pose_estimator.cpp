@@ -1,4 +1,4 @@
-#include "estimation/geometry/placement.h"
+#include "estimation/geometry/pose_estimator.h"
 
 #include "estimation/daylight/light.h"
 
@@ -11,12 +11,12 @@ constexpr double kKnockDeg = 1;
 
 }  // namespace
 
-Placement::Placement(const Rig& rig)
+PoseEstimator::PoseEstimator(const Rig& rig)
     : intrinsics_(rig.intrinsics), baseline_m_(rig.baseline_m), given_(rig.pose) {
   if (rig.intrinsics && rig.baseline_m) finder_.emplace(rig);
 }
 
-void Placement::Update(const cv::Mat1f& disparity_px) {
+void PoseEstimator::Update(const cv::Mat1f& disparity_px) {
   if (!intrinsics_) return;
   if (finder_ && !disparity_px.empty()) {
     if (const std::optional<GroundPlane> found = finder_->Find(disparity_px, fitted_)) fitted_ = found;
@@ -35,7 +35,7 @@ void Placement::Update(const cv::Mat1f& disparity_px) {
   }
 }
 
-PartialPose Placement::pose() const {
+PartialPose PoseEstimator::pose() const {
   PartialPose pose{std::nullopt, given_.pitch_deg, given_.roll_deg, given_.height_m};
   if (!fitted_) return pose;
   const Pose found = PoseOver(*fitted_);
@@ -43,7 +43,7 @@ PartialPose Placement::pose() const {
           pose.height_m.value_or(found.height_m)};
 }
 
-Eigen::Matrix3f Placement::LevelFromGround() const {
+Eigen::Matrix3f PoseEstimator::LevelFromGround() const {
   if (!view_) return Eigen::Matrix3f::Identity();
   const PartialPose known = pose();
   return WorldFromCamera({0, known.pitch_deg.value_or(0), known.roll_deg.value_or(0), 0}) *

@@ -12,7 +12,7 @@ inline constexpr int kDefaultDomeLights = 40;
 inline constexpr std::array kDomeLightCounts = {40, 160, 360};
 
 /// Lights on the faces of a geodesic sphere: first the dome, then its mirror image, which is the ground.
-class Dome {
+class GeodesicDome {
  public:
   struct Light {
     Eigen::Vector3f direction;
@@ -21,7 +21,7 @@ class Dome {
   };
 
   /// `sky_lights` is one of `kDomeLightCounts`.
-  explicit Dome(int sky_lights);
+  explicit GeodesicDome(int sky_lights);
 
   const std::vector<Light>& lights() const { return lights_; }
   std::size_t sky_lights() const { return lights_.size() / 2; }

@@ -11,20 +11,20 @@ namespace gnomon {
 
 /// Turns a source's pictures into those of a frame: decoded, split into eyes and rectified. The frame's index
 /// and time are left to the caller. Several threads may use one at once.
-class Optics {
+class Rectifier {
  public:
-  explicit Optics(Geometry geometry);
+  explicit Rectifier(Geometry geometry);
 
   const Rig& rig() const { return geometry_.rig; }
 
   /// One picture, of one eye or both. Throws if it is damaged or has another size.
-  Frame Develop(const RawPicture& picture) const;
+  Frame Rectify(const RawPicture& picture) const;
 
-  Frame DevelopPair(const cv::Mat3b& first, const cv::Mat3b& second) const;
-  Frame DevelopWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const;
+  Frame RectifyPair(const cv::Mat3b& first, const cv::Mat3b& second) const;
+  Frame RectifyWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const;
 
  private:
-  cv::Mat3b DevelopEye(const std::optional<Remapper>& remapper, const RawPicture& picture,
+  cv::Mat3b RectifyEye(const std::optional<Remapper>& remapper, const RawPicture& picture,
                        int first_column) const;
 
   Geometry geometry_;

@@ -22,13 +22,13 @@ struct GroundLight {
 };
 
 /// What lights a point of the ground besides the sun.
-struct Ambience {
+struct AmbientTerms {
   SkyParts sky_visibility = SkyParts::Ones();  ///< The share of each part's irradiance that arrives.
   Rgb bounce = Rgb::Zero();                    ///< Irradiance from other surfaces, over that of open ground.
 };
 
 /// Directions over the sky, each with its share of every part's irradiance on the ground.
-class Dome {
+class SkyQuadrature {
  public:
   /// Cheap unless the sun has moved.
   void AimAt(const Eigen::Vector3f& sun_in_ground);
@@ -51,26 +51,26 @@ class Dome {
 
 /// Casts rays from the ground into the still scene, where they read its radiance from the picture. Results
 /// are shared by neighbouring cells and kept for a while, so that rays are cast only where voters are.
-class StillAmbience {
+class StillAmbientTerms {
  public:
-  StillAmbience(const Grid& grid, const Surfaces& surfaces, const Dome& dome);
+  StillAmbientTerms(const Grid& grid, const Surfaces& surfaces, const SkyQuadrature& dome);
 
   /// Begins a frame.
   void Advance(float step_s);
 
   /// Nothing if this frame's rays are spent.
-  std::optional<Ambience> At(cv::Point cell, const View& view, const Background& background,
-                             const GroundLight& light, const Rgb& ground_radiance);
+  std::optional<AmbientTerms> At(cv::Point cell, const GroundCamera& view, const Background& background,
+                                 const GroundLight& light, const Rgb& ground_radiance);
 
  private:
   struct Probe {
-    Ambience ambience;
+    AmbientTerms ambience;
     double expiry_s = -1;
   };
 
   Grid grid_;
   const Surfaces& surfaces_;
-  const Dome& dome_;
+  const SkyQuadrature& dome_;
   std::vector<Probe> probes_;
   std::vector<Eigen::Vector3f> rays_;
   double now_s_ = 0;
@@ -78,25 +78,26 @@ class StillAmbience {
 };
 
 /// Works out what the casters take from a point's sky, and what they give back.
-class CasterAmbience {
+class CasterAmbientTerms {
  public:
-  explicit CasterAmbience(Dome& dome) : dome_(dome) {}
+  explicit CasterAmbientTerms(SkyQuadrature& dome) : dome_(dome) {}
 
   /// Begins a frame. `ground_radiance` lights the casters from below.
-  void Load(const Casters& casters, const View& view, const GroundLight& light, const Rgb& ground_radiance);
+  void Load(const Casters& casters, const GroundCamera& view, const GroundLight& light,
+            const Rgb& ground_radiance);
 
   struct Effect {
-    Ambience ambience;
+    AmbientTerms ambience;
     /// How far the sun's ray passes from the nearest ball; negative inside.
     float sun_clearance_m;
   };
-  Effect At(const Eigen::Vector3f& point, const Ambience& still);
+  Effect At(const Eigen::Vector3f& point, const AmbientTerms& still);
 
  private:
   /// Irradiance on the side of a ball that faces a direction, over that of open ground.
   Rgb IrradianceFacing(const Eigen::Vector3f& direction) const;
 
-  Dome& dome_;
+  SkyQuadrature& dome_;
   std::span<const Ball> balls_;
   std::vector<Rgb> albedos_;
   std::vector<Cone> cones_;
