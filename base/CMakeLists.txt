@@ -6,8 +6,8 @@ pkg_check_modules(PICTURE_CODECS REQUIRED IMPORTED_TARGET spng libturbojpeg stb)
 
 # Errors, logs, whole files, ISO 8601 times, hand-written YAML, signals and the thread pool.
 gnomon_library(gnomon_base
-  SOURCES file.cpp log.cpp progress.cpp settings.cpp stop_signal.cpp text.cpp thread_pool.cpp utc_text.cpp
-          yaml_file.cpp
+  SOURCES atomic_file.cpp file.cpp log.cpp progress.cpp settings.cpp stop_signal.cpp text.cpp thread_pool.cpp
+          utc_text.cpp yaml_file.cpp
   PUBLIC fmt::fmt opencv_core
   PRIVATE date::date spdlog::spdlog Threads::Threads yaml-cpp)
 

@@ -45,12 +45,16 @@ std::string ReadTextFile(const std::filesystem::path& file, std::size_t max_byte
 void WriteFile(const std::filesystem::path& file, std::string_view bytes, WriteMode mode) {
   const int mode_flag = mode == WriteMode::kCreate ? O_EXCL : mode == WriteMode::kAppend ? O_APPEND : O_TRUNC;
   const FileDescriptor output(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode_flag, 0666));
-  if (!output) Fail("cannot write {}: {}", file.string(), ErrnoText());
+  if (!output || !WriteAll(output.get(), bytes)) Fail("cannot write {}: {}", file.string(), ErrnoText());
+}
+
+bool WriteAll(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = write(output.get(), bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) Fail("cannot write {}: {}", file.string(), ErrnoText());
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
     if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
   }
+  return true;
 }
 
 }  // namespace gnomon

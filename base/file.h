@@ -23,6 +23,9 @@ enum class WriteMode { kReplace, kCreate, kAppend };
 void WriteFile(const std::filesystem::path& file, std::string_view bytes,
                WriteMode mode = WriteMode::kReplace);
 
+/// False, with `errno` set, unless every byte was written.
+bool WriteAll(int descriptor, std::string_view bytes);
+
 /// The system's sentence for `errno`.
 std::string ErrnoText();
 

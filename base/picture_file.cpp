@@ -1,6 +1,7 @@
 #include "base/picture_file.h"
 
 #include <spng.h>
+#include <stb_image.h>
 #include <turbojpeg.h>
 
 #include <cstdio>
@@ -16,7 +17,6 @@
 namespace gnomon {
 namespace {
 
-constexpr size_t kMaxPictureFileBytes = 512 * kMebibyte;
 constexpr std::string_view kPngSignature = "\x89PNG";
 constexpr std::string_view kJpegSignature = "\xFF\xD8";
 
@@ -30,20 +30,20 @@ void CheckPng(int error) {
 
 class PngDecoder {
  public:
-  explicit PngDecoder(std::string_view bytes) {
+  PngDecoder(std::string_view bytes, const SizeCheck& check_size) {
     constexpr size_t kMaxMetadataBytes = 16 * kMebibyte;
     CheckPng(spng_set_chunk_limits(context_.get(), kMaxMetadataBytes, kMaxMetadataBytes));
     CheckPng(spng_set_png_buffer(context_.get(), bytes.data(), bytes.size()));
     CheckPng(spng_get_ihdr(context_.get(), &header_));
-    CheckPictureSize(header_.width, header_.height);
+    check_size(header_.width, header_.height);
   }
 
   const spng_ihdr& header() const { return header_; }
 
   cv::Mat Decode(spng_format format, int type) {
     cv::Mat picture(static_cast<int>(header_.height), static_cast<int>(header_.width), type);
-    CheckPng(
-        spng_decode_image(context_.get(), picture.data, picture.total() * picture.elemSize(), format, 0));
+    CheckPng(spng_decode_image(context_.get(), picture.data, picture.total() * picture.elemSize(), format,
+                               format == SPNG_FMT_RGBA8 ? SPNG_DECODE_TRNS : 0));
     CheckPng(spng_decode_chunks(context_.get()));  // Only this reads the last checksum.
     return picture;
   }
@@ -64,7 +64,7 @@ bool IsOnlyPadded(std::string_view bytes, const char* warning) {
   return bytes.ends_with(extra_bytes <= kMostPaddingBytes ? kZerosAndEnd.substr(4) : kZerosAndEnd);
 }
 
-cv::Mat3b DecodeJpeg(std::string_view bytes) {
+cv::Mat3b DecodeJpeg(std::string_view bytes, const SizeCheck& check_size) {
   const JpegContext context(tjInitDecompress(), &tjDestroy);
   const auto check = [&](int result) {
     const char* complaint = result != 0 ? tjGetErrorStr2(context.get()) : nullptr;
@@ -77,7 +77,7 @@ cv::Mat3b DecodeJpeg(std::string_view bytes) {
   int color_space = 0;
   check(tjDecompressHeader3(context.get(), data, bytes.size(), &width, &height, &subsampling, &color_space));
   if (width == 0) Fail("damaged JPEG: the file is cut short");
-  CheckPictureSize(width, height);
+  check_size(width, height);
   cv::Mat3b picture(height, width);
   check(tjDecompress2(context.get(), data, bytes.size(), picture.data, width, 0, height, TJPF_BGR,
                       TJFLAG_LIMITSCANS));
@@ -122,18 +122,37 @@ std::string PngBytes(const cv::Mat& picture, bool compressed) {
 
 }  // namespace
 
-cv::Mat3b DecodePicture(std::string_view bytes) {
-  if (bytes.starts_with(kJpegSignature)) return DecodeJpeg(bytes);
+cv::Mat3b DecodePicture(std::string_view bytes, const SizeCheck& check_size) {
+  if (bytes.starts_with(kJpegSignature)) return DecodeJpeg(bytes, check_size);
   if (!bytes.starts_with(kPngSignature))
     Fail("{}", bytes.empty() ? "the file is empty" : "not a PNG or JPEG");
   cv::Mat3b picture;
-  cv::cvtColor(PngDecoder(bytes).Decode(SPNG_FMT_RGB8, CV_8UC3), picture, cv::COLOR_RGB2BGR);
+  cv::cvtColor(PngDecoder(bytes, check_size).Decode(SPNG_FMT_RGB8, CV_8UC3), picture, cv::COLOR_RGB2BGR);
   return picture;
 }
 
-DisparityMap DecodeDisparity(std::string_view bytes) {
+cv::Mat4b DecodeTexture(std::string_view bytes, const SizeCheck& check_size) {
+  if (bytes.starts_with(kPngSignature)) return PngDecoder(bytes, check_size).Decode(SPNG_FMT_RGBA8, CV_8UC4);
+  cv::Mat4b rgba;
+  if (bytes.starts_with(kJpegSignature)) {
+    cv::cvtColor(DecodeJpeg(bytes, check_size), rgba, cv::COLOR_BGR2RGBA);
+    return rgba;
+  }
+  const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+  const auto length = static_cast<int>(bytes.size());
+  cv::Size size;
+  if (stbi_info_from_memory(data, length, &size.width, &size.height, nullptr) == 0)
+    Fail("{}", stbi_failure_reason());
+  check_size(size.width, size.height);
+  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
+      stbi_load_from_memory(data, length, &size.width, &size.height, nullptr, 4), &stbi_image_free);
+  if (!pixels) Fail("{}", stbi_failure_reason());
+  return cv::Mat(size, CV_8UC4, pixels.get()).clone();
+}
+
+cv::Mat1w DecodeDisparity(std::string_view bytes) {
   if (!bytes.starts_with(kPngSignature)) Fail("not a PNG; disparity must be a 16-bit grey PNG");
-  PngDecoder decoder(bytes);
+  PngDecoder decoder(bytes, CheckPictureSize);
   const spng_ihdr& header = decoder.header();
   const bool is_grey = header.color_type == SPNG_COLOR_TYPE_GRAYSCALE;
   if (!is_grey || header.bit_depth != 16) {
@@ -148,7 +167,7 @@ cv::Mat3b ReadPicture(const std::filesystem::path& file) {
   return At(file.string(), [&] { return DecodePicture(bytes); });
 }
 
-DisparityMap ReadDisparity(const std::filesystem::path& file) {
+cv::Mat1w ReadDisparity(const std::filesystem::path& file) {
   const std::string bytes = ReadFile(file, kMaxPictureFileBytes);
   return At(file.string(), [&] { return DecodeDisparity(bytes); });
 }

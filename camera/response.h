@@ -11,6 +11,8 @@ struct Response {
   Curve curve = Curve::kSrgb;
   float gamma = 1;  ///< For kGamma: linear = encoded ^ gamma, so 1 is a linear camera.
 
+  static Response Gamma(float gamma) { return {Curve::kGamma, gamma}; }
+
   float Decode(float encoded) const;
   float Encode(float linear) const;
 

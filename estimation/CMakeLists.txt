@@ -1,5 +1,8 @@
 add_subdirectory(daylight)
 
+# What the compositor shares; geometry/ray_marching.h goes with it.
+gnomon_library(gnomon_depth_maps SOURCES geometry/hole_filling.cpp PUBLIC Eigen3::Eigen opencv_core)
+
 gnomon_library(gnomon_estimation_kernels SOURCES kernels.cpp PRIVATE hwy::hwy)
 target_compile_options(gnomon_estimation_kernels PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
 

@@ -12,8 +12,8 @@ gnomon_library(gnomon_models
           model/normals.cpp model/plain_obj.cpp model/topology.cpp
           planes/basis_images.cpp planes/cache.cpp planes/geodesic_dome.cpp planes/irradiance_map.cpp planes/layout.cpp
           planes/parts.cpp planes/prepared_model.cpp planes/weights.cpp
-  PUBLIC gnomon_daylight opencv_core
-  PRIVATE assimp::assimp embree gnomon_base PkgConfig::qhull PkgConfig::stb spdlog::spdlog)
+  PUBLIC gnomon_camera_types gnomon_daylight
+  PRIVATE assimp::assimp embree gnomon_pictures PkgConfig::qhull spdlog::spdlog)
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*.glsl)
 set(shader_text ${CMAKE_CURRENT_BINARY_DIR}/shader_text.cpp)
@@ -31,8 +31,8 @@ gnomon_library(gnomon_compositor
           passes/actor.cpp passes/basis_sum.cpp passes/composition.cpp passes/depth_of_field.cpp
           passes/glass.cpp passes/real_layer.cpp passes/sun_shadows.cpp passes/tiles.cpp passes/virtual_layer.cpp
           real/outlines.cpp real/real_scene.cpp real/real_shadows.cpp real/surroundings.cpp
-  PUBLIC gnomon_models PkgConfig::epoxy opencv_imgproc
-  PRIVATE gnomon_base PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
+  PUBLIC gnomon_depth_maps gnomon_models PkgConfig::epoxy opencv_imgproc
+  PRIVATE gnomon_pictures PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
 add_dependencies(gnomon_compositor gnomon_shaders)
 
 find_package(glfw3 REQUIRED)

@@ -4,6 +4,8 @@
 #include <memory>
 #include <opencv2/core/mat.hpp>
 
+#include "camera/frame.h"
+#include "camera/response.h"
 #include "estimation/daylight/sky.h"
 #include "render/view.h"
 
@@ -23,23 +25,11 @@ struct Daylight {
   bool HasSun() const { return sun_in_world.z() > 0 && irradiance.sun.maxCoeff() > 0; }
 };
 
-/// The value of `Shot::gamma` that stands for the sRGB curve.
-inline constexpr float kSrgb = 0;
-
-/// In one pixel of disparity.
-inline constexpr float kDisparityUnits = 256;
-
-/// Linear light from a pixel value, both 0..1.
-inline float Linear(float encoded, float gamma) {
-  if (gamma != kSrgb) return std::pow(encoded, gamma);
-  return encoded <= 0.04045F ? encoded / 12.92F : std::pow((encoded + 0.055F) / 1.055F, 2.4F);
-}
-
 /// One real picture and what is known about it. Each map is empty, or of the view's size.
 struct Shot {
   View view;
-  cv::Mat3b picture;    ///< Blue, green, red. Empty to show `light.panorama` instead.
-  float gamma = kSrgb;  ///< Linear light is the pixel value to this power.
+  cv::Mat3b picture;  ///< Blue, green, red. Empty to show `light.panorama` instead.
+  Response response;  ///< Of the picture.
 
   float baseline_m = 0;                     ///< Depth is fx * baseline / disparity.
   cv::Mat_<std::uint16_t> disparity;        ///< In 1/256 pixel, 0 for none.

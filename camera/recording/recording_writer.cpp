@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "base/atomic_file.h"
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/picture_file.h"
@@ -186,9 +187,8 @@ void RecordingWriter::Save(const EncodedFrame& frame) {
 
 void RecordingWriter::SavePicture(const char* subfolder, const std::string& bytes) const {
   if (saved_frames_ == 0) MakeFolder(folder_ / subfolder);
-  WriteFile(folder_ / kPartialPictureName, bytes);
-  std::filesystem::rename(folder_ / kPartialPictureName,
-                          folder_ / subfolder / fmt::format("{:06}.png", saved_frames_));
+  WriteFileAtomically(folder_ / subfolder / fmt::format("{:06}.png", saved_frames_), bytes,
+                      {.sync = false, .draft = folder_ / kPartialPictureName});
 }
 
 }  // namespace gnomon

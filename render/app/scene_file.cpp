@@ -1,9 +1,7 @@
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 #include <yaml-cpp/emitter.h>
 
-#include "base/descriptor.h"
+#include "base/atomic_file.h"
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/settings.h"
@@ -107,22 +105,7 @@ void WriteSceneFile(const std::filesystem::path& file, const Scene& scene) {
                         ListText(scene.spot->position), ListText(scene.spot->target), scene.spot->cone_deg,
                         ListText(scene.spot->irradiance));
   }
-  const std::filesystem::path target = std::filesystem::weakly_canonical(file);  // A link stays a link.
-  const std::string unfinished = fmt::format("{}.{}.unfinished", target.string(), getpid());
-  try {
-    WriteFile(unfinished, text);
-    ReadSceneFile(unfinished);
-    if (std::filesystem::exists(target))
-      std::filesystem::permissions(unfinished, std::filesystem::status(target).permissions());
-    // Else a power cut soon after could leave neither the old scene nor the new.
-    if (fsync(FileDescriptor(open(unfinished.c_str(), O_RDONLY | O_CLOEXEC)).get()) != 0) {
-      Fail("cannot write {}: {}", file.string(), ErrnoText());
-    }
-    std::filesystem::rename(unfinished, target);
-  } catch (const std::runtime_error&) {
-    unlink(unfinished.c_str());
-    throw;
-  }
+  WriteFileAtomically(file, text, {.check = ReadSceneFile});
 }
 
 }  // namespace gnomon::render

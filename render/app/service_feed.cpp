@@ -87,7 +87,8 @@ class ServiceFeed : public Feed {
 
     Take take{.index = estimate.frame(), .shot = {}, .pixels = frame};
     take.shot.picture = MapOf<cv::Vec3b>(frame->picture());
-    take.shot.gamma = rig.response().curve() == v1::Response::GAMMA ? rig.response().gamma() : kSrgb;
+    if (rig.response().curve() == v1::Response::GAMMA)
+      take.shot.response = Response::Gamma(rig.response().gamma());
     take.fps = rig.fps() > 0 ? rig.fps() : MeasureRate(estimate);
     if (rig.has_site()) take.latitude_and_longitude.emplace(rig.site().latitude(), rig.site().longitude());
     if (estimate.has_time()) {

@@ -72,7 +72,7 @@ class SkyCamera : public Relay {
   std::optional<Take> Next(std::chrono::milliseconds timeout) override {
     const std::optional<Take> picture = inner->Next(timeout);
     if (!picture) return std::nullopt;
-    cv::Mat3f radiance = RadianceOf(picture->shot.picture, picture->shot.gamma);
+    cv::Mat3f radiance = RadianceOf(picture->shot.picture, picture->shot.response);
     const double shrink = std::min(1.0, static_cast<double>(kSkyCameraRows) / radiance.rows);
     cv::resize(radiance, radiance, {}, shrink, shrink, cv::INTER_AREA);
     Take take = TakeOf(radiance, options_);

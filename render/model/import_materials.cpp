@@ -3,17 +3,21 @@
 #include <assimp/GltfMaterial.h>
 #include <assimp/scene.h>
 #include <spdlog/spdlog.h>
-#include <stb_image.h>
 
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <opencv2/core.hpp>
 
+#include "base/picture_file.h"
 #include "render/model/load_model.h"
 
 namespace gnomon::render {
 namespace {
+
+/// Refuses the model, where a texture that cannot be read is only left out.
+struct OverLimit : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// Decodes each of a model's textures once.
 class TextureReader {
@@ -41,12 +45,12 @@ class TextureReader {
 
   void Admit(const std::string& name, cv::Size size) {
     if (std::max(size.width, size.height) > kMaxTextureSide) {
-      throw std::runtime_error(fmt::format("its texture {} is {} x {}, over the limit of {} a side", name,
-                                           size.width, size.height, kMaxTextureSide));
+      throw OverLimit(fmt::format("its texture {} is {} x {}, over the limit of {} a side", name, size.width,
+                                  size.height, kMaxTextureSide));
     }
     pixels_ += static_cast<std::size_t>(size.area());
     if (pixels_ > kMaxModelTexturePixels) {
-      throw std::runtime_error(
+      throw OverLimit(
           fmt::format("its textures are over the limit of {} pixels in all", kMaxModelTexturePixels));
     }
   }
@@ -60,25 +64,20 @@ class TextureReader {
       cv::mixChannels(cv::Mat(size, CV_8UC4, embedded->pcData), rgba, {0, 2, 1, 1, 2, 0, 3, 3});
       return rgba;
     }
-    const std::string file = Locate(name).string();
-    const auto* bytes = embedded != nullptr ? reinterpret_cast<const stbi_uc*>(embedded->pcData) : nullptr;
-    const int length = embedded != nullptr ? static_cast<int>(embedded->mWidth) : 0;
-    cv::Size size;
-    int channels = 0;
-    std::unique_ptr<stbi_uc, void (*)(void*)> pixels(nullptr, stbi_image_free);
-    if ((bytes != nullptr ? stbi_info_from_memory(bytes, length, &size.width, &size.height, &channels)
-                          : stbi_info(file.c_str(), &size.width, &size.height, &channels)) != 0) {
-      Admit(name, size);
-      pixels.reset(bytes != nullptr
-                       ? stbi_load_from_memory(bytes, length, &size.width, &size.height, &channels, 4)
-                       : stbi_load(file.c_str(), &size.width, &size.height, &channels, 4));
-    }
-    if (!pixels) {
+    try {
+      const std::string bytes =
+          embedded != nullptr ? std::string(reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth)
+                              : ReadFile(Locate(name), kMaxPictureFileBytes);
+      return DecodeTexture(bytes, [&](std::int64_t width, std::int64_t height) {
+        Admit(name, {static_cast<int>(width), static_cast<int>(height)});
+      });
+    } catch (const OverLimit&) {
+      throw;
+    } catch (const std::runtime_error& error) {
       spdlog::warn("{}: cannot read the texture {} ({}); drawing without it", model_file_.string(), name,
-                   stbi_failure_reason());
+                   error.what());
       return {};
     }
-    return cv::Mat(size, CV_8UC4, pixels.get()).clone();
   }
 
   const aiScene& scene_;

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <span>
 
+#include "camera/response.h"
 #include "render/model/import_materials.h"
 #include "render/model/import_scene.h"
 #include "render/model/normals.h"
-#include "render/shot.h"
 
 namespace gnomon::render {
 namespace {
@@ -59,7 +59,7 @@ void CollectInstances(const aiScene& scene, const aiNode& node, const Eigen::Aff
 }
 
 /// In the mesh's own frame.
-Vertex ReadVertex(const aiMesh& mesh, unsigned i, float colour_gamma) {
+Vertex ReadVertex(const aiMesh& mesh, unsigned i, const Response& encoding) {
   Vertex vertex;
   vertex.position = Eigen::Vector3f(&mesh.mVertices[i].x);
   vertex.normal = mesh.HasNormals() ? Eigen::Vector3f(&mesh.mNormals[i].x) : Eigen::Vector3f::Zero();
@@ -67,18 +67,18 @@ Vertex ReadVertex(const aiMesh& mesh, unsigned i, float colour_gamma) {
   if (!vertex.uv.allFinite()) vertex.uv.setZero();
   for (unsigned c = 0; c < 4 && mesh.HasVertexColors(0); ++c) {
     const float value = std::fmin(std::fmax(mesh.mColors[0][i][c], 0.0F), 1.0F);
-    vertex.colour[c] = c < 3 ? Linear(value, colour_gamma) : value;
+    vertex.colour[c] = c < 3 ? encoding.Decode(value) : value;
   }
   return vertex;
 }
 
 /// Adds to the last batch, if that has the same material.
-void AppendMesh(const MeshInstance& instance, float colour_gamma, Model& model) {
+void AppendMesh(const MeshInstance& instance, const Response& encoding, Model& model) {
   const aiMesh& mesh = *instance.mesh;
   const Eigen::Matrix3d world_from_normal = instance.world_from_mesh.linear().inverse().transpose();
   const auto base = static_cast<std::uint32_t>(model.vertices.size());
   for (unsigned i = 0; i < mesh.mNumVertices; ++i) {
-    Vertex& vertex = model.vertices.emplace_back(ReadVertex(mesh, i, colour_gamma));
+    Vertex& vertex = model.vertices.emplace_back(ReadVertex(mesh, i, encoding));
     vertex.position = (instance.world_from_mesh * vertex.position.cast<double>()).cast<float>();
     vertex.normal = (world_from_normal * vertex.normal.cast<double>()).normalized().cast<float>();
     if (!vertex.position.allFinite()) throw std::runtime_error("a vertex is not a finite number");
@@ -115,7 +115,7 @@ Model ReadModel(const std::filesystem::path& file, const ModelOptions& options) 
   for (const MeshInstance& instance : instances) {
     const aiMesh* mesh = instance.mesh;
     // Only glTF stores linear vertex colours, and multiplies them by a colour that the author chose.
-    AppendMesh(instance, is_gltf ? 1 : kSrgb, model);
+    AppendMesh(instance, is_gltf ? Response::Gamma(1) : Response(), model);
     if (!is_gltf && mesh->HasVertexColors(0)) model.materials[mesh->mMaterialIndex].colour = Rgb::Ones();
   }
   if (model.triangles.empty()) throw std::runtime_error("none of its faces has an area");

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "render/shot.h"
+#include "camera/response.h"
 
 namespace gnomon::render {
 
@@ -14,7 +14,7 @@ Eigen::Array4f Material::ColourAt(const Eigen::Vector2f& uv, const Eigen::Array4
     };
     const cv::Vec4f texel =
         colour_texture(wrapped(uv.y(), colour_texture.rows), wrapped(uv.x(), colour_texture.cols));
-    for (int c = 0; c < 3; ++c) result[c] *= Linear(texel[c] / 255, kSrgb);
+    for (int c = 0; c < 3; ++c) result[c] *= Response().Decode(texel[c] / 255);
     result[3] *= texel[3] / 255;
   }
   if (alpha != Alpha::kBlended) result[3] = alpha == Alpha::kOpaque || result[3] >= alpha_cutoff ? 1 : 0;

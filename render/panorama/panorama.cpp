@@ -95,9 +95,9 @@ Daylight LightOf(const std::shared_ptr<const Panorama>& panorama) {
           .panorama = panorama};
 }
 
-cv::Mat3f RadianceOf(const cv::Mat3b& picture, float gamma) {
+cv::Mat3f RadianceOf(const cv::Mat3b& picture, const Response& response) {
   cv::Mat1f table(1, 256);
-  for (int i = 0; i < table.cols; ++i) table(i) = Linear(static_cast<float>(i) / 255, gamma);
+  for (int i = 0; i < table.cols; ++i) table(i) = response.Decode(static_cast<float>(i) / 255);
   cv::Mat3f radiance;
   cv::LUT(picture, table, radiance);
   cv::cvtColor(radiance, radiance, cv::COLOR_BGR2RGB);

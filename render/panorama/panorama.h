@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "camera/response.h"
 #include "render/shot.h"
 #include "render/sphere_map.h"
 
@@ -39,7 +40,7 @@ cv::Mat3f ReadRadiance(const std::filesystem::path& file);
 bool IsRadianceFile(const std::filesystem::path& file);
 
 /// Linear red, green and blue from blue, green and red bytes.
-cv::Mat3f RadianceOf(const cv::Mat3b& picture, float gamma);
+cv::Mat3f RadianceOf(const cv::Mat3b& picture, const Response& response);
 
 /// A picture twice as wide as high is a sphere map already. Any other is an upward fisheye picture: an
 /// equidistant 180° circle that touches the nearer two edges, with north at the top and east on the left. It

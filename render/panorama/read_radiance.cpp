@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "base/picture_file.h"
 #include "base/text.h"
 #include "render/panorama/panorama.h"
 
@@ -66,27 +67,26 @@ struct StbInput {
   static int AtEnd(void* self) { return static_cast<StbInput*>(self)->stream.eof() ? 1 : 0; }
 };
 
-cv::Mat3f ReadWithStb(const std::filesystem::path& file) {
+cv::Mat3f ReadHdr(const std::filesystem::path& file) {
   cv::Size size;
   int channels = 0;
   if (stbi_info(file.c_str(), &size.width, &size.height, &channels) == 0)
     throw std::runtime_error(stbi_failure_reason());
   CheckPanoramaSize(size.width, size.height);
-  std::unique_ptr<void, void (*)(void*)> pixels(nullptr, stbi_image_free);
-  const bool is_linear = stbi_is_hdr(file.c_str()) != 0;
-  if (is_linear) {
-    StbInput input{std::ifstream(file, std::ios::binary)};
-    const stbi_io_callbacks callbacks{StbInput::Read, StbInput::Skip, StbInput::AtEnd};
-    pixels.reset(stbi_loadf_from_callbacks(&callbacks, &input, &size.width, &size.height, &channels, 3));
-    if (input.ran_out) throw std::runtime_error("the file is cut short");
-  } else {
-    pixels.reset(stbi_load(file.c_str(), &size.width, &size.height, &channels, 3));
-  }
+  StbInput input{std::ifstream(file, std::ios::binary)};
+  const stbi_io_callbacks callbacks{StbInput::Read, StbInput::Skip, StbInput::AtEnd};
+  const std::unique_ptr<void, void (*)(void*)> pixels(
+      stbi_loadf_from_callbacks(&callbacks, &input, &size.width, &size.height, &channels, 3),
+      stbi_image_free);
+  if (input.ran_out) throw std::runtime_error("the file is cut short");
   if (!pixels) throw std::runtime_error(stbi_failure_reason());
-  if (is_linear) return cv::Mat(size, CV_32FC3, pixels.get()).clone();
-  cv::Mat3b picture = cv::Mat(size, CV_8UC3, pixels.get());
-  for (cv::Vec3b& pixel : picture) std::swap(pixel[0], pixel[2]);
-  return RadianceOf(picture, kSrgb);
+  return cv::Mat(size, CV_32FC3, pixels.get()).clone();
+}
+
+cv::Mat3f ReadAnyFormat(const std::filesystem::path& file) {
+  if (ExtensionOf(file) == ".exr") return ReadExr(file);
+  if (stbi_is_hdr(file.c_str()) != 0) return ReadHdr(file);
+  return RadianceOf(DecodePicture(ReadFile(file, kMaxPictureFileBytes), CheckPanoramaSize), Response());
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ bool IsRadianceFile(const std::filesystem::path& file) {
 cv::Mat3f ReadRadiance(const std::filesystem::path& file) {
   try {
     if (!std::ifstream(file)) throw std::runtime_error(std::strerror(errno));
-    cv::Mat3f radiance = ExtensionOf(file) == ".exr" ? ReadExr(file) : ReadWithStb(file);
+    cv::Mat3f radiance = ReadAnyFormat(file);
     for (cv::Vec3f& pixel : radiance) {
       if (!RgbOf(pixel).allFinite())
         throw std::runtime_error("it holds an infinite value or NaN, as when a sun overflows half floats");

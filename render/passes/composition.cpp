@@ -41,13 +41,13 @@ cv::Mat3b Composition::Draw(gl::Device& device, const Shot& shot, const RealLaye
                             cv::Mat1b* coverage) {
   device.Begin({.colours = {&composite_}, .size = shot.view.size, .area = area_});
   const std::string defines =
-      (shot.picture.empty() ? "BACKDROP" : real.Defines()) + (shot.gamma == kSrgb ? " SRGB" : "");
+      (shot.picture.empty() ? "BACKDROP" : real.Defines()) + (shot.response == Response() ? " SRGB" : "");
   gl::Program& program = device.UseOnPixels("compose.frag", defines);
   real.SetShadows(program, shot);
   program.Set("background", *background_)
       .Set("layer", layer)
       .Set("layer_share", with_models ? 1.0F : 0.0F)
-      .Set("gamma", shot.gamma);
+      .Set("gamma", shot.response.gamma);
   device.Fill(parts);
   const cv::Mat4b pixels = gl::Device::Read(area_);
 

@@ -6,9 +6,12 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <deque>
 #include <fstream>
 #include <map>
 #include <span>
+
+#include "base/atomic_file.h"
 
 namespace gnomon::render {
 namespace {
@@ -100,32 +103,27 @@ bool ReadCache(const fs::path& file, PreparedModel& prepared) {
 }
 
 void WriteCache(const fs::path& file, const PreparedModel& prepared) {
-  const fs::path unfinished =
-      fs::path(file).replace_extension(fmt::format("{}{}", getpid(), kCacheExtension));
+  std::deque<std::uint64_t> numbers;  // A deque, since `pieces` points into it.
+  std::vector<std::string_view> pieces;
+  const auto add_number = [&](std::uint64_t number) {
+    pieces.emplace_back(reinterpret_cast<const char*>(&numbers.emplace_back(number)), sizeof number);
+  };
+  const std::vector atlas_size = {prepared.atlas.width, prepared.atlas.rows_a_side, prepared.atlas.sides};
+  std::uint64_t hash = 0;
+  ForEachArray(prepared.mesh, prepared.atlas, prepared.basis, atlas_size, [&](const auto& values) {
+    add_number(values.size());
+    pieces.emplace_back(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(values[0]));
+    hash = Mix(hash, values);
+  });
+  add_number(hash);
   try {
     fs::create_directories(file.parent_path());
-    std::ofstream out(unfinished, std::ios::binary);
-    const auto write_number = [&](std::uint64_t number) {
-      out.write(reinterpret_cast<const char*>(&number), sizeof number);
-    };
-    const std::vector atlas_size = {prepared.atlas.width, prepared.atlas.rows_a_side, prepared.atlas.sides};
-    std::uint64_t hash = 0;
-    ForEachArray(prepared.mesh, prepared.atlas, prepared.basis, atlas_size, [&](const auto& values) {
-      write_number(values.size());
-      out.write(reinterpret_cast<const char*>(values.data()),
-                static_cast<std::streamsize>(values.size() * sizeof(values[0])));
-      hash = Mix(hash, values);
-    });
-    write_number(hash);
-    out.close();
-    if (!out) throw std::system_error(errno, std::generic_category());
-    fs::rename(unfinished, file);
+    // With the cache's extension, a draft that a crash leaves behind is dropped in its turn.
+    const fs::path draft = fs::path(file).replace_extension(fmt::format("{}{}", getpid(), kCacheExtension));
+    WriteFileAtomically(file, pieces, {.sync = false, .draft = draft});
     DropOldest(file.parent_path());
-  } catch (const std::system_error& error) {
-    spdlog::warn("cannot keep the prepared model in {}: {}", file.parent_path().string(),
-                 error.code().message());
-    std::error_code ignored;
-    fs::remove(unfinished, ignored);
+  } catch (const std::runtime_error& error) {
+    spdlog::warn("cannot keep the prepared model in {}: {}", file.parent_path().string(), error.what());
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "estimation/geometry/ray_marching.h"
 #include "render/real/real_scene.h"
 
 namespace gnomon::render {
@@ -32,22 +33,13 @@ class DepthRayMarcher {
   /// `thickness(pixel, step)` metres. Steps start at `step` and grow by the factor `growth`.
   std::optional<cv::Point> FirstHit(const Eigen::Vector3f& from, const Eigen::Vector3f& direction,
                                     float length, float step, float growth, const auto& thickness) const {
-    const Eigen::Vector3f start = shot_.view.Homogeneous(from - shot_.view.eye);
-    const Eigen::Vector3f along = shot_.view.Homogeneous(direction);
-    bool was_in_view = false;
-    for (float distance = step / 2; distance < length; distance += step, step *= growth) {
-      const Eigen::Vector3f point = start + distance * along;
-      const std::optional<cv::Point> pixel = shot_.view.PixelAt(point);
-      if (!pixel) {
-        if (was_in_view) break;
-        continue;
-      }
-      was_in_view = true;
-      const float nearness = scene_.things(*pixel);
-      if (nearness * point.z() <= 1 || !IsStanding(*pixel)) continue;
-      if (point.z() - 1 / nearness < thickness(*pixel, step)) return pixel;
-    }
-    return std::nullopt;
+    return MarchRay(
+        {shot_.view.Homogeneous(from - shot_.view.eye), shot_.view.Homogeneous(direction)},
+        {step, growth, length}, [&](const Eigen::Vector3f& point) { return shot_.view.PixelAt(point); },
+        [&](cv::Point pixel) {
+          return IsStanding(pixel) ? 1 / scene_.things(pixel) : std::numeric_limits<float>::infinity();
+        },
+        [&](cv::Point pixel, float /*distance_m*/, float step_m) { return thickness(pixel, step_m); });
   }
 
  private:

@@ -2,48 +2,10 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "estimation/geometry/hole_filling.h"
+
 namespace gnomon::render {
 namespace {
-
-int ColourDistance(const cv::Vec3b& a, const cv::Vec3b& b) {
-  return std::abs(a[0] - b[0]) + std::abs(a[1] - b[1]) + std::abs(a[2] - b[2]);
-}
-
-/// Where in `first`..`end` the colours stop resembling the pixel before them and start on the one after.
-int ColourBoundary(const cv::Vec3b* colours, int first, int end) {
-  int boundary = first;
-  int cost = 0;
-  int least = 0;
-  for (int column = first; column < end; ++column) {
-    cost +=
-        ColourDistance(colours[column], colours[first - 1]) - ColourDistance(colours[column], colours[end]);
-    if (cost < least) {
-      least = cost;
-      boundary = column + 1;
-    }
-  }
-  return boundary;
-}
-
-void FillRun(const cv::Vec3b* colours, int first, int end, int width, float* row) {
-  constexpr int kLongestHolesARow = 12;      // A longer run is the sky, or beyond the camera's range.
-  constexpr float kSameSurfaceShare = 0.1F;  // By which the nearness at the two ends may differ.
-  const bool bridged = end - first <= width / kLongestHolesARow;
-  const float left = first > 0 ? row[first - 1] : end < width ? row[end] : 0;
-  const float right = end < width ? row[end] : left;
-  if (!bridged) {
-    std::fill(row + first, row + end, 0.0F);
-  } else if (std::abs(left - right) <= kSameSurfaceShare * std::max(left, right)) {
-    for (int column = first; column < end; ++column) {
-      row[column] = std::lerp(left, right,
-                              static_cast<float>(column - first + 1) / static_cast<float>(end - first + 1));
-    }
-  } else {
-    const int boundary = ColourBoundary(colours, first, end);
-    std::fill(row + first, row + boundary, left);
-    std::fill(row + boundary, row + end, right);
-  }
-}
 
 /// Snaps the edges that the rows cross. An edge only ever moves into the nearer surface.
 void SnapAlongRows(const cv::Mat3b& picture, cv::Mat1f& things) {
@@ -76,18 +38,6 @@ void SnapAlongRows(const cv::Mat3b& picture, cv::Mat1f& things) {
 }
 
 }  // namespace
-
-void FillHoles(const cv::Mat3b& picture, cv::Mat1f& things) {
-  for (int y = 0; y < things.rows; ++y) {
-    float* row = things[y];
-    float* const stop = row + things.cols;
-    for (float* first = std::find(row, stop, kHole); first != stop; first = std::find(first, stop, kHole)) {
-      float* end = std::find_if(first, stop, [](float value) { return value != kHole; });
-      FillRun(picture[y], static_cast<int>(first - row), static_cast<int>(end - row), things.cols, row);
-      first = end;
-    }
-  }
-}
 
 void SnapOutlines(const cv::Mat3b& picture, const cv::Rect& area, cv::Mat1f& things) {
   if (area.empty()) return;

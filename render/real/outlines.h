@@ -8,17 +8,11 @@
 
 namespace gnomon::render {
 
-/// In a map of nearness, a pixel that was not measured.
-inline constexpr float kHole = -1;
-
 /// Whether two neighbouring pixels lie on different surfaces.
 inline bool IsDepthEdge(float nearness, float other) {
   constexpr float kLeastStepShare = 0.03F;
   return std::abs(nearness - other) > kLeastStepShare * std::max(nearness, other);
 }
-
-/// Closes each hole from its two ends in the row. Where those differ, the picture's colours divide it.
-void FillHoles(const cv::Mat3b& picture, cv::Mat1f& things);
 
 /// Stereo matching fattens what is in front. This moves each depth edge within `area` onto a clearly stronger
 /// edge of the picture nearby.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "estimation/geometry/hole_filling.h"
 #include "render/real/outlines.h"
 
 namespace gnomon::render {
@@ -41,7 +42,7 @@ cv::Mat1f StillThings(const Shot& shot) {
   // Noise is averaged away wherever no edge or hole is near enough to pull the mean aside.
   cv::Mat_<std::uint16_t> mean;
   cv::blur(disparity, mean, {7, 7});
-  const auto flat = static_cast<int>((averaged ? kFlatPx : kPresentNoisePx) * kDisparityUnits);
+  const auto flat = static_cast<int>((averaged ? kFlatPx : kPresentNoisePx) * kDisparityUnitsPerPixel);
   const float per_pixel = NearnessPerPixel(shot);
   const float noise = (averaged ? kStillNoisePx : kPresentNoisePx) * per_pixel;
   const float roughness = kGroundRoughnessM / shot.view.eye.z();
@@ -54,7 +55,7 @@ cv::Mat1f StillThings(const Shot& shot) {
     float* out = things[row];
     for (int column = 0; column < things.cols; ++column) {
       const int smooth = std::abs(in[column] - around[column]) < flat ? around[column] : in[column];
-      const float nearness = static_cast<float>(smooth) * (per_pixel / kDisparityUnits);
+      const float nearness = static_cast<float>(smooth) * (per_pixel / kDisparityUnitsPerPixel);
       const float lift = nearness - ground(column, row);
       // An upright face goes on down to the ground, through the noise's band.
       const bool is_foot = row > 0 && lift > 0 && std::abs(nearness - out[column - things.cols]) < upright;
@@ -69,7 +70,7 @@ cv::Mat1b AllMovers(const Shot& shot) {
   cv::Mat1b movers = shot.movers.empty() ? cv::Mat1b(shot.view.size, 0) : shot.movers.clone();
   if (shot.disparity.empty() || shot.still_disparity.empty()) return movers;
   cv::Mat1b unmasked(movers.size());
-  const auto margin = static_cast<int>(kUnmaskedMoverPx * kDisparityUnits);
+  const auto margin = static_cast<int>(kUnmaskedMoverPx * kDisparityUnitsPerPixel);
   for (int row = 0; row < movers.rows; ++row) {
     const std::uint16_t* present = shot.disparity[row];
     const std::uint16_t* still = shot.still_disparity[row];
@@ -96,7 +97,7 @@ cv::Mat1f MeasuredNearness(const Shot& shot, const cv::Mat1f& things, const cv::
   for (int row = 0; row < box.height; ++row) {
     for (int column = 0; column < box.width; ++column) {
       const cv::Point at = box.tl() + cv::Point(column, row);
-      const float nearness = static_cast<float>(shot.disparity(at)) * per_pixel / kDisparityUnits;
+      const float nearness = static_cast<float>(shot.disparity(at)) * per_pixel / kDisparityUnitsPerPixel;
       const float behind =
           std::max({shot.still_disparity.empty() ? 0 : things(at), ground(at.x, at.y), 0.0F});
       if (mask(row, column) != 0 && nearness > behind + kInFrontPx * per_pixel)
@@ -177,7 +178,9 @@ RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp) {
   RealScene scene{.things = {}, .movers = AllMovers(shot), .has_depth = !shot.disparity.empty()};
   if (scene.has_depth) {
     scene.things = StillThings(shot);
-    FillHoles(shot.picture, scene.things);
+    const auto width = static_cast<std::size_t>(scene.things.cols);
+    for (int row = 0; row < scene.things.rows; ++row)
+      FillHoles({shot.picture[row], width}, {scene.things[row], width});
     SnapOutlines(shot.picture, sharp, scene.things);
   } else {
     scene.things = cv::Mat1f(shot.view.size, 0.0F);

@@ -22,10 +22,7 @@ constexpr float kSkylineTrust = 0.8F;
 /// Reads the picture as linear light.
 class Radiances {
  public:
-  explicit Radiances(const Shot& shot) : picture_(shot.picture) {
-    for (std::size_t i = 0; i < linear_.size(); ++i)
-      linear_[i] = Linear(static_cast<float>(i) / 255, shot.gamma);
-  }
+  explicit Radiances(const Shot& shot) : picture_(shot.picture), linear_(shot.response.DecodingTable()) {}
 
   Rgb At(cv::Point pixel) const {
     const cv::Vec3b& bgr = picture_(pixel);

@@ -53,8 +53,8 @@ void PaintThings(const Shot& shot, const RealScene& scene, std::span<const Keepo
             return !(model.first & splat).empty() && model.second * seen.z() < 1;
           }))
         continue;
-      const auto disparity =
-          cv::saturate_cast<std::uint16_t>(kDisparityUnits * small.view.fx * small.baseline_m / seen.z());
+      const auto disparity = cv::saturate_cast<std::uint16_t>(kDisparityUnitsPerPixel * small.view.fx *
+                                                              small.baseline_m / seen.z());
       for (int i = 0; i < splat.area(); ++i) {
         const cv::Point at = splat.tl() + cv::Point(i % splat.width, i / splat.width);
         if (small.disparity(at) > disparity) continue;
@@ -86,7 +86,7 @@ Shot MiniatureShot(const Shot& shot, const Stage& stage, const View& view) {
   Shot small;
   small.view = view;
   small.picture = cv::Mat3b(view.size, cv::Vec3b::all(60));
-  small.gamma = shot.gamma;
+  small.response = shot.response;
   small.baseline_m = BaselineFor(view);
   small.disparity = cv::Mat_<std::uint16_t>(view.size, 0);
   small.sunlit = cv::Mat1b(view.size, 255);
@@ -105,7 +105,7 @@ Shot MiniatureShot(const Shot& shot, const Stage& stage, const View& view) {
   const GroundNearness ground(small);
   for (auto pixel = small.disparity.begin(); pixel != small.disparity.end(); ++pixel) {
     if (*pixel == 0)
-      *pixel = cv::saturate_cast<std::uint16_t>(kDisparityUnits * view.fx * small.baseline_m *
+      *pixel = cv::saturate_cast<std::uint16_t>(kDisparityUnitsPerPixel * view.fx * small.baseline_m *
                                                 ground(pixel.pos().x, pixel.pos().y));
   }
   return small;

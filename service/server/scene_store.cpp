@@ -1,11 +1,10 @@
 #include "service/server/scene_store.h"
 
-#include <fcntl.h>
 #include <google/protobuf/util/message_differencer.h>
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 #include <zlib.h>
 
+#include "base/atomic_file.h"
 #include "base/fail.h"
 #include "base/file.h"
 #include "saved_scene.pb.h"
@@ -66,17 +65,6 @@ LearnedScene DecodeScene(const Rig& rig, const std::string& bytes) {
   return scene;
 }
 
-/// For its owner alone, since it holds a picture of the site. It is on the disk when this returns.
-void WritePrivateFile(const std::filesystem::path& path, const std::string& bytes) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(descriptor < 0 ? nullptr : fdopen(descriptor, "wb"),
-                                                   &fclose);
-  if (!file || fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || fflush(file.get()) != 0 ||
-      fsync(descriptor) != 0) {
-    Fail("{}", ErrnoText());
-  }
-}
-
 }  // namespace
 
 std::optional<LearnedScene> SceneStore::Load() const {
@@ -90,15 +78,13 @@ std::optional<LearnedScene> SceneStore::Load() const {
 }
 
 void SceneStore::Save(const LearnedScene& scene) const {
-  const std::filesystem::path draft = WithSuffix(file_, ".new");
   try {
     std::filesystem::create_directories(std::filesystem::absolute(file_).parent_path());
-    WritePrivateFile(draft, EncodeScene(rig_, scene));
-    std::filesystem::rename(draft, file_);
+    // Private, since it holds a picture of the site.
+    WriteFileAtomically(file_, EncodeScene(rig_, scene),
+                        {.is_private = true, .draft = WithSuffix(file_, ".new")});
   } catch (const std::exception& error) {
     spdlog::warn("cannot save the scene to {}: {}", file_.string(), error.what());
-    std::error_code ignored;
-    std::filesystem::remove(draft, ignored);
   }
 }
 

@@ -141,7 +141,7 @@ TEST_F(Spot, LightsTheGroundAndModelsAndCastsAShadowVolume) {
 
 TEST_F(Keyer, LayersRecombineToTheCompositeWithinOneLevel) {
   Shot shot = OpenGround({0, -3, 2}, {0, 0, 0.5F}, {.sun = {4, 3, 2}, .sky = {0.3F, 0.5F, 0.9F}});
-  shot.gamma = kSrgb;
+  shot.response = Response();
   cv::randu(shot.picture, 0, 256);
   Stage stage = StageOf(BuiltInPawn());
   stage.models.push_back({Prepare(Box({0.5F, 0, 0}, {1, 0.3F, 1}, Glowing(kRed, 0.3F))), {}});

@@ -100,8 +100,8 @@ TEST_F(Sun, NoModelInViewKeepsEveryByte) {
   Shot shot = OpenGround({0, 0, 2}, {0, 5, 0}, {.sun = Rgb::Constant(3), .sky = Rgb::Constant(1)});
   cv::randu(shot.picture, 0, 256);
   Stage stage = StageOf(BuiltInPawn());
-  for (const float gamma : {kSrgb, 1.0F, 2.4F}) {
-    shot.gamma = gamma;
+  for (const Response& response : {Response(), Response::Gamma(1), Response::Gamma(2.4F)}) {
+    shot.response = response;
     EXPECT_EQ(cv::norm(compositor.Draw(shot, {}), shot.picture, cv::NORM_INF), 0);
     for (const Eigen::Vector2f& at :
          {Eigen::Vector2f(0, -5), Eigen::Vector2f(-9, 3), Eigen::Vector2f(40, 30)}) {

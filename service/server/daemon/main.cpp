@@ -1,3 +1,4 @@
+#include "base/stop_signal.h"
 #include "service/cli/options.h"
 #include "service/server/daemon/daemon.h"
 
