@@ -3,34 +3,65 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/descriptor.h"
 #include "base/fail.h"
 #include "base/file.h"
 
 namespace gnomon {
 
+namespace {
+
+// Renaming would replace a device, or take the file away from under standard output.
+bool IsStream(const struct stat& file) {
+  struct stat output {};
+  return !S_ISREG(file.st_mode) ||
+         (fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev && output.st_ino == file.st_ino);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(std::filesystem::path file, AtomicWriteOptions options)
+    : file_(std::move(file)), options_(std::move(options)) {
+  const mode_t mode = options_.is_private ? 0600 : 0666;
+  struct stat old {};
+  const bool exists = stat(file_.c_str(), &old) == 0;
+  if (exists ? IsStream(old) : options_.grows_if_new) {
+    output_ = FileDescriptor(open(file_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, mode));
+  } else {
+    Require(!exists || access(file_.c_str(), W_OK) == 0);
+    target_ = std::filesystem::weakly_canonical(file_);
+    draft_ = options_.draft.empty() ? fmt::format("{}.{}.unfinished", target_.string(), getpid())
+                                    : options_.draft.string();
+    output_ =
+        FileDescriptor(open(draft_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, mode));
+    // Some file systems have no permissions to pass on.
+    if (output_ && exists && !options_.is_private) fchmod(output_.get(), old.st_mode & ALLPERMS);
+  }
+  Require(static_cast<bool>(output_));
+}
+
+AtomicFile::~AtomicFile() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void AtomicFile::Append(std::string_view bytes) { Require(WriteAll(output_.get(), bytes)); }
+
+void AtomicFile::Commit() {
+  if (draft_.empty()) return;
+  if (options_.check) options_.check(draft_);
+  Require(!options_.sync || fsync(output_.get()) == 0);
+  Require(rename(draft_.c_str(), target_.c_str()) == 0);
+  draft_.clear();
+}
+
+void AtomicFile::Require(bool done) const {
+  if (!done) Fail("cannot write {}: {}", file_.string(), ErrnoText());
+}
+
 void WriteFileAtomically(const std::filesystem::path& file, std::span<const std::string_view> pieces,
                          const AtomicWriteOptions& options) {
-  const auto require = [&](bool done) {
-    if (!done) Fail("cannot write {}: {}", file.string(), ErrnoText());
-  };
-  const std::filesystem::path target = std::filesystem::weakly_canonical(file);
-  const std::string draft = options.draft.empty() ? fmt::format("{}.{}.unfinished", target.string(), getpid())
-                                                  : options.draft.string();
-  const FileDescriptor output(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW,
-                                   options.is_private ? 0600 : 0666));
-  require(static_cast<bool>(output));
-  try {
-    for (const std::string_view piece : pieces) require(WriteAll(output.get(), piece));
-    if (struct stat old{}; !options.is_private && stat(target.c_str(), &old) == 0)
-      require(fchmod(output.get(), old.st_mode & ALLPERMS) == 0);
-    if (options.check) options.check(draft);
-    require(!options.sync || fsync(output.get()) == 0);
-    require(rename(draft.c_str(), target.c_str()) == 0);
-  } catch (...) {
-    unlink(draft.c_str());
-    throw;
-  }
+  AtomicFile output(file, options);
+  for (const std::string_view piece : pieces) output.Append(piece);
+  output.Commit();
 }
 
 }  // namespace gnomon

@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "base/descriptor.h"
+
 namespace gnomon {
 
 struct AtomicWriteOptions {
@@ -16,10 +18,35 @@ struct AtomicWriteOptions {
   std::filesystem::path draft{};
   /// Is given the finished draft, and throws to keep the old file.
   std::function<void(const std::filesystem::path& draft)> check{};
+  /// Where there is no old file to keep, the new one grows under its own name, and stays after a failure.
+  bool grows_if_new = false;
 };
 
-/// Writes the pieces in order, and makes them `file` only once they are whole. A link stays a link. Throws,
-/// with the file's name and the cause, and then leaves nothing behind.
+/// A file that takes its name only once it is whole. A link stays a link, and a pipe or device is written to
+/// directly. Each call throws with the file's name and the cause.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path file, AtomicWriteOptions options = {});
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+
+  /// Without Commit, it leaves the old file and no draft.
+  ~AtomicFile();
+
+  void Append(std::string_view bytes);
+  void Commit();
+
+ private:
+  void Require(bool done) const;
+
+  std::filesystem::path file_;
+  AtomicWriteOptions options_;
+  std::filesystem::path target_;
+  std::filesystem::path draft_;  // Empty while there is none.
+  FileDescriptor output_;
+};
+
+/// Writes the pieces in order, as one AtomicFile.
 void WriteFileAtomically(const std::filesystem::path& file, std::span<const std::string_view> pieces,
                          const AtomicWriteOptions& options = {});
 

@@ -43,9 +43,15 @@ std::string ReadTextFile(const std::filesystem::path& file, std::size_t max_byte
 }
 
 void WriteFile(const std::filesystem::path& file, std::string_view bytes, WriteMode mode) {
-  const int mode_flag = mode == WriteMode::kCreate ? O_EXCL : mode == WriteMode::kAppend ? O_APPEND : O_TRUNC;
+  const int mode_flag = mode == WriteMode::kCreate ? O_EXCL : O_APPEND;
   const FileDescriptor output(open(file.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | mode_flag, 0666));
   if (!output || !WriteAll(output.get(), bytes)) Fail("cannot write {}: {}", file.string(), ErrnoText());
+}
+
+void MakeFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) Fail("cannot make the folder {}: {}", folder.string(), error.message());
 }
 
 bool WriteAll(int descriptor, std::string_view bytes) {

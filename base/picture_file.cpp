@@ -9,6 +9,7 @@
 #include <memory>
 #include <opencv2/imgproc.hpp>
 
+#include "base/atomic_file.h"
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/picture_size.h"
@@ -196,7 +197,10 @@ bool IsPictureName(const std::filesystem::path& file) {
 
 void WritePicture(const std::filesystem::path& file, const cv::Mat& picture) {
   if (!IsPictureName(file)) Fail("{}: a picture's name must end in .png or .jpg", file.string());
-  WriteFile(file, Lowercased(file.extension().string()) == ".png" ? EncodePng(picture) : EncodeJpeg(picture));
+  // Only an old picture is worth waiting for the disk.
+  WriteFileAtomically(
+      file, Lowercased(file.extension().string()) == ".png" ? EncodePng(picture) : EncodeJpeg(picture),
+      {.sync = std::filesystem::exists(file)});
 }
 
 }  // namespace gnomon

@@ -6,9 +6,9 @@
 
 namespace gnomon {
 
-/// The largest picture, both eyes together where they share one. An 8K frame has 33 million pixels.
+/// The largest picture, both eyes together where they share one. A phone's photo has up to 64 million pixels.
 inline constexpr int kMaxPictureSide = 16384;
-inline constexpr std::int64_t kMaxPicturePixels = 40'000'000;
+inline constexpr std::int64_t kMaxPicturePixels = 70'000'000;
 
 /// Throws if a picture of this size is empty or past the limits. Call it before allocating one.
 void CheckPictureSize(std::int64_t width, std::int64_t height);

@@ -21,7 +21,7 @@ gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)
 
 # Every source of frames.
 gnomon_library(gnomon_camera
-  SOURCES open_source.cpp source_name.cpp
+  SOURCES open_source.cpp output_guard.cpp source_name.cpp
           live/controls.cpp live/live_source.cpp live/modes.cpp
           recording/picture_folder.cpp recording/recording_source.cpp recording/recording_writer.cpp
           recording/timeline.cpp

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <opencv2/core/mat.hpp>
+#include <optional>
 
 namespace gnomon {
 
@@ -10,10 +11,21 @@ struct YuvEncoding {
   bool bt709 = false;       ///< Rather than BT.601.
 };
 
+/// What a rig says of the encoding, whatever the source claims.
+struct YuvOverride {
+  std::optional<bool> full_range;
+  std::optional<bool> bt709;
+
+  YuvEncoding Over(YuvEncoding claimed) const {
+    return {full_range.value_or(claimed.full_range), bt709.value_or(claimed.bt709)};
+  }
+};
+
 /// A picture as a camera or a decoder hands it over: not yet split into eyes, rectified or made colour.
 struct RawPicture {
   cv::Mat pixels;  ///< CV_8UC3 for blue, green, red; CV_8UC2 for YUYV; CV_8UC1 for the bytes of a JPEG.
   YuvEncoding yuv = {};
+  double pixel_aspect = 1;  ///< Width over height of a pixel, as it is displayed.
 };
 
 }  // namespace gnomon

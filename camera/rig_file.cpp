@@ -96,6 +96,7 @@ void ReadCalibrationKeys(const Settings& camera, RigFile& result) {
     camera.Refuse("calibration_unit", "and camera.baseline both fix the scale; keep one");
   }
   const std::vector<std::filesystem::path> files = camera.Paths("calibration");
+  result.named_files.insert(result.named_files.end(), files.begin(), files.end());
   result.calibration = ReadValueOf(camera, "calibration", [&] { return ReadCalibration(files); });
   result.metres_per_calibration_unit =
       camera.Number("calibration_unit", 1e-4, 1, "metres: 0.025 for squares of 25 mm");
@@ -111,13 +112,26 @@ CaptureSettings ReadCaptureSettings(const Settings& camera) {
   if (const std::optional<int> format = camera.Choice("pixel_format", {"yuyv", "mjpeg"})) {
     capture.pixel_format = static_cast<PixelFormat>(*format);
   }
-  capture.full_range_yuv = camera.Choice("yuv_range", {"limited", "full"}) == 1;
+  if (const auto range = camera.Choice("yuv_range", {"limited", "full"}))
+    capture.yuv.full_range = *range == 1;
+  if (const auto matrix = camera.Choice("yuv_matrix", {"bt601", "bt709"})) capture.yuv.bt709 = *matrix == 1;
   capture.exposure_ms = camera.Number("exposure", 0.1, 10'000, "milliseconds");
   capture.gain = camera.Integer("gain", 0, 65535);
   capture.automatic_white_balance = Lowercased(camera.Text("white_balance").value_or("")) == "auto";
   if (!capture.automatic_white_balance)
     capture.white_balance_kelvin = camera.Integer("white_balance", 1000, 20'000);
   return capture;
+}
+
+void ReadTrust(const Settings& camera, RigFile& result) {
+  result.trust.verify = camera.Flag("verify_certificate").value_or(true);
+  const std::optional<std::filesystem::path> certificate = camera.Path("certificate");
+  if (!certificate) return;
+  if (!result.trust.verify) camera.Refuse("certificate", "means nothing with verify_certificate: false");
+  const std::string text =
+      ReadValueOf(camera, "certificate", [&] { return ReadFile(*certificate, kMebibyte); });
+  if (text.find("BEGIN CERTIFICATE") == std::string::npos) camera.Refuse("certificate", "is not in PEM form");
+  result.trust.certificate = result.named_files.emplace_back(*certificate);
 }
 
 void ReadCamera(const Settings& file, RigFile& result) {
@@ -139,6 +153,9 @@ void ReadCamera(const Settings& file, RigFile& result) {
                                                   "swap_eyes",
                                                   "pixel_format",
                                                   "yuv_range",
+                                                  "yuv_matrix",
+                                                  "certificate",
+                                                  "verify_certificate",
                                                   "exposure",
                                                   "gain",
                                                   "white_balance"});
@@ -153,6 +170,7 @@ void ReadCamera(const Settings& file, RigFile& result) {
   }
   result.swap_eyes = camera.Flag("swap_eyes");
   result.capture = ReadCaptureSettings(camera);
+  ReadTrust(camera, result);
   result.rig.response = ReadResponse(camera);
   result.rig.fps = camera.Number("fps", kMinFps, kMaxFps);
   if (const std::optional<std::string> start = camera.Text("start_time")) {
@@ -176,10 +194,12 @@ std::optional<ReferencePatch> ReadGreyCard(const Settings& scene) {
   return patch;
 }
 
-void ReadScene(const Settings& file, Rig& rig) {
+void ReadScene(const Settings& file, RigFile& result) {
+  Rig& rig = result.rig;
   const Settings scene = file.Section("scene", {"grey_card", "ignore"});
   rig.reference_patch = ReadGreyCard(scene);
   if (const std::optional<std::filesystem::path> mask = scene.Path("ignore")) {
+    result.named_files.push_back(*mask);
     const cv::Mat3b picture = ReadValueOf(scene, "ignore", [&] { return ReadPicture(*mask); });
     cv::Mat1b grey;
     cv::cvtColor(picture, grey, cv::COLOR_BGR2GRAY);
@@ -205,7 +225,7 @@ RigFile ReadRigFile(const std::filesystem::path& path) {
   ReadSite(file, result.rig);
   ReadCamera(file, result);
   result.rig.pose = ReadPose(file);
-  ReadScene(file, result.rig);
+  ReadScene(file, result);
   return result;
 }
 

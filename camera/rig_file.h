@@ -6,7 +6,9 @@
 
 #include "camera/calibration/calibration.h"
 #include "camera/frame.h"
+#include "camera/raw_picture.h"
 #include "camera/rig.h"
+#include "camera/video/stream_trust.h"
 
 namespace gnomon {
 
@@ -19,7 +21,7 @@ enum class PixelFormat { kYuyv, kMjpeg };
 /// How to drive a camera. Exposure and gain stay as the camera has them unless they are given.
 struct CaptureSettings {
   std::optional<PixelFormat> pixel_format;
-  bool full_range_yuv = false;
+  YuvOverride yuv;
   std::optional<double> exposure_ms;
   std::optional<int> gain;  ///< In the camera's own units.
 
@@ -27,11 +29,22 @@ struct CaptureSettings {
   std::optional<int> white_balance_kelvin;  ///< Daylight if absent.
 };
 
+/// A focal length that is given without a principal point.
+struct FocalLength {
+  enum class Unit { kPixels, kPictureWidths, kPictureDiagonals };
+
+  double across = 0;
+  double down = 0;
+  Unit unit = Unit::kPixels;
+};
+
 /// A rig file as it is written. Some of it can be settled only once the pictures' size is known.
 struct RigFile {
-  std::filesystem::path path;  ///< Empty if there is no file.
-  Rig rig;                     ///< Its size is empty unless the file states one.
+  std::filesystem::path path;                      ///< Empty if there is no file.
+  Rig rig;                                         ///< Its size is empty unless the file states one.
+  std::vector<std::filesystem::path> named_files;  ///< The calibration, mask and certificate.
 
+  std::optional<FocalLength> centred_lens;  ///< In place of `rig.intrinsics`.
   std::optional<Calibration> calibration;
   std::optional<double> metres_per_calibration_unit;
   std::optional<cv::Size> calibration_size;
@@ -40,6 +53,7 @@ struct RigFile {
   std::optional<EyeLayout> layout;
   std::optional<bool> swap_eyes;
   CaptureSettings capture;
+  StreamTrust trust;
   std::optional<UtcTime> start_time;  ///< Of the first frame, for a source without timestamps.
 
   /// What to call the file in an error.

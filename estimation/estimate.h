@@ -35,6 +35,8 @@ struct Warning {
     kGroundInShade,        ///< No shadows, but a blue sky.
     kOverexposed,          ///< Much of the sunlit ground is clipped.
     kCalibrationDrifted,   ///< The rows of the two eyes no longer line up.
+    kHeightContradicted,   ///< The baseline puts the camera at another height than the rig says.
+    kCameraFrozen,         ///< Frames come, but they repeat one picture.
   };
 
   Kind kind;

@@ -45,7 +45,7 @@ gnomon_library(gnomon_render_app
           window/debug_views.cpp window/viewer_state.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
           window/pointer.cpp window/viewer.cpp window/window.cpp
   PUBLIC gnomon_compositor
-  PRIVATE gnomon_client gnomon_pictures gnomon_video glfw PkgConfig::imgui
+  PRIVATE gnomon_camera gnomon_client gnomon_pictures gnomon_video glfw PkgConfig::imgui
           spdlog::spdlog yaml-cpp)
 
 gnomon_program(gnomon-render SOURCES main.cpp PRIVATE gnomon_cli_support gnomon_render_app gnomon_server)

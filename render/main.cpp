@@ -153,6 +153,8 @@ void Render(const Arguments& arguments, bool names_server) {
     if (model.options.unit_m && model.options.height_m)
       throw CLI::ValidationError("--unit and --height both size a model; give one");
   }
+  request.guard = GuardFor(arguments.input);
+  request.guard.ProtectSource(arguments.environment, std::nullopt);
   request.camera.size = {arguments.size[0], arguments.size[1]};
   if (arguments.f_number)
     request.composite.lens = Lens{*arguments.f_number, request.camera.sensor_width_mm, arguments.focus_m};

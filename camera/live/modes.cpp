@@ -95,7 +95,7 @@ size_t MaxFrameBytes(const CameraMode& mode) {
 }
 
 std::optional<RawPicture> CopyFrame(std::span<const std::uint8_t> bytes, size_t stride,
-                                    const CameraMode& mode, const CaptureSettings& settings) {
+                                    const CameraMode& mode, YuvEncoding yuv) {
   auto* const data = const_cast<std::uint8_t*>(bytes.data());  // cv::Mat has no read-only view.
   if (bytes.empty()) return std::nullopt;
   if (mode.format == PixelFormat::kMjpeg) {
@@ -104,8 +104,7 @@ std::optional<RawPicture> CopyFrame(std::span<const std::uint8_t> bytes, size_t 
   const size_t row_bytes = 2 * static_cast<size_t>(mode.size.width);
   stride = std::max(stride, row_bytes);
   if (bytes.size() < stride * static_cast<size_t>(mode.size.height - 1) + row_bytes) return std::nullopt;
-  return RawPicture{cv::Mat(mode.size, CV_8UC2, data, stride).clone(),
-                    {.full_range = settings.full_range_yuv}};
+  return RawPicture{cv::Mat(mode.size, CV_8UC2, data, stride).clone(), yuv};
 }
 
 }  // namespace gnomon

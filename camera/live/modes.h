@@ -50,7 +50,7 @@ size_t MaxFrameBytes(const CameraMode& mode);
 
 /// Copies a frame, whose rows start `stride` bytes apart if it is YUYV. Nothing if it is incomplete.
 std::optional<RawPicture> CopyFrame(std::span<const std::uint8_t> bytes, size_t stride,
-                                    const CameraMode& mode, const CaptureSettings& settings);
+                                    const CameraMode& mode, YuvEncoding yuv);
 
 /// A camera that is plugged in.
 struct CameraDevice {

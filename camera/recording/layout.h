@@ -16,4 +16,11 @@ inline constexpr const char* kElapsed = "elapsed.txt";
 /// Present until the recorder has finished. Such a recording ends with the last frame that has all its parts.
 inline constexpr const char* kUnfinished = "unfinished";
 
+/// What the recorder calls the rig's `scene.ignore`.
+inline constexpr const char* kIgnoreMask = "ignore.png";
+
+inline constexpr const char* kPictureFolders[] = {kLeft, kRight, kDisparity};
+inline constexpr const char* kParts[] = {kRig,        kLeft,    kRight,      kDisparity,
+                                         kTimestamps, kElapsed, kIgnoreMask, kUnfinished};
+
 }  // namespace gnomon::recording_layout

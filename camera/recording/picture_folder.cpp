@@ -34,7 +34,30 @@ std::optional<std::string> NextName(std::string_view name) {
   return fmt::format("{}{:0{}}{}", name.substr(0, start), number + 1, end - start, name.substr(end));
 }
 
+// The parts of a name before and after its "%d" or "%04d".
+std::optional<std::pair<std::string, std::string>> SplitPattern(const std::string& name) {
+  const size_t start = name.rfind('%');
+  const size_t end = start == std::string::npos ? start : name.find_first_not_of(kDigits, start + 1);
+  if (end == std::string::npos || name[end] != 'd') return std::nullopt;
+  return std::pair(name.substr(0, start), name.substr(end + 1));
+}
+
+bool FitsPattern(std::string_view name, const std::string& pattern) {
+  const auto parts = SplitPattern(pattern);
+  if (!parts || !name.starts_with(parts->first)) return false;
+  name.remove_prefix(parts->first.size());
+  const size_t digits = std::min(name.find_first_not_of(kDigits), name.size());
+  return digits > 0 && name.substr(digits) == parts->second;
+}
+
 }  // namespace
+
+std::string FrameFileName(std::int64_t index) { return fmt::format("{:06}.png", index); }
+
+bool IsPicturePattern(const std::filesystem::path& path) {
+  std::error_code error;
+  return IsPictureName(path) && SplitPattern(path.filename()) && !std::filesystem::exists(path, error);
+}
 
 bool NaturallyBefore(std::string_view a, std::string_view b) {
   std::string_view rest_a = a;
@@ -54,18 +77,28 @@ bool NaturallyBefore(std::string_view a, std::string_view b) {
   return rest_a.empty() && rest_b.empty() ? a < b : rest_a.empty();
 }
 
-PictureFolder::PictureFolder(std::filesystem::path folder) : path(std::move(folder)) {
+PictureFolder::PictureFolder(const std::filesystem::path& pictures) : path(pictures) {
   std::error_code error;
+  if (std::filesystem::is_regular_file(pictures, error)) {
+    path = pictures.parent_path();
+    names = {pictures.filename()};
+    return;
+  }
+  const bool is_pattern = IsPicturePattern(pictures);
+  if (is_pattern) path = pictures.has_parent_path() ? pictures.parent_path() : ".";
   for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
     std::string name = entry.path().filename().string();
     if (name.starts_with('.') || !IsPictureName(entry.path())) continue;
+    if (is_pattern && !FitsPattern(name, pictures.filename())) continue;
     if (names.size() == kMaxRecordingFrames) {
       Fail("{}: more than the limit of {} pictures", path.string(), kMaxRecordingFrames);
     }
     names.push_back(std::move(name));
   }
   if (error) Fail("{}: {}", path.string(), error.message());
-  if (names.empty()) Fail("{}: no PNG or JPEG pictures in this folder", path.string());
+  if (names.empty())
+    Fail("{}: no PNG or JPEG pictures {}", pictures.string(),
+         is_pattern ? "have such a name" : "in this folder");
   std::ranges::sort(names, NaturallyBefore);
 }
 

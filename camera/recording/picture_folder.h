@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -14,9 +15,16 @@ inline constexpr size_t kMaxRecordingFrames = 10'000'000;
 /// The order in which people count: "9.png" before "10.png".
 bool NaturallyBefore(std::string_view a, std::string_view b);
 
+/// "000007.png": what every program calls the picture that it writes for a frame.
+std::string FrameFileName(std::int64_t index);
+
+/// Whether the last part of the path stands for numbered pictures, as "IMG_%04d.JPG" does.
+bool IsPicturePattern(const std::filesystem::path& path);
+
 /// The PNG and JPEG files of a folder, but for hidden ones, in natural order.
 struct PictureFolder {
-  explicit PictureFolder(std::filesystem::path folder);
+  /// Takes a folder, a pattern for some of its pictures, or one picture.
+  explicit PictureFolder(const std::filesystem::path& pictures);
 
   std::filesystem::path File(size_t index) const { return path / names[index]; }
 

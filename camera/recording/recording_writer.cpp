@@ -15,7 +15,6 @@
 namespace gnomon {
 namespace {
 
-constexpr const char* kIgnoreMaskName = "ignore.png";
 constexpr const char* kPartialPictureName = ".picture.part";
 
 // Numbers are written with as many digits as it takes to read the same ones back.
@@ -62,7 +61,7 @@ std::string RigText(const Rig& rig) {
     add("grey_card", fmt::format("{{x: {}, y: {}, width: {}, height: {}, albedo: [{}, {}, {}]}}", region.x,
                                  region.y, region.width, region.height, albedo[0], albedo[1], albedo[2]));
   }
-  if (!rig.ignore.empty()) add("ignore", kIgnoreMaskName);
+  if (!rig.ignore.empty()) add("ignore", recording_layout::kIgnoreMask);
   return text;
 }
 
@@ -72,20 +71,10 @@ const char* SecondFolder(const Frame& frame) {
   return frame.disparity.empty() ? nullptr : recording_layout::kDisparity;
 }
 
-void MakeFolder(const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) Fail("cannot make the folder {}: {}", folder.string(), error.message());
-}
-
 void RemoveEmptyRecording(const std::filesystem::path& folder) {
-  namespace layout = recording_layout;
   std::error_code ignored;
-  for (const char* part :
-       {layout::kRig, layout::kLeft, layout::kRight, layout::kDisparity, layout::kTimestamps,
-        layout::kElapsed, kIgnoreMaskName, kPartialPictureName, layout::kUnfinished}) {
-    std::filesystem::remove_all(folder / part, ignored);
-  }
+  std::filesystem::remove(folder / kPartialPictureName, ignored);
+  for (const char* part : recording_layout::kParts) std::filesystem::remove_all(folder / part, ignored);
 }
 
 }  // namespace
@@ -103,7 +92,7 @@ RecordingWriter::RecordingWriter(std::filesystem::path folder, const Rig& rig, P
   try {
     WriteFile(folder_ / recording_layout::kRig, RigText(rig), WriteMode::kCreate);
     if (!rig.ignore.empty())
-      WriteFile(folder_ / kIgnoreMaskName, EncodePng(rig.ignore != 0), WriteMode::kCreate);
+      WriteFile(folder_ / recording_layout::kIgnoreMask, EncodePng(rig.ignore != 0), WriteMode::kCreate);
   } catch (const std::runtime_error&) {
     RemoveEmptyRecording(folder_);
     throw;
@@ -187,7 +176,7 @@ void RecordingWriter::Save(const EncodedFrame& frame) {
 
 void RecordingWriter::SavePicture(const char* subfolder, const std::string& bytes) const {
   if (saved_frames_ == 0) MakeFolder(folder_ / subfolder);
-  WriteFileAtomically(folder_ / subfolder / fmt::format("{:06}.png", saved_frames_), bytes,
+  WriteFileAtomically(folder_ / subfolder / FrameFileName(saved_frames_), bytes,
                       {.sync = false, .draft = folder_ / kPartialPictureName});
 }
 

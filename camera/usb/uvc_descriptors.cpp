@@ -13,7 +13,8 @@ enum StreamingSubtype {
   kUncompressedFormat = 4,
   kUncompressedFrame = 5,
   kMjpegFormat = 6,
-  kMjpegFrame = 7
+  kMjpegFrame = 7,
+  kColorMatching = 13
 };
 
 constexpr size_t kShortestProbe = 26;
@@ -105,6 +106,13 @@ std::optional<StreamingInterface> ParseStreamingInterface(Bytes descriptors) {
       format.format_index = static_cast<std::uint8_t>(is_readable ? Field(descriptor, 3, 1) : 0);
     } else if (format.format_index != 0 && subtype == (format.is_mjpeg ? kMjpegFrame : kUncompressedFrame)) {
       AddFrame(descriptor, format, streaming.settings);
+    } else if (subtype == kColorMatching) {  // It follows the frames of its format.
+      constexpr std::uint32_t kBt709Matrix = 1;
+      for (FrameSetting& setting : streaming.settings) {
+        if (setting.format_index == format.format_index)
+          setting.bt709 = Field(descriptor, 5, 1) == kBt709Matrix;
+      }
+      format.format_index = 0;
     }
   }
   constexpr std::uint8_t kTowardsHost = 0x80;

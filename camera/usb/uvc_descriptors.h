@@ -33,6 +33,7 @@ struct FrameSetting {
   std::uint8_t format_index = 0;
   std::uint8_t frame_index = 0;
   std::uint32_t interval = 0;  ///< Between frames, in 100 ns; never 0.
+  bool bt709 = false;          ///< The colour matrix, which otherwise is BT.601's.
 };
 
 struct StreamingInterface {

@@ -91,7 +91,6 @@ class UvcStream final : public CameraConnection {
   UvcStream(std::unique_ptr<UvcCamera> camera, const CameraMode& mode, const CaptureSettings& settings)
       : camera_(std::move(camera)),
         mode_(mode),
-        settings_(settings),
         assembler_(
             MaxFrameBytes(mode), [this](uvc::Bytes frame, SteadyTime time) { OnFrame(frame, time); },
             [this] { sink_->Drop(1); }) {
@@ -100,6 +99,7 @@ class UvcStream final : public CameraConnection {
     const auto index = static_cast<size_t>(std::ranges::find(modes, mode) - modes.begin());
     if (index == modes.size()) FailForLostMode(mode);
     if (info.pipes.empty()) Fail("it has no endpoint for video");
+    yuv_ = settings.yuv.Over({.bt709 = info.streaming.settings[index].bt709});
 
     const size_t payload_bytes = camera_->Negotiate(info.streaming.settings[index]);
     // The narrowest pipe that is wide enough, which leaves the most of the bus to others.
@@ -162,7 +162,7 @@ class UvcStream final : public CameraConnection {
   }
 
   void OnFrame(uvc::Bytes frame, SteadyTime time) {
-    if (std::optional<RawPicture> picture = CopyFrame(frame, 0, mode_, settings_)) {
+    if (std::optional<RawPicture> picture = CopyFrame(frame, 0, mode_, yuv_)) {
       sink_->Deliver(std::move(*picture), time);
     } else {
       sink_->Drop(1);
@@ -171,7 +171,7 @@ class UvcStream final : public CameraConnection {
 
   std::unique_ptr<UvcCamera> camera_;
   CameraMode mode_;
-  CaptureSettings settings_;
+  YuvEncoding yuv_;
   uvc::FrameAssembler assembler_;
   CaptureSink* sink_ = nullptr;
   bool is_bulk_ = false;

@@ -63,6 +63,18 @@ std::string GroupToJoin(const std::filesystem::path& node) {
   return found != nullptr ? found->gr_name : "video";
 }
 
+// A driver may leave matrix and range to the defaults of its colour space.
+YuvEncoding EncodingOf(const v4l2_pix_format& picture) {
+  const auto matrix = picture.ycbcr_enc != V4L2_YCBCR_ENC_DEFAULT
+                          ? static_cast<v4l2_ycbcr_encoding>(picture.ycbcr_enc)
+                          : V4L2_MAP_YCBCR_ENC_DEFAULT(picture.colorspace);
+  const auto range = picture.quantization != V4L2_QUANTIZATION_DEFAULT
+                         ? static_cast<v4l2_quantization>(picture.quantization)
+                         : V4L2_MAP_QUANTIZATION_DEFAULT(false, picture.colorspace, matrix);
+  return {.full_range = range == V4L2_QUANTIZATION_FULL_RANGE,
+          .bt709 = matrix == V4L2_YCBCR_ENC_709 || matrix == V4L2_YCBCR_ENC_XV709};
+}
+
 }  // namespace
 
 V4l2Device::V4l2Device(std::filesystem::path node)
@@ -159,12 +171,13 @@ std::vector<CameraMode> V4l2Device::Modes(cv::Size wanted_size) {
   return modes;
 }
 
-size_t V4l2Device::SetMode(const CameraMode& mode) {
+V4l2Layout V4l2Device::SetMode(const CameraMode& mode) {
   v4l2_format format{};
   format.type = V4L2_BUF_TYPE_VIDEO_CAPTURE;
   SetSize(format.fmt.pix, mode.size);
   format.fmt.pix.pixelformat = mode.format == PixelFormat::kYuyv ? V4L2_PIX_FMT_YUYV : V4L2_PIX_FMT_MJPEG;
   format.fmt.pix.field = V4L2_FIELD_NONE;
+  format.fmt.pix.priv = V4L2_PIX_FMT_PRIV_MAGIC;  // Asks for the fields of matrix and range.
   Do(VIDIOC_S_FMT, &format, "it refused the mode");
   if (SizeOf(format.fmt.pix) != mode.size || FormatOf(format.fmt.pix.pixelformat) != mode.format) {
     FailForLostMode(mode);
@@ -176,7 +189,7 @@ size_t V4l2Device::SetMode(const CameraMode& mode) {
         1000, static_cast<std::uint32_t>(cv::saturate_cast<int>(1000 * mode.fps))};
     Try(VIDIOC_S_PARM, &parameters);  // A device with one rate need not know this request.
   }
-  return format.fmt.pix.bytesperline;
+  return {format.fmt.pix.bytesperline, EncodingOf(format.fmt.pix)};
 }
 
 std::optional<ControlRange> V4l2Device::Range(Control control) {

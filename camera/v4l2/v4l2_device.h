@@ -12,6 +12,12 @@
 
 namespace gnomon {
 
+/// How a driver stores the pictures of a mode.
+struct V4l2Layout {
+  size_t stride = 0;  ///< Bytes from one row to the next.
+  YuvEncoding yuv;
+};
+
 /// An open V4L2 node.
 class V4l2Device final : public CameraControls {
  public:
@@ -29,8 +35,7 @@ class V4l2Device final : public CameraControls {
   /// given.
   std::vector<CameraMode> Modes(cv::Size wanted_size = {});
 
-  /// Returns the bytes from one row to the next.
-  size_t SetMode(const CameraMode& mode);
+  V4l2Layout SetMode(const CameraMode& mode);
 
   std::optional<ControlRange> Range(Control control) override;
   bool Set(Control control, int value) override;

@@ -41,7 +41,8 @@ SteadyTime CaptureTimeOf(const v4l2_buffer& buffer) {
 class V4l2Stream final : public CameraConnection {
  public:
   V4l2Stream(V4l2Device device, const CameraMode& mode, const CaptureSettings& settings)
-      : device_(std::move(device)), mode_(mode), settings_(settings), stride_(device_.SetMode(mode)) {
+      : device_(std::move(device)), mode_(mode), layout_(device_.SetMode(mode)) {
+    layout_.yuv = settings.yuv.Over(layout_.yuv);
     v4l2_requestbuffers request{};
     request.count = kDriverBuffers;
     request.type = V4L2_BUF_TYPE_VIDEO_CAPTURE;
@@ -71,7 +72,7 @@ class V4l2Stream final : public CameraConnection {
 
     const Mapping& mapping = mappings_.at(buffer.index);
     const size_t size = std::min<size_t>(buffer.bytesused, mapping.get_deleter().size);
-    std::optional<RawPicture> picture = CopyFrame({mapping.get(), size}, stride_, mode_, settings_);
+    std::optional<RawPicture> picture = CopyFrame({mapping.get(), size}, layout_.stride, mode_, layout_.yuv);
     if (picture && (buffer.flags & V4L2_BUF_FLAG_ERROR) == 0) {
       sink.Deliver(std::move(*picture), CaptureTimeOf(buffer));
     } else {
@@ -98,8 +99,7 @@ class V4l2Stream final : public CameraConnection {
 
   V4l2Device device_;
   CameraMode mode_;
-  CaptureSettings settings_;
-  size_t stride_;
+  V4l2Layout layout_;
   bool holds_white_balance_ = false;
   std::vector<Mapping> mappings_;
   std::optional<std::uint32_t> last_sequence_;

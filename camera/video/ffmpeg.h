@@ -28,6 +28,21 @@ struct FfmpegDeleter {
 template <typename Type>
 using FfmpegPointer = std::unique_ptr<Type, FfmpegDeleter>;
 
+/// Owns a dictionary of options.
+class FfmpegOptions {
+ public:
+  FfmpegOptions() = default;
+  FfmpegOptions(const FfmpegOptions&) = delete;
+  FfmpegOptions& operator=(const FfmpegOptions&) = delete;
+  ~FfmpegOptions() { av_dict_free(&options_); }
+
+  void Set(const char* key, const char* value) { av_dict_set(&options_, key, value, 0); }
+  AVDictionary** address() { return &options_; }
+
+ private:
+  AVDictionary* options_ = nullptr;
+};
+
 /// Throws "`what`: cause" if `result` is an error, and otherwise returns it.
 int CheckFfmpeg(int result, std::string_view what);
 

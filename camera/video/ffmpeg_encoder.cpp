@@ -35,7 +35,13 @@ class FfmpegEncoder final : public VideoEncoder {
     stream_->time_base = codec_->time_base;
     stream_->avg_frame_rate = codec_->framerate;
     CheckFfmpeg(avio_open(&output->pb, address.c_str(), AVIO_FLAG_WRITE), kCannotWrite);
-    CheckFfmpeg(avformat_write_header(output, nullptr), kCannotWrite);
+    // In pieces of a second that need no index at the end, so that a file that is never finished plays.
+    output->flush_packets = 1;
+    FfmpegOptions options;
+    options.Set("movflags", "+delay_moov+default_base_moof");
+    options.Set("frag_duration", "1000000");
+    options.Set("cluster_time_limit", "1000");
+    CheckFfmpeg(avformat_write_header(output, options.address()), kCannotWrite);
 
     frame_->format = codec_->pix_fmt;
     frame_->width = size.width;
@@ -85,12 +91,10 @@ class FfmpegEncoder final : public VideoEncoder {
     codec_->bit_rate = 0;
     codec_->thread_count = 0;
     if ((output_->oformat->flags & AVFMT_GLOBALHEADER) != 0) codec_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    AVDictionary* options = nullptr;
-    av_dict_set(&options, "crf", "16", 0);  // Losses that the eye does not see.
-    if (encoder->id == AV_CODEC_ID_H264) av_dict_set(&options, "preset", "veryfast", 0);
-    const int result = avcodec_open2(codec_.get(), encoder, &options);
-    av_dict_free(&options);
-    CheckFfmpeg(result, "cannot start its encoder");
+    FfmpegOptions options;
+    options.Set("crf", "16");  // Losses that the eye does not see.
+    if (encoder->id == AV_CODEC_ID_H264) options.Set("preset", "veryfast");
+    CheckFfmpeg(avcodec_open2(codec_.get(), encoder, options.address()), "cannot start its encoder");
   }
 
   void Encode(const AVFrame* frame) {

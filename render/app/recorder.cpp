@@ -1,42 +1,17 @@
 #include "render/app/recorder.h"
 
-#include "base/fail.h"
 #include "base/picture_file.h"
-#include "camera/recording/layout.h"
+#include "camera/recording/picture_folder.h"
 
 namespace gnomon::render {
-namespace {
 
-void MakeFolder(const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) Fail("cannot make the folder {}: {}", folder.string(), error.message());
-}
-
-/// A recording's pictures have the same names as ours.
-void RefuseARecording(const std::filesystem::path& folder) {
-  const std::filesystem::path named = std::filesystem::canonical(folder);
-  const std::filesystem::path name = named.filename();
-  if ((name == recording_layout::kLeft || name == recording_layout::kRight ||
-       name == recording_layout::kDisparity) &&
-      std::filesystem::exists(named.parent_path() / recording_layout::kRig)) {
-    Fail("{} holds a recording's pictures, which would be overwritten; name another folder", folder.string());
-  }
-}
-
-}  // namespace
-
-Recorder::Recorder(OutputOptions options) : options_(std::move(options)) {
-  if (std::filesystem::exists(options_.video))
-    Fail("{} exists already; remove it or name another file", options_.video.string());
-  if (!options_.folder.empty()) {
-    MakeFolder(options_.folder);
-    RefuseARecording(options_.folder);
-  }
-  if (!options_.layers.empty()) {
-    MakeFolder(options_.layers / "fill");
-    MakeFolder(options_.layers / "shadow");
-  }
+Recorder::Recorder(OutputOptions options, OutputGuard guard) : options_(std::move(options)) {
+  std::vector<std::filesystem::path> folders;
+  if (!options_.layers.empty()) folders = {options_.layers / "fill", options_.layers / "shadow"};
+  if (!options_.folder.empty()) folders.push_back(options_.folder);
+  for (const std::filesystem::path& folder : folders) guard.AdmitFolder(folder);
+  for (const std::filesystem::path& folder : folders) MakeFolder(folder);
+  if (!options_.video.empty()) guard.AdmitNewFile(options_.video);
 }
 
 void Recorder::Write(const Take& take, const Keyed& pictures) {
@@ -49,7 +24,7 @@ void Recorder::Write(const Take& take, const Keyed& pictures) {
 }
 
 void Recorder::WriteNow(std::int64_t number, double fps, const Keyed& pictures) {
-  const std::string name = fmt::format("{:06}.png", number);
+  const std::string name = FrameFileName(number);
   if (!options_.folder.empty()) WritePicture(options_.folder / name, pictures.composite);
   if (!options_.layers.empty()) {
     WritePicture(options_.layers / "fill" / name, pictures.fill);

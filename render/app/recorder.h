@@ -10,8 +10,8 @@ namespace gnomon::render {
 /// Writes pictures, each on another thread while the next is drawn.
 class Recorder {
  public:
-  /// Makes the folders.
-  explicit Recorder(OutputOptions options);
+  /// Makes the folders, unless `guard` refuses them.
+  Recorder(OutputOptions options, OutputGuard guard);
 
   /// Needs the fill and the shadow only if it writes layers. Throws if the picture before could not be
   /// written.

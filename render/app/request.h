@@ -1,5 +1,6 @@
 #pragma once
 
+#include "camera/output_guard.h"
 #include "render/app/feed.h"
 #include "render/app/orbit.h"
 #include "render/app/scene.h"
@@ -26,6 +27,7 @@ struct Request {
   CompositeOptions composite;
   CameraOptions camera;
   OutputOptions output;
+  OutputGuard guard;                  ///< Knows the files of the feed.
   std::optional<std::int64_t> count;  ///< Stops after so many pictures.
 };
 

@@ -30,7 +30,10 @@ class StatusLog {
 };
 
 void Record(const Request& request, StagedScene& staged, Feed& feed) {
-  Recorder recorder(request.output);
+  OutputGuard guard = request.guard;
+  guard.Protect(request.scene_file);
+  for (const SceneModel& model : staged.scene.models) guard.Protect(model.file);
+  Recorder recorder(request.output, std::move(guard));
   const HeadlessContext context;
   Compositor compositor;
   std::optional<Orbit> orbit;

@@ -114,6 +114,7 @@ void ViewerState::ToggleSpot() {
 
 void ViewerState::Save(const std::filesystem::path& file, const std::function<void()>& write) {
   try {
+    OutputGuard().AdmitFile(file);
     write();
     notice = "saved " + file.string();
     spdlog::info("{}", notice);

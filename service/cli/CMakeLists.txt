@@ -3,8 +3,8 @@ find_package(CLI11 REQUIRED GLOBAL)
 # What the commands here and in the subfolders share with each other and with the other two programs.
 gnomon_library(gnomon_cli_support
   SOURCES input.cpp program.cpp
-  PUBLIC CLI11::CLI11 gnomon_client gnomon_daylight gnomon_base gnomon_sources
-  PRIVATE gnomon_camera gnomon_messages gnomon_pipeline gRPC::gpr spdlog::spdlog)
+  PUBLIC CLI11::CLI11 gnomon_client gnomon_daylight gnomon_base gnomon_camera gnomon_sources
+  PRIVATE gnomon_messages gnomon_pipeline gRPC::gpr spdlog::spdlog)
 target_compile_definitions(gnomon_cli_support PRIVATE GNOMON_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(analysis)

@@ -7,9 +7,11 @@
 #include "base/progress.h"
 #include "base/stop_signal.h"
 #include "base/thread_pool.h"
+#include "camera/recording/picture_folder.h"
 #include "service/cli/analysis/estimate_csv.h"
 #include "service/cli/analysis/light_plot.h"
 #include "service/cli/estimate_text.h"
+#include "service/cli/input.h"
 #include "service/cli/program.h"
 #include "service/pipeline/estimate_log.h"
 #include "service/pipeline/pipeline.h"
@@ -21,15 +23,11 @@ namespace {
 /// Encodes and writes each mask while the next frame is processed.
 class MaskWriter {
  public:
-  explicit MaskWriter(std::filesystem::path folder) : folder_(std::move(folder)) {
-    std::error_code error;
-    std::filesystem::create_directories(folder_, error);
-    if (error) Fail("cannot make the folder {}: {}", folder_.string(), error.message());
-  }
+  explicit MaskWriter(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   void Write(std::int64_t index, const cv::Mat1b& mask) {
     Finish();
-    writing_.emplace([file = folder_ / fmt::format("{:06}.png", index), mask] { WritePicture(file, mask); });
+    writing_.emplace([file = folder_ / FrameFileName(index), mask] { WritePicture(file, mask); });
   }
 
   void Finish() {
@@ -42,14 +40,29 @@ class MaskWriter {
   std::optional<BackgroundJob<void>> writing_;
 };
 
+void GuardOutputs(const EstimateCommand& command) {
+  OutputGuard guard = GuardFor({.name = command.name});
+  if (!command.masks_folder.empty()) guard.AdmitFolder(command.masks_folder);
+  if (!command.movers_folder.empty()) guard.AdmitFolder(command.movers_folder);
+  // The table and the plot may go into those folders.
+  for (const std::string& folder : {command.masks_folder, command.movers_folder}) {
+    if (!folder.empty()) MakeFolder(folder);
+  }
+  if (!command.csv_file.empty()) guard.AdmitFile(command.csv_file);
+  if (!command.plot_file.empty()) guard.AdmitPicture(command.plot_file);
+}
+
 }  // namespace
 
 void RunEstimate(const EstimateCommand& command) {
   const std::unique_ptr<FrameSource> source = OpenNamedSource(command.name);
+  GuardOutputs(command);
   std::optional<MaskWriter> masks;
   if (!command.masks_folder.empty()) masks.emplace(command.masks_folder);
+  std::optional<MaskWriter> movers;
+  if (!command.movers_folder.empty()) movers.emplace(command.movers_folder);
   std::optional<analysis::LightPlot> plot;
-  if (!command.plot_file.empty()) plot.emplace(command.plot_file);
+  if (!command.plot_file.empty()) plot.emplace();
   std::optional<analysis::EstimateCsv> csv;
   if (!command.csv_file.empty()) csv.emplace(command.csv_file);
   Pipeline pipeline(source->rig());
@@ -68,6 +81,7 @@ void RunEstimate(const EstimateCommand& command) {
     const Estimate estimate =
         frame != nullptr ? pipeline.Process(*frame) : pipeline.ProcessOutage(std::get<Outage>(reading));
     if (frame != nullptr && masks) masks->Write(frame->index, pipeline.estimator().ShadowMask());
+    if (frame != nullptr && movers) movers->Write(frame->index, pipeline.estimator().Maps().movers);
     if (frame != nullptr) ++done;
     if (csv) csv->Add(estimate);
     if (plot) plot->Add(estimate);
@@ -80,8 +94,12 @@ void RunEstimate(const EstimateCommand& command) {
     progress.Show(done);
   }
   if (masks) masks->Finish();
-  if (plot) plot->Finish();
-  if (stop.stop_requested() && length) Fail("stopped before the end of the recording");
+  if (movers) movers->Finish();
+  const bool is_whole = !stop.stop_requested() || !length;
+  if (csv && is_whole) csv->Finish();
+  if (plot && (is_whole || !std::filesystem::exists(command.plot_file)))
+    WritePicture(command.plot_file, plot->Draw());
+  if (!is_whole) Fail("stopped before the end of the recording");
 }
 
 }  // namespace gnomon

@@ -12,6 +12,7 @@ struct EstimateCommand {
   SourceName name;
   bool json = false;
   std::string masks_folder;           ///< Empty: no masks.
+  std::string movers_folder;          ///< Empty: none.
   std::string csv_file;               ///< Empty: none.
   std::string plot_file;              ///< Empty: none.
   std::optional<std::int64_t> count;  ///< Stop after so many frames.

@@ -90,6 +90,14 @@ Snapshot SnapshotOfSource(const Input& input) {
 
 }  // namespace
 
+OutputGuard GuardFor(const Input& input) {
+  OutputGuard guard;
+  guard.ProtectSource(IsPath(input.name.source) ? input.name.source : "", input.name.rig_file);
+  const TlsFiles& tls = input.server.tls;
+  for (const std::filesystem::path& file : {tls.authority, tls.certificate, tls.key}) guard.Protect(file);
+  return guard;
+}
+
 std::unique_ptr<FrameSource> OpenInput(const Input& input) {
   if (!input.name.source.empty()) return OpenNamedSource(input.name);
   return std::make_unique<DaemonSource>(input.server);

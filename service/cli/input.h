@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "camera/output_guard.h"
 #include "service/client/endpoint.h"
 #include "service/pipeline/sources.h"
 #include "service/server/snapshot.h"
@@ -16,6 +17,9 @@ struct Input {
   Endpoint server{};
   std::optional<std::int64_t> frame{};  ///< For a snapshot of a SOURCE: the index of the frame.
 };
+
+/// A guard that protects all the files of the input.
+OutputGuard GuardFor(const Input& input);
 
 /// A daemon counts as a live source, which gives its frames in order and ends when the daemon stops.
 std::unique_ptr<FrameSource> OpenInput(const Input& input);

@@ -21,6 +21,8 @@ void AddEstimate(CLI::App& app) {
       .add_option("--masks", command->masks_folder,
                   "Write each frame's moving shadows as DIR/000000.png, ...")
       ->type_name("DIR");
+  flags.add_option("--movers", command->movers_folder, "As --masks, for the moving things themselves")
+      ->type_name("DIR");
   flags.add_option("--csv", command->csv_file, "Also write the estimates as a table")->type_name("FILE");
   flags.add_option("--plot", command->plot_file, "Also plot the light over time, as PNG or JPEG")
       ->type_name("FILE");

@@ -33,7 +33,7 @@ inline CLI::Option* AddEndpointOptions(CLI::App& app, Endpoint& endpoint) {
 inline CLI::Option* AddSourceOptions(CLI::App& app, SourceName& name) {
   CLI::Option* source =
       app.add_option("SOURCE", name.source,
-                     "demo, a recording's folder, a video file, a stream's URL, v4l2:DEVICE or usb:VID:PID")
+                     "demo, a recording, pictures, a video file, a stream's URL, v4l2:DEVICE or usb:VID:PID")
           ->type_name("");
   AddPathOption(app, "--rig", name.rig_file, "Gives or overrides the source's rig");
   return source;
@@ -79,7 +79,7 @@ inline void AddSnapshotOptions(CLI::App& app, Input& input) {
 /// fails by throwing. Returns the exit status.
 inline int RunProgram(const char* name, const char* description, void (*declare)(CLI::App&), int argc,
                       const char* const* argv) try {
-  SetUpLogging(name);
+  SetUpProcess(name);
   CLI::App app(description, name);
   app.set_version_flag("--version", std::string(name) + " " + Version());
   declare(app);

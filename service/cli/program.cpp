@@ -4,13 +4,16 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <csignal>
+
 #include "base/fail.h"
 #include "base/file.h"
 #include "camera/open_source.h"
 
 namespace gnomon {
 
-void SetUpLogging(const std::string& program) {
+void SetUpProcess(const std::string& program) {
+  std::signal(SIGXFSZ, SIG_IGN);
   spdlog::set_default_logger(spdlog::stderr_color_mt(program));
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %n %^%l%$: %v");
   // gRPC's threads may log while the process exits, so its logger is never destroyed.

@@ -10,8 +10,9 @@ namespace gnomon {
 inline constexpr int kExitFailed = 1;
 inline constexpr int kExitWrongUsage = 2;
 
-/// Sends the log, gRPC's included, to standard error.
-void SetUpLogging(const std::string& program);
+/// Sends the log, gRPC's included, to standard error, and makes a limit on file size an error like a full
+/// disk.
+void SetUpProcess(const std::string& program);
 
 /// Writes "PROGRAM: MESSAGE" to standard error, without the password of any URL in it.
 void ReportError(const std::string& program, const std::string& message);

@@ -17,6 +17,7 @@ inline constexpr const char* kPushSourceName = "push";
 struct SourceName {
   std::string source = kDemoSourceName;
   std::optional<std::filesystem::path> rig_file{};  ///< Gives or overrides its rig.
+  std::filesystem::path login_file{};               ///< Remembers a stream's refused password over a restart.
 };
 
 /// Whether a SOURCE names a file or a folder.

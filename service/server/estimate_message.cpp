@@ -27,6 +27,8 @@ static_assert(OnWire(LightStatus::kWaiting) == v1::Estimate::WAITING);
 static_assert(OnWire(LightStatus::kStale) == v1::Estimate::STALE);
 static_assert(OnWire(Warning::Kind::kCameraLost) == v1::Warning::CAMERA_LOST);
 static_assert(OnWire(Warning::Kind::kCalibrationDrifted) == v1::Warning::CALIBRATION_DRIFTED);
+static_assert(OnWire(Warning::Kind::kHeightContradicted) == v1::Warning::HEIGHT_CONTRADICTED);
+static_assert(OnWire(Warning::Kind::kCameraFrozen) == v1::Warning::CAMERA_FROZEN);
 
 float LuminanceOf(const Rgb& colour) { return (colour * Rgb(0.2126F, 0.7152F, 0.0722F)).sum(); }
 

@@ -73,7 +73,7 @@ TEST(EstimateCsv, LeavesTheUnknownEmptyAndKeepsTextInItsField) {
 }
 
 TEST(LightPlot, KeepsTheProportionsOfALongRun) {
-  LightPlot plot("light.png");
+  LightPlot plot;
   Estimate estimate = MorningEstimate();
   for (int second = 0; second < 50000; ++second) {
     estimate.moment.elapsed = std::chrono::seconds(second);
@@ -86,13 +86,7 @@ TEST(LightPlot, KeepsTheProportionsOfALongRun) {
               3, 0.1);
 }
 
-TEST(LightPlot, RefusesABadNameBeforeTheRunAndDrawsAnEmptyOne) {
-  EXPECT_THAT([] { LightPlot plot("light.svg"); },
-              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr(".png")));
-  EXPECT_THAT([] { LightPlot plot("nowhere/light.png"); },
-              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("no folder")));
-  EXPECT_FALSE(LightPlot("light.png").Draw().empty());
-}
+TEST(LightPlot, DrawsAnEmptyRun) { EXPECT_FALSE(LightPlot().Draw().empty()); }
 
 }  // namespace
 }  // namespace gnomon::analysis

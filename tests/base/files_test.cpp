@@ -47,7 +47,7 @@ TEST(Files, RefusesWhatIsPastTheLimitEvenFromADevice) {
 }
 
 TEST(Files, NamesAFullDisk) {
-  EXPECT_THAT(ErrorOf([] { WriteFile("/dev/full", "x"); }), HasSubstr("No space left"));
+  EXPECT_THAT(ErrorOf([] { WriteFile("/dev/full", "x", WriteMode::kAppend); }), HasSubstr("No space left"));
 }
 
 TEST(Pictures, PngKeepsEveryValue) {

@@ -68,6 +68,17 @@ TEST_F(VideoTest, NeedsNoRigAndKeepsBrightnessAtAnySize) {
   }
 }
 
+TEST_F(VideoTest, AFileThatWasNeverFinishedPlays) {
+  for (const std::string name : {"a.mp4", "a.mov", "a.mkv", "a.avi"}) {
+    VideoWriter writer(scratch_ / name, {96, 64}, 10);
+    for (int index = 0; index < 100; ++index) writer.Write(Eye(index));
+    const std::string left_by_a_kill = scratch_.Write("killed-" + name, scratch_.Read(name));
+    EXPECT_LT(MeanDifference(AwaitFrame(*OpenSource(left_by_a_kill, std::nullopt)).left, Eye(0)),
+              kCompressionLoss);
+    EXPECT_GT(ReadToEnd(*OpenSource(left_by_a_kill, std::nullopt)).size(), 30) << name;
+  }
+}
+
 TEST_F(VideoTest, TheRigsRateOverridesTheFiles) {
   EXPECT_EQ(
       ReadToEnd(*OpenSource(WriteStereoVideo("lapse.mp4"), StereoRig("fps: 0.5"))).back().captured.elapsed,

@@ -133,6 +133,7 @@ TEST_F(RenderProgram, ModelOutOfViewIsReported) {
 
 TEST_F(RenderProgram, MistakesAreNamed) {
   folder.Write("rig.yaml", "");
+  std::filesystem::create_directory(folder / "left");
   const std::vector<std::tuple<Arguments, int, std::string>> cases = {
       {{"demo", "--model", "missing.glb"}, 1, "missing.glb: No such file"},
       {{"demo", "--at=1"}, 2, "--at"},
@@ -142,7 +143,7 @@ TEST_F(RenderProgram, MistakesAreNamed) {
       {{"--environment", "missing.hdr"}, 1, "missing.hdr: No such file"},
       {{"demo", "--scene", folder.Write("a.yaml", "models:\n  - tunr: 3\n")}, 1, "a.yaml:2"},
       {{"demo", "--scene", folder.Write("b.yaml", "format: 2\n")}, 1, "later release"},
-      {{"demo", "--count=1", "--output", "left/"}, 1, "holds a recording's pictures"},
+      {{"demo", "--count=1", "--output", "left/"}, 1, "would change a recording"},
       {{"demo", "--output", folder / "a.yaml"}, 1, "cannot make the folder"}};
   for (const auto& [arguments, status, cause] : cases) {
     const Outcome outcome = Render(arguments);

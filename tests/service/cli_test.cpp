@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
 
+#include <opencv2/core.hpp>
+
+#include "base/picture_file.h"
 #include "tests/service/support/fixtures.h"
 
 namespace gnomon {
@@ -86,6 +89,77 @@ TEST_F(EstimateCommand, WritesATableAndAPlot) {
       ExitsWith(0, ""));
   EXPECT_EQ(WholeLines(scratch_.Read("light.csv")).size(), 1 + 12);
   EXPECT_THAT(scratch_.Read("light.png"), ::testing::StartsWith("\x89PNG"));
+}
+
+TEST(MoversFlag, MarksTheWalkersApartFromTheirShadows) {
+  const Scratch scratch;
+  DemoSource demo(SmallDemo());
+  ASSERT_THAT(RunGnomon({"estimate", RecordDemo(scratch, demo, 40), "--movers", scratch / "movers", "--masks",
+                         scratch / "masks"}),
+              ExitsWith(0, ""));
+  const cv::Mat movers = ReadPicture(scratch / "movers/000039.png").reshape(1);
+  const cv::Mat shadows = ReadPicture(scratch / "masks/000039.png").reshape(1);
+  const int marked = cv::countNonZero(movers == 255);
+  EXPECT_GT(marked, 0);
+  EXPECT_LT(marked, movers.total() / 2);
+  EXPECT_LT(cv::countNonZero(movers & shadows), marked / 2);
+}
+
+TEST_F(EstimateCommand, NoOutputReachesARecordingByAnyPathOrLink) {
+  const std::string picture = scratch_.Read("a recording/left/000003.png");
+  std::filesystem::create_directory_symlink(recording_ + "/left", scratch_ / "linked");
+  std::filesystem::create_directory(scratch_ / "trap");
+  std::filesystem::create_symlink(recording_ + "/left/000003.png", scratch_ / "trap/000003.png");
+  const std::vector<Arguments> outputs = {{"estimate", "--masks", recording_ + "/left"},
+                                          {"estimate", "--movers", recording_ + "/disparity/../left/"},
+                                          {"estimate", "--masks", recording_ + "/right"},
+                                          {"estimate", "--masks", scratch_ / "linked"},
+                                          {"estimate", "--masks", scratch_ / "trap"},
+                                          {"estimate", "--csv", recording_ + "/rig.yaml"},
+                                          {"estimate", "--csv", recording_ + "/timestamps.txt"},
+                                          {"estimate", "--plot", scratch_ / "linked/000003.png"},
+                                          {"inspect", "--output", scratch_ / "trap/000003.png"},
+                                          {"record", "--output", recording_ + "/right"}};
+  for (const std::string& source : {recording_, std::string("demo")}) {
+    for (const Arguments& output : outputs) {
+      EXPECT_THAT(RunGnomon({output[0], source, output[1], output[2]}), ExitsWith(1, "change a recording"))
+          << output[2];
+    }
+  }
+  EXPECT_EQ(scratch_.Read("a recording/left/000003.png"), picture);
+  EXPECT_THAT(RunGnomon({"estimate", recording_, "--masks", recording_ + "/masks", "--csv",
+                         recording_ + "/light.csv"}),
+              ExitsWith(0, ""));
+}
+
+TEST_F(EstimateCommand, NoOutputReachesAnInputOrAnotherOutput) {
+  const std::string photo = scratch_.Write("photo.png", scratch_.Read("a recording/left/000003.png"));
+  const std::string lens = scratch_.Write("lens.yaml",
+                                          "camera_matrix: [300, 0, 160, 0, 300, 120, 0, 0, 1]\n"
+                                          "distortion_coefficients: [0, 0, 0, 0]\n");
+  const std::string rig = scratch_.Write("rig.yaml", "camera: {calibration: lens.yaml}");
+  std::filesystem::create_hard_link(photo, scratch_ / "twin.png");
+  for (const std::string& input : {photo, lens, rig, scratch_ / "twin.png"}) {
+    EXPECT_THAT(RunGnomon({"estimate", photo, "--rig", rig, "--csv", input}), ExitsWith(1, "it is an input"));
+  }
+  EXPECT_THAT(RunGnomon({"inspect", photo, "--output", photo}), ExitsWith(1, "it is an input"));
+  EXPECT_THAT(RunGnomon({"estimate", photo, "--masks", scratch_ / "a", "--movers", scratch_ / "a/"}),
+              ExitsWith(1, "two outputs"));
+  EXPECT_THAT(RunGnomon({"estimate", photo, "--plot", scratch_ / "light.svg"}), ExitsWith(1, ".png or .jpg"));
+  EXPECT_THAT(RunGnomon({"estimate", photo, "--plot", scratch_ / "nowhere/a.png"}),
+              ExitsWith(1, "no folder"));
+}
+
+TEST_F(EstimateCommand, AnEarlierOutputOutlastsAFullDisk) {
+  for (const Arguments& output : std::vector<Arguments>{{"export demo --output", "sky.hdr"},
+                                                        {"inspect demo --frame 1 --output", "sheet.png"},
+                                                        {"estimate demo --count 60 --csv", "light.csv"}}) {
+    const std::string command = "ulimit -f 2; \"$0\" " + output[0] + " \"$1\" >/dev/null";
+    EXPECT_THAT(RunToEnd({"sh", "-c", command, Program("gnomon"), scratch_.Write(output[1], "earlier")}),
+                ExitsWith(1, "File too large"));
+    EXPECT_EQ(scratch_.Read(output[1]), "earlier");
+  }
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch_.path()), {}), 4);
 }
 
 TEST_F(EstimateCommand, ADamagedPictureFailsEveryProgramByName) {

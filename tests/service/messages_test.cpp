@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include "base/atomic_file.h"
 #include "base/file.h"
 #include "estimation/daylight/harmonics.h"
 #include "service/server/estimate_message.h"
@@ -228,7 +229,7 @@ TEST_F(SavedScene, IsSetAsideWhenCutShortOrAnyByteChanges) {
     } else {
       damaged[at] = static_cast<char>(damaged[at] ^ *rc::gen::inRange(1, 256));
     }
-    WriteFile(file_, damaged);
+    WriteFileAtomically(file_, damaged);
     RC_ASSERT(!store_.Load());
     RC_ASSERT(!std::filesystem::exists(file_));
     RC_ASSERT(ReadFile(file_ + ".set-aside", kMebibyte) == damaged);

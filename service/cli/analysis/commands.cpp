@@ -2,10 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include "base/file.h"
+#include "base/atomic_file.h"
+#include "base/fail.h"
+#include "base/picture_file.h"
 #include "base/text.h"
 #include "service/cli/analysis/inspection_sheet.h"
-#include "service/cli/analysis/output_file.h"
 #include "service/cli/analysis/panorama.h"
 #include "service/cli/program.h"
 
@@ -26,7 +27,7 @@ Environment LightToExport(const Estimate& estimate) {
 }  // namespace
 
 void RunInspect(const InspectCommand& command) {
-  CheckPictureOutput(command.output);
+  GuardFor(command.input).AdmitPicture(command.output);
   WritePicture(command.output, DrawInspectionSheet(TakeSnapshot(command.input)));
   PrintLine(command.output.string());
 }
@@ -37,7 +38,7 @@ void RunExport(const ExportCommand& command) {
   if (form != ".hdr" && form != ".exr" && form != ".gltf" && form != ".json") {
     Fail("cannot write {}: its name must end in .hdr, .exr, .gltf or .json", file.string());
   }
-  CheckOutputFolder(file);
+  if (!file.empty()) GuardFor(command.input).AdmitFile(file);
 
   const Snapshot snapshot = TakeLight(command.input, /*with_camera=*/form == ".gltf");
   const Environment environment = LightToExport(snapshot.estimate);
@@ -48,11 +49,11 @@ void RunExport(const ExportCommand& command) {
   } else if (form == ".gltf") {
     if (!snapshot.rig.intrinsics || !WholePose(snapshot.estimate.pose))
       spdlog::warn("the scene has no camera: its lens or its pose is not known");
-    WriteFile(file, GltfScene(environment, snapshot.rig, snapshot.estimate.pose) + "\n");
+    WriteFileAtomically(file, GltfScene(environment, snapshot.rig, snapshot.estimate.pose) + "\n");
   } else if (file.empty()) {
     PrintLine(LightForEngine(environment, command.engine));
   } else {
-    WriteFile(file, LightForEngine(environment, command.engine) + "\n");
+    WriteFileAtomically(file, LightForEngine(environment, command.engine) + "\n");
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/file.h"
 #include "base/utc_text.h"
 #include "service/cli/analysis/known.h"
 
@@ -49,8 +48,8 @@ std::string LastField(const std::vector<Warning>& warnings) {
 
 }  // namespace
 
-EstimateCsv::EstimateCsv(std::filesystem::path file) : file_(std::move(file)) {
-  WriteFile(file_, kCsvHeader);
+EstimateCsv::EstimateCsv(std::filesystem::path file) : file_(std::move(file), {.grows_if_new = true}) {
+  file_.Append(kCsvHeader);
 }
 
 void EstimateCsv::Add(const Estimate& estimate) {
@@ -59,7 +58,7 @@ void EstimateCsv::Add(const Estimate& estimate) {
       Fields(estimate.moment.elapsed) + StatusName(estimate.status) + "," + Fields(estimate.confidence) +
       Fields(estimate.age) + Fields(estimate.sun_direction) + Fields(estimate.light) +
       Fields(estimate.shadow) + Fields(estimate.pose) + LastField(estimate.warnings) + "\n";
-  WriteFile(file_, row, WriteMode::kAppend);
+  file_.Append(row);
 }
 
 }  // namespace gnomon::analysis

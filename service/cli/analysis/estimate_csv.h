@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/atomic_file.h"
 #include "estimation/estimate.h"
 
 namespace gnomon::analysis {
@@ -9,13 +10,14 @@ namespace gnomon::analysis {
 /// Writes a row for each estimate, at once. What is unknown is an empty field. Throws if it cannot write.
 class EstimateCsv {
  public:
-  /// Replaces the file with the header row.
+  /// A new file grows as the rows come. An old one is replaced only by Finish.
   explicit EstimateCsv(std::filesystem::path file);
 
   void Add(const Estimate& estimate);
+  void Finish() { file_.Commit(); }
 
  private:
-  std::filesystem::path file_;
+  AtomicFile file_;
 };
 
 }  // namespace gnomon::analysis

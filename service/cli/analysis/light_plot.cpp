@@ -11,7 +11,6 @@
 #include "base/utc_text.h"
 #include "service/cli/analysis/drawing.h"
 #include "service/cli/analysis/known.h"
-#include "service/cli/analysis/output_file.h"
 
 namespace gnomon::analysis {
 namespace {
@@ -143,8 +142,6 @@ void DrawStatuses(cv::Mat3b& canvas, std::span<const Estimate> estimates, const 
 
 }  // namespace
 
-LightPlot::LightPlot(std::filesystem::path file) : file_(std::move(file)) { CheckPictureOutput(file_); }
-
 void LightPlot::Add(const Estimate& estimate) {
   if (added_++ % stride_ != 0) return;
   if (kept_.size() == kMostPoints) {
@@ -182,7 +179,5 @@ cv::Mat3b LightPlot::Draw() const {
   time.Draw(canvas, top + kStatusHeight + 1);
   return canvas;
 }
-
-void LightPlot::Finish() const { WritePicture(file_, Draw()); }
 
 }  // namespace gnomon::analysis

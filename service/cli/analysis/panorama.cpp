@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "base/file.h"
+#include "base/atomic_file.h"
 
 namespace gnomon::analysis {
 namespace {
@@ -73,7 +73,7 @@ void WriteHdr(const std::filesystem::path& file, const cv::Mat3f& rgb) {
     static_cast<std::string*>(text)->append(static_cast<const char*>(data), static_cast<size_t>(size));
   };
   stbi_write_hdr_to_func(append, &bytes, rgb.cols, rgb.rows, 3, rgb.ptr<float>());
-  WriteFile(file, bytes);
+  WriteFileAtomically(file, bytes);
 }
 
 void WriteExr(const std::filesystem::path& file, const cv::Mat3f& rgb) {
@@ -92,7 +92,7 @@ void WriteExr(const std::filesystem::path& file, const cv::Mat3f& rgb) {
     exr.setFrameBuffer(pixels);
     exr.writePixels(rgb.rows);
   }
-  WriteFile(file, bytes.str());
+  WriteFileAtomically(file, bytes.str());
 }
 
 }  // namespace gnomon::analysis

@@ -3,12 +3,13 @@
 #include <map>
 #include <opencv2/core.hpp>
 
+#include "base/atomic_file.h"
 #include "base/fail.h"
-#include "base/file.h"
 #include "base/picture_file.h"
 #include "base/picture_size.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "camera/output_guard.h"
 #include "camera/recording/layout.h"
 #include "camera/recording/picture_folder.h"
 #include "service/cli/program.h"
@@ -115,12 +116,11 @@ BoardSearch SearchPairs(const std::vector<PicturePair>& pairs, const Checkerboar
 }  // namespace
 
 void RunCalibrate(const CalibrateCommand& command) {
-  if (fs::exists(command.output))
-    Fail("{} exists, and is not overwritten; choose another name", command.output.string());
+  OutputGuard().AdmitNewFile(command.output);
   const std::vector<PicturePair> pairs = FindPairs(command);
   const BoardSearch search = SearchPairs(pairs, command.board);
   const BoardCalibration calibration = CalibrateFromBoard(search.observations, search.size, command.board);
-  WriteFile(command.output, CalibrationText(calibration), WriteMode::kCreate);
+  WriteFileAtomically(command.output, CalibrationText(calibration));
 
   const CalibratedView& view = calibration.view;
   PrintLine(fmt::format("Pairs               {} used; the board is in {} of {}", calibration.used,

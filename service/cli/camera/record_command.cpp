@@ -1,7 +1,5 @@
 #include "service/cli/camera/record_command.h"
 
-#include <csignal>
-
 #include "base/fail.h"
 #include "base/log.h"
 #include "base/progress.h"
@@ -43,7 +41,7 @@ void CopyFrames(FrameSource& source, const RecordCommand& command, RecordingWrit
 }  // namespace
 
 void RunRecord(const RecordCommand& command) {
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an error like a full disk.
+  GuardFor(command.input).AdmitFolder(command.folder);
   const std::unique_ptr<FrameSource> source = OpenInput(command.input);
   RecordingWriter writer(command.folder, source->rig(),
                          source->IsLive() ? RecordingWriter::Pace::kLive : RecordingWriter::Pace::kPatient);

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "base/atomic_file.h"
 #include "base/fail.h"
 #include "base/file.h"
 
@@ -29,7 +30,7 @@ Scratch::~Scratch() {
 }
 
 std::string Scratch::Write(const std::string& name, const std::string& text) const {
-  WriteFile(path_ / name, text);
+  WriteFileAtomically(path_ / name, text, {.sync = false});
   return path_ / name;
 }
 
