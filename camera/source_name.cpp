@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view kSchemeEnd = "://";
 constexpr size_t kAbsent = std::string::npos;
+constexpr std::string_view kCredentialWords[] = {"pass", "pwd", "user", "token", "auth", "sig", "expire"};
 
 // A URL whose scheme was mistyped or forgotten still holds its password.
 std::string PrintableWithoutScheme(const std::string& source) {
@@ -72,6 +73,24 @@ bool IsUrl(const std::string& source) { return source.find(kSchemeEnd) != kAbsen
 
 std::string PrintableSource(const std::string& source) { return WithoutSecrets(source, Tokens::kHide); }
 
-std::string SourceIdentity(const std::string& source) { return WithoutSecrets(source, Tokens::kKeep); }
+std::string SourceIdentity(const std::string& source) {
+  if (!IsUrl(source)) return source;
+  const size_t host = source.find(kSchemeEnd) + kSchemeEnd.size();
+  const size_t at_sign = source.rfind('@', source.find_first_of("/?#", host));
+  std::string identity = source.substr(0, host);
+  // The pieces of path and query, but for the values of credentials. Some cameras join pairs with "_".
+  std::string_view rest =
+      std::string_view(source).substr(at_sign == kAbsent || at_sign < host ? host : at_sign + 1);
+  while (!rest.empty()) {
+    const std::string_view piece = rest.substr(0, rest.find_first_of("/?&;_", 1));
+    rest.remove_prefix(piece.size());
+    const std::string key = Lowercased(piece.substr(0, piece.find('=')));
+    const auto names = [&](std::string_view word) { return key.find(word) != kAbsent; };
+    identity += std::ranges::any_of(kCredentialWords, names) ? piece.substr(0, key.size()) : piece;
+  }
+  return identity;
+}
+
+std::string FormerSourceIdentity(const std::string& source) { return WithoutSecrets(source, Tokens::kKeep); }
 
 }  // namespace gnomon

@@ -14,4 +14,7 @@ std::string PrintableSource(const std::string& source);
 /// scenes are found by it, so it must be the same in every release.
 std::string SourceIdentity(const std::string& source);
 
+/// What releases up to 0.1.1 found a saved scene by. It is the same for all channels of some recorders.
+std::string FormerSourceIdentity(const std::string& source);
+
 }  // namespace gnomon

@@ -14,7 +14,8 @@ listen: 127.0.0.1:50551
 #  certificate: tls/daemon.crt
 #  key: tls/daemon.key
 
-# With `tls`, every client with a certificate gets the light. These, by common name, may do more.
+# Every client gets the light. These may do more: with `tls` by their certificate's common name, and without
+# it by their local user, besides the daemon's user, root and the group gnomon.
 #clients:
 #  frames: [studio]
 #  control: [studio]

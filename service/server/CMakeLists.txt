@@ -11,10 +11,12 @@ target_link_libraries(gnomon_proto_state PUBLIC gnomon_proto)
 
 # A source, the pipeline and gRPC: what gnomond shares with a program that hosts the service.
 gnomon_library(gnomon_server
-  SOURCES hosted_service.cpp pending_scene.cpp push_source.cpp scene_store.cpp camera_session.cpp statistics.cpp
-          publishing/estimate_hub.cpp publishing/frame_hub.cpp publishing/on_air.cpp
+  SOURCES hosted_service.cpp pending_scene.cpp push_source.cpp
+          scene_store.cpp camera_session.cpp statistics.cpp
+          publishing/client_quota.cpp publishing/estimate_hub.cpp publishing/frame_hub.cpp publishing/on_air.cpp
           publishing/publication.cpp publishing/subscription.cpp
-          rpc/listen_address.cpp rpc/rpc_server.cpp rpc/services.cpp rpc/streams.cpp
+          rpc/callers.cpp rpc/listen_address.cpp rpc/local_user.cpp
+          rpc/rpc_server.cpp rpc/services.cpp rpc/streams.cpp
   PUBLIC gnomon_client gnomon_messages gnomon_pipeline gnomon_sources
   PRIVATE gnomon_camera gnomon_proto_grpc gnomon_proto_health gnomon_proto_state gRPC::grpc++_reflection
           OpenSSL::SSL spdlog::spdlog ZLIB::ZLIB)

@@ -1,7 +1,6 @@
 #include "service/server/frame_wire.h"
 
 #include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/wire_format_lite.h>
 
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
@@ -16,11 +15,11 @@ WirePiece PieceOf(std::string bytes) {
 
 /// What precedes the `length` bytes of a field.
 std::string FieldStart(int field_number, std::size_t length) {
-  using google::protobuf::internal::WireFormatLite;
+  constexpr std::uint32_t kLengthDelimited = 2;  // A tag has the wire type in its lowest three bits.
   using google::protobuf::io::CodedOutputStream;
   std::array<std::uint8_t, 16> start{};
   std::uint8_t* end = CodedOutputStream::WriteTagToArray(
-      WireFormatLite::MakeTag(field_number, WireFormatLite::WIRETYPE_LENGTH_DELIMITED), start.data());
+      static_cast<std::uint32_t>(field_number) << 3 | kLengthDelimited, start.data());
   end = CodedOutputStream::WriteVarint64ToArray(length, end);
   return {start.data(), end};
 }

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -141,11 +142,24 @@ TEST(PrintableSource, KeepsWhatTellsSourcesApart) {
     EXPECT_EQ(PrintableSource(source), source);
 }
 
-TEST(SourceIdentity, KeepsATokenButNoPassword) {
-  EXPECT_EQ(SourceIdentity("rtsps://admin:s3cret@nvr:7441/Zq7T3vK9qLm2XwB4?enableSrtp"),
+TEST(SourceIdentity, TellsChannelsApartAndOutlastsAPassword) {
+  for (const std::string form :
+       {"rtsp://admin:{1}@nvr/cam/realmonitor?channel={0}&subtype=0", "rtmp://server/live/{0}",
+        "rtsp://nvr/user=admin_password={1}_channel={0}_stream=0.sdp",
+        "http://nvr/video?pwd={1}&camera={0}"}) {
+    const auto identity = [&](int channel, const char* password) {
+      return SourceIdentity(fmt::format(fmt::runtime(form), channel, password));
+    };
+    EXPECT_NE(identity(1, "old"), identity(2, "old")) << form;
+    EXPECT_EQ(identity(1, "old"), identity(1, "new")) << form;
+  }
+}
+
+TEST(SourceIdentity, TheFormerOneStillFindsOldScenes) {
+  EXPECT_EQ(FormerSourceIdentity("rtsps://admin:s3cret@nvr:7441/Zq7T3vK9qLm2XwB4?enableSrtp"),
             "rtsps://nvr:7441/Zq7T3vK9qLm2XwB4");
-  EXPECT_EQ(SourceIdentity("rtsp://cam/user=a&password=s3cret"), "rtsp://cam/...");
-  EXPECT_EQ(SourceIdentity("usb:2b03:f582@1-4"), "usb:2b03:f582@1-4");
+  EXPECT_EQ(FormerSourceIdentity("rtsp://cam/user=a&password=s3cret"), "rtsp://cam/...");
+  EXPECT_EQ(FormerSourceIdentity("usb:2b03:f582@1-4"), "usb:2b03:f582@1-4");
 }
 
 }  // namespace

@@ -219,7 +219,6 @@ TEST_F(Configuration, NothingButHttpMayFaceTheNetworkUnprotected) {
     EXPECT_THAT(Check("http: {listen: '" + host + ":8551'}\n"), ExitsWith(0, ""));
   }
   EXPECT_THAT(Check("tls: {key: daemon.key}\n"), ExitsWith(1, "the authority is not given"));
-  EXPECT_THAT(Check("clients: {frames: [studio]}\n"), ExitsWith(1, "need `tls`"));
 }
 
 TEST_F(Configuration, FlagsOverrideTheFile) {

@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 #include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
 #include <csignal>
+#include <list>
 #include <thread>
 
 #include "service/server/estimate_message.h"
@@ -105,6 +107,19 @@ TEST_F(PushedDaemon, ARestartGivesLightWithNobodyWalkingUntilAResetForgetsIt) {
   EXPECT_THAT(StateSuffixes(), IsEmpty());
 }
 
+TEST_F(PushedDaemon, TwoWithOneRigAndFolderKeepTheirOwnScenes) {
+  Start();
+  PushUntilMeasured(connection_, demo_);
+  const std::unique_ptr<Daemon> first = std::move(daemon_);
+  ASSERT_TRUE(Eventually([&] { return StateSuffixes() == std::vector<std::string>{".scene"}; }));
+  Start();
+  PushUntilMeasured(connection_, demo_);
+  Stop();
+  first->Signal(SIGTERM);
+  first->Wait();
+  EXPECT_THAT(StateSuffixes(), ::testing::ElementsAre(".scene", ".scene"));
+}
+
 TEST_F(PushedDaemon, TheSceneOfAnotherViewIsSetAside) {
   Start();
   const v1::Estimate before = PushUntilMeasured(connection_, demo_);
@@ -195,6 +210,61 @@ TEST(Daemon, TakesNoPushedFramesUnlessStartedForThem) {
   const Daemon daemon({});
   EXPECT_THAT(Pusher(Connection({.address = daemon.address()})).Finish(),
               HasSubstr("not started with the source push"));
+}
+
+TEST(Daemon, AnotherLocalUserGetsTheLightAndOnlyTheRightsThatItIsGiven) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can act as another user";
+  const Scratch scratch;
+  std::filesystem::permissions(scratch.path(), std::filesystem::perms::all);
+  std::filesystem::copy_file(Program("gnomon"), scratch / "gnomon");
+  const auto as_nobody = [&](const Daemon& daemon, Arguments command) {
+    command.insert(command.begin(),
+                   {"setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", scratch / "gnomon"});
+    command.insert(command.end(), {"--server", daemon.address()});
+    return RunToEnd(command);
+  };
+  const Daemon daemon({});
+  EXPECT_EQ(as_nobody(daemon, {"watch", "--count=1"}).status, 0);
+  EXPECT_THAT(as_nobody(daemon, {"reset"}).errors,
+              AllOf(HasSubstr("user nobody"), HasSubstr("group gnomon")));
+  EXPECT_THAT(as_nobody(daemon, {"inspect", "--output", scratch / "a.png"}).errors,
+              HasSubstr("clients.frames"));
+  const Arguments record = {"record", "--count=1", "--output", scratch / "take"};
+  EXPECT_THAT(as_nobody(daemon, record).errors, HasSubstr("clients.frames"));
+
+  const Daemon generous({"--config", scratch.Write("site.yaml", "clients: {frames: [nobody]}")});
+  EXPECT_EQ(as_nobody(generous, record).status, 0);
+  EXPECT_THAT(as_nobody(generous, {"hold"}).errors, HasSubstr("clients.control"));
+}
+
+TEST(Daemon, OneClientCannotHoldEveryThread) {
+  const Daemon daemon({});
+  const Connection greedy({.address = daemon.address()});
+  grpc::CompletionQueue queue;
+  std::list<grpc::ClientContext> contexts;
+  std::vector<std::unique_ptr<grpc::GenericClientAsyncReaderWriter>> calls;
+  void* tag = nullptr;
+  bool ok = false;
+  // Each asks for the list of services, hears the answer or its refusal, and stays open.
+  const grpc::Slice list_services(std::string("\x3A\x00", 2));
+  int answered = 0;
+  for (int count = 0; count < 100; ++count) {
+    const auto& call = calls.emplace_back(
+        grpc::GenericStub(greedy.light_channel())
+            .PrepareCall(&contexts.emplace_back(),
+                         "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", &queue));
+    grpc::ByteBuffer message(&list_services, 1);
+    call->StartCall(&tag);
+    queue.Next(&tag, &ok);
+    call->Write(message, &tag);
+    queue.Next(&tag, &ok);
+    call->Read(&message, &tag);
+    queue.Next(&tag, &ok);
+    answered += ok ? 1 : 0;
+  }
+  EXPECT_EQ(answered, 12);
+  EXPECT_EQ(ErrorOf([&] { Connection({.address = daemon.address()}).Reset(); }), "");
+  for (grpc::ClientContext& context : contexts) context.TryCancel();
 }
 
 TEST(Daemon, APortInUseIsNamed) {

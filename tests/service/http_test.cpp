@@ -49,7 +49,7 @@ class Http : public ::testing::Test {
       {"--config", scratch_.Write("site.yaml",
                                   "http: {listen: '127.0.0.1:0', allow_origins: [https://ar.example.org]}\n"
                                   "metrics: {listen: '127.0.0.1:0'}\n"
-                                  "limits: {http_streams: 1}\n")}};
+                                  "limits: {http_streams: 2}\n")}};
   const std::string url_ = daemon_.WordInLogAfter("estimates at ");
   const std::string site_ = url_.substr(0, url_.find("/v1"));
 };
@@ -73,23 +73,19 @@ TEST_F(Http, IsReadOnlyAndServesNothingElse) {
 
 TEST_F(Http, RefusesEndlessHeadersAndIgnoresCostlyOnes) {
   std::string many = "GET /v1/estimate HTTP/1.1\r\n";
-  for (int line = 0; line < 3000; ++line) many += "a: b\r\n";
+  for (int line = 0; line < 6000; ++line) many += "a: b\r\n";
   EXPECT_THAT(AnswerOn(Begin(many)), HasSubstr("431"));
-  EXPECT_THAT(AnswerOn(Begin("GET /" + std::string(17'000, 'a'))), HasSubstr("431"));
-  EXPECT_THAT(AnswerOn(Begin("\r\n\r\n")), HasSubstr("400"));
+  EXPECT_THAT(AnswerOn(Begin("GET /" + std::string(33'000, 'a'))), HasSubstr("414"));
   EXPECT_THAT(Get("/v1/estimate", {"--range", "0-,0-,0-", "--header", "Accept-Encoding: br", "--cookie",
                                    "large=" + std::string(4000, 'a')}),
               AllOf(HasSubstr("200 OK"), HasSubstr(R"("status")"), Not(HasSubstr("Content-Encoding"))));
 }
 
-TEST_F(Http, SlowClientsKeepNobodyOutAndAreTurnedAway) {
-  std::vector<FileDescriptor> slow(300);
-  for (FileDescriptor& connection : slow) connection = Begin("GET /v1/estimate HTTP/1.1\r\nX: ");
-  EXPECT_THAT(Get("/v1/estimate"), HasSubstr("200 OK"));
-  EXPECT_TRUE(Eventually([&] {
-    send(slow.back().get(), "a", 1, MSG_NOSIGNAL);
-    return AnswerOn(slow.back(), MSG_DONTWAIT).starts_with("HTTP/1.1 408");
-  }));
+TEST_F(Http, SilentClientsKeepNobodyOutAndAreTurnedAway) {
+  std::vector<FileDescriptor> silent(600);
+  for (FileDescriptor& connection : silent) connection = Begin("GET /v1/estimate HTTP/1.1\r\nX: ");
+  EXPECT_THAT(Get("/v1/estimate", {"--interface", "127.0.0.2"}), HasSubstr("200 OK"));
+  for (const FileDescriptor& connection : silent) EXPECT_EQ(AnswerOn(connection), "");  // Each is closed.
 }
 
 TEST_F(Http, StreamsEventsUpToItsLimitAndFreesAPlace) {
@@ -104,7 +100,12 @@ TEST_F(Http, StreamsEventsUpToItsLimitAndFreesAPlace) {
   ASSERT_TRUE(Eventually([&] { return events(first).size() >= 3; }));
   EXPECT_GT(events(first)[2].frame(), events(first)[1].frame());
   EXPECT_THAT(first.output(), HasSubstr("text/event-stream"));
-  EXPECT_THAT(Get("/v1/estimates"), AllOf(HasSubstr("503"), HasSubstr("limits.http_streams")));
+  EXPECT_THAT(Get("/v1/estimates"), AllOf(HasSubstr("503"), HasSubstr("for one client")));
+  Process other(Curl(site_ + "/v1/estimates", {"--interface", "127.0.0.2"}));
+  ASSERT_TRUE(Eventually([&] { return !events(other).empty(); }));
+  EXPECT_THAT(Get("/v1/estimates", {"--interface", "127.0.0.3"}),
+              AllOf(HasSubstr("503"), HasSubstr("limit of 2 HTTP streams")));
+  other.Signal(SIGKILL);
   EXPECT_THAT(Get("/v1/estimate"), HasSubstr("200 OK"));
 
   first.Signal(SIGKILL);

@@ -118,12 +118,20 @@ TEST(EstimateStream, BadTermsAreRefusedByName) {
   EXPECT_THAT(ErrorOf([&] { NextOf(long_smoothing); }), HasSubstr("smoothing is 61 s, outside 0..60"));
 }
 
-TEST(EstimateStream, ServesAsManyAsItsLimitAndRefusesTheNext) {
+TEST(EstimateStream, ServesAsManyAsItsLimitButNotAllToOneClient) {
   constexpr int kLimit = 100;
   TestServer server({8, 6}, {.estimate_subscribers = kLimit, .frame_subscribers = 0});
   const Connection connection = server.Connect();
   std::list<EstimateSubscriber> subscribers;
-  for (int i = 0; i < kLimit; ++i) subscribers.emplace_back(connection);
+  for (int i = 0; i < 75; ++i) subscribers.emplace_back(connection);
+  ASSERT_TRUE(Eventually([&] { return server.session().estimates().size() == 75; }));
+  EXPECT_THAT(ErrorOf([&] {
+                EstimateSubscriber greedy(connection);
+                NextOf(greedy);
+              }),
+              HasSubstr("75 estimate subscribers for one client"));
+  const Connection other = server.Connect();
+  while (subscribers.size() < kLimit) subscribers.emplace_back(other);
   server.Publish(7);
   for (EstimateSubscriber& subscriber : subscribers) EstimateOfFrame(subscriber, 7);
 

@@ -13,7 +13,7 @@ namespace gnomon {
 struct HttpOptions {
   std::string address{};                       ///< HOST:PORT. Empty: off.
   std::vector<std::string> allowed_origins{};  ///< Of the web pages that may read it; "*" is any.
-  int max_streams = 100;                       ///< Each takes a thread.
+  int max_streams = 100;
 };
 
 /// All that gnomond can be told, by its file and its flags.

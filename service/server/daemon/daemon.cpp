@@ -15,6 +15,7 @@
 #include "service/server/camera_session.h"
 #include "service/server/daemon/http_endpoint.h"
 #include "service/server/daemon/metrics.h"
+#include "service/server/daemon/state_files.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/rpc_server.h"
 
@@ -46,34 +47,13 @@ Rig RigForPush(const SourceName& name) {
 }
 
 std::unique_ptr<FrameSource> OpenDaemonSource(const DaemonConfig& config) {
-  const SourceName& name = config.name;
+  SourceName name = config.name;
+  name.login_file = LoginFileFor(config);
   if (name.source == kPushSourceName) return std::make_unique<PushSource>(RigForPush(name));
   std::unique_ptr<FrameSource> source = OpenNamedSource(name);
   if (source->IsLive()) return source;
   if (config.loop) source = Looped(std::move(source), [name] { return OpenNamedSource(name); });
   return Paced(std::move(source));
-}
-
-std::filesystem::path DefaultStateFolder() {
-  if (const char* systemd = std::getenv("STATE_DIRECTORY")) return systemd;
-  if (const char* state = std::getenv("XDG_STATE_HOME"); state != nullptr && *state == '/') {
-    return std::filesystem::path(state) / "gnomon";
-  }
-  const char* home = std::getenv("HOME");
-  return home == nullptr ? std::filesystem::path() : std::filesystem::path(home) / ".local/state/gnomon";
-}
-
-std::optional<std::filesystem::path> SceneFileFor(const DaemonConfig& config) {
-  if (!config.saves_state) return std::nullopt;
-  const std::filesystem::path folder =
-      config.state_folder.empty() ? DefaultStateFolder() : std::filesystem::path(config.state_folder);
-  if (folder.empty()) {
-    spdlog::warn("the scene is not saved, since there is no home folder: give --state-folder");
-    return std::nullopt;
-  }
-  const std::optional<std::filesystem::path>& rig = config.name.rig_file;
-  return folder / SceneFileName(SourceIdentity(config.name.source) + "\n" +
-                                (rig ? std::filesystem::weakly_canonical(*rig).string() : ""));
 }
 
 /// Each client takes a file descriptor, and the usual soft limit is 1,024.
@@ -136,9 +116,9 @@ void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
   const bool is_live = source->IsLive();
   auto* const push = dynamic_cast<PushSource*>(source.get());
   const std::string name = PrintableSource(config.name.source);
-  CameraSession session(std::move(source), {.source_name = name,
-                                            .scene_file = is_live ? SceneFileFor(config) : std::nullopt,
-                                            .limits = config.limits});
+  const SceneFileClaim scene = is_live ? ClaimSceneFile(config) : SceneFileClaim();
+  CameraSession session(std::move(source),
+                        {.source_name = name, .scene_file = scene.file, .limits = config.limits});
   RpcServer rpc(session, push, config.rpc);
   std::unique_ptr<WebServer> metrics;
   std::unique_ptr<WebServer> http;

@@ -1,55 +1,29 @@
 #include "service/server/daemon/http_endpoint.h"
 
-#include <atomic>
-
 #include "base/text.h"
+#include "service/server/publishing/client_quota.h"
 #include "service/server/publishing/estimate_hub.h"
 
 namespace gnomon {
 namespace {
 
-// Beside those of the streams, so that a single request is answered even when all streams are taken.
-constexpr int kSpareThreads = 8;
-
-// A comment on a quiet stream keeps proxies from closing it, and shows us that a client has gone.
-constexpr std::chrono::seconds kHeartbeatInterval{2};
-
-/// Holds the newest estimate for the thread that writes to one browser.
+/// Passes estimates on to one browser.
 class EventOutbox : public EstimateOutbox {
  public:
   void Send(SharedPublication publication) override {
-    const std::lock_guard lock(mutex_);
-    newest_ = std::move(publication);
-    changed_.notify_one();
+    stream.Offer(
+        [publication = std::move(publication)] { return "data: " + publication->public_json() + "\n\n"; });
   }
 
-  void Close(const Ending& /*ending*/) override {
-    const std::lock_guard lock(mutex_);
-    closed_ = true;
-    changed_.notify_one();
-  }
+  void Close(const Ending& /*ending*/) override { stream.End(); }
 
-  /// Waits for what to write next. Nothing at the end.
-  std::optional<std::string> NextEvent() {
-    std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, kHeartbeatInterval, [this] { return newest_ || closed_; });
-    const SharedPublication publication = std::move(newest_);
-    if (!publication && closed_) return std::nullopt;
-    lock.unlock();
-    return publication ? "data: " + publication->public_json() + "\n\n" : ":\n\n";
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  SharedPublication newest_;
-  bool closed_ = false;
+  WebStream stream;
 };
 
-Terms TermsInQuery(const httplib::Request& request) {
+Terms TermsInQuery(const WebRequest& request) {
   std::optional<double> max_rate_hz;
   double smoothing_s = 0;
-  for (const auto& [name, text] : request.params) {
+  for (const auto& [name, text] : request.parameters) {
     if (name != "max_rate" && name != "smoothing") {
       throw std::invalid_argument("unknown parameter " + Quoted(name) + ": there are max_rate and smoothing");
     }
@@ -61,44 +35,45 @@ Terms TermsInQuery(const httplib::Request& request) {
   return TermsOf(max_rate_hz, smoothing_s);
 }
 
-void AnswerWithError(httplib::Response& response, int status, const std::string& sentence) {
-  response.status = status;
-  response.set_content(sentence + "\n", "text/plain; charset=utf-8");
+WebAnswer Refusal(unsigned status, const std::string& sentence) {
+  return {.status = status, .body = sentence + "\n"};
 }
 
-/// One browser's subscription, for as long as its response lives.
-class EventStream {
- public:
-  EventStream(EstimateHub& hub, const Terms& terms, const std::shared_ptr<std::atomic<int>>& open_streams,
-              int limit)
-      : hub_(hub), place_(open_streams.get(), [open_streams](std::atomic<int>* count) { --*count; }) {
-    if (++*place_ > limit) throw TooManySubscribers(limit, "HTTP streams", "limits.http_streams");
-    hub_.Join(outbox_, terms);
+/// The subscription lasts as long as the stream that is returned.
+std::shared_ptr<WebStream> Subscribe(EstimateHub& hub, const ClientQuota& quota, const WebRequest& request) {
+  const Terms terms = TermsInQuery(request);
+  const ClientQuota::Place place = quota.Take(request.client);
+  const auto outbox = std::make_shared<EventOutbox>();
+  hub.Join(outbox, terms);
+  return {&outbox->stream, [&hub, outbox, held = place](WebStream*) mutable {
+            held.reset();
+            hub.Leave(outbox.get());
+          }};
+}
+
+WebAnswer Route(EstimateHub& hub, const ClientQuota& quota, const WebRequest& request) {
+  if (request.path == "/v1/estimate") {
+    return {.content_type = "application/json", .body = hub.Latest()->public_json() + "\n"};
   }
-  EventStream(const EventStream&) = delete;
-  EventStream& operator=(const EventStream&) = delete;
-  ~EventStream() { hub_.Leave(outbox_.get()); }
-
-  bool WriteNext(httplib::DataSink& sink) {
-    const std::optional<std::string> event = outbox_->NextEvent();
-    if (event) return sink.write(event->data(), event->size());
-    sink.done();
-    return true;
+  if (request.path != "/v1/estimates") return Refusal(404, "there are /v1/estimate and /v1/estimates");
+  try {
+    return {.content_type = "text/event-stream",
+            .events = Subscribe(hub, quota, request),
+            .headers = {{"X-Accel-Buffering", "no"}}};  // Tells nginx to pass each event on at once.
+  } catch (const std::invalid_argument& error) {
+    return Refusal(400, error.what());
+  } catch (const TooManySubscribers& error) {
+    return Refusal(503, error.what());
   }
+}
 
- private:
-  EstimateHub& hub_;
-  std::shared_ptr<std::atomic<int>> place_;
-  std::shared_ptr<EventOutbox> outbox_ = std::make_shared<EventOutbox>();
-};
-
-void AddHeaders(const HttpOptions& options, const httplib::Request& request, httplib::Response& response) {
-  response.set_header("Cache-Control", "no-store");
-  response.set_header("X-Content-Type-Options", "nosniff");
-  response.set_header("Vary", "Origin");
+void AddHeaders(const HttpOptions& options, const WebRequest& request, NamedTexts& headers) {
+  headers.emplace_back("Cache-Control", "no-store");
+  headers.emplace_back("X-Content-Type-Options", "nosniff");
+  headers.emplace_back("Vary", "Origin");
   for (const std::string& allowed : options.allowed_origins) {
-    if (allowed != "*" && Lowercased(allowed) != request.get_header_value("Origin")) continue;
-    response.set_header("Access-Control-Allow-Origin", Lowercased(allowed));
+    if (allowed != "*" && Lowercased(allowed) != request.origin) continue;
+    headers.emplace_back("Access-Control-Allow-Origin", Lowercased(allowed));
     return;
   }
 }
@@ -106,38 +81,13 @@ void AddHeaders(const HttpOptions& options, const httplib::Request& request, htt
 }  // namespace
 
 std::unique_ptr<WebServer> ServeEstimatesOverHttp(EstimateHub& hub, const HttpOptions& options) {
-  using httplib::Request;
-  using httplib::Response;
-  auto server = std::make_unique<WebServer>(options.address, options.max_streams + kSpareThreads);
-  server->routes().set_post_routing_handler(
-      [options](const Request& request, Response& response) { AddHeaders(options, request, response); });
-
-  server->routes().Get("/v1/estimate", [&hub](const Request& /*request*/, Response& response) {
-    response.set_content(hub.Latest()->public_json() + "\n", "application/json");
-  });
-
-  const auto open_streams = std::make_shared<std::atomic<int>>(0);
-  const int limit = options.max_streams;
-  server->routes().Get(
-      "/v1/estimates", [&hub, open_streams, limit](const Request& request, Response& response) {
-        try {
-          const auto stream = std::make_shared<EventStream>(hub, TermsInQuery(request), open_streams, limit);
-          response.set_header("X-Accel-Buffering", "no");  // Tells nginx to pass each event on at once.
-          response.set_chunked_content_provider(
-              "text/event-stream",
-              [stream](std::size_t, httplib::DataSink& sink) { return stream->WriteNext(sink); });
-        } catch (const std::invalid_argument& error) {
-          AnswerWithError(response, 400, error.what());
-        } catch (const TooManySubscribers& error) {
-          AnswerWithError(response, 503, error.what());
-        }
-      });
-
-  server->routes().set_error_handler([](const Request& /*request*/, Response& response) {
-    if (response.status == 404) AnswerWithError(response, 404, "there are /v1/estimate and /v1/estimates");
-  });
-  server->Start();
-  return server;
+  const ClientQuota quota(options.max_streams, "HTTP streams", "limits.http_streams");
+  return std::make_unique<WebServer>(options.address, options.max_streams,
+                                     [&hub, options, quota](const WebRequest& request) {
+                                       WebAnswer answer = Route(hub, quota, request);
+                                       AddHeaders(options, request, answer.headers);
+                                       return answer;
+                                     });
 }
 
 }  // namespace gnomon

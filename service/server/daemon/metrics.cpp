@@ -11,8 +11,6 @@
 namespace gnomon {
 namespace {
 
-constexpr int kScrapeThreads = 2;
-
 double InSeconds(std::chrono::nanoseconds duration) {
   return std::chrono::duration<double>(duration).count();
 }
@@ -78,18 +76,15 @@ void AddEstimateMetrics(const v1::Estimate& estimate, prometheus::Registry& regi
 }  // namespace
 
 std::unique_ptr<WebServer> ServeMetrics(const CameraSession& session, const std::string& address) {
-  auto server = std::make_unique<WebServer>(address, kScrapeThreads);
-  server->routes().Get("/metrics",
-                       [&session](const httplib::Request& /*request*/, httplib::Response& response) {
-                         const v1::DaemonStatus status = session.Status();
-                         prometheus::Registry registry;
-                         AddFrameMetrics(status, session.statistics().total_times(), registry);
-                         AddEstimateMetrics(status.estimate(), registry);
-                         response.set_content(prometheus::TextSerializer().Serialize(registry.Collect()),
-                                              "text/plain; version=0.0.4");
-                       });
-  server->Start();
-  return server;
+  return std::make_unique<WebServer>(address, 0, [&session](const WebRequest& request) -> WebAnswer {
+    if (request.path != "/metrics") return {.status = 404, .body = "there is /metrics\n"};
+    const v1::DaemonStatus status = session.Status();
+    prometheus::Registry registry;
+    AddFrameMetrics(status, session.statistics().total_times(), registry);
+    AddEstimateMetrics(status.estimate(), registry);
+    return {.content_type = "text/plain; version=0.0.4",
+            .body = prometheus::TextSerializer().Serialize(registry.Collect())};
+  });
 }
 
 }  // namespace gnomon

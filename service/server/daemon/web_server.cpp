@@ -1,151 +1,171 @@
 #include "service/server/daemon/web_server.h"
 
-#include <poll.h>
+#include <microhttpd.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
 
-#include <atomic>
+#include <condition_variable>
+#include <thread>
 
 #include "base/fail.h"
-#include "base/text.h"
-#include "service/server/daemon/request_gate.h"
 #include "service/server/rpc/listen_address.h"
 
 namespace gnomon {
 namespace {
 
-// A client that has stalled or vanished gives up its thread after this long.
-constexpr std::chrono::milliseconds kClientTimeout{20'000};
-constexpr int kWriterWakeIntervalMs = 100;
+// For the request and the answer's buffer. A browser sends under a kilobyte, and more only for its cookies.
+constexpr std::size_t kBytesPerConnection = 32 << 10;
 
-// Holds any single answer, so that only streams wait for a client, and few old events for one that is slow.
-constexpr int kSendBufferBytes = 16 << 10;
+// Besides the streams. Each holds a file descriptor, which gRPC's clients need too.
+constexpr unsigned kMostConnections = 4096;
+constexpr unsigned kMostConnectionsPerAddress = 512;
 
-// Beyond those that are being served. Each holds a file descriptor, which gRPC's clients need too.
-constexpr std::size_t kMaxQueuedRequests = 256;
+constexpr unsigned kRequestTimeoutS = 5;
+constexpr unsigned kStreamTimeoutS = 20;
 
-void SetOption(int socket, int level, int name, int value) {
-  setsockopt(socket, level, name, &value, sizeof(value));
+// Holds few old events for a client that is slow.
+constexpr int kStreamBufferBytes = 16 << 10;
+
+// A comment on a quiet stream keeps proxies from closing it, and shows us that a client has gone.
+constexpr std::chrono::seconds kHeartbeatInterval{2};
+
+WebRequest RequestOn(MHD_Connection* connection, const char* path) {
+  WebRequest request;
+  request.path = path;
+  const auto add = [](void* parameters, MHD_ValueKind, const char* name, const char* value) {
+    static_cast<NamedTexts*>(parameters)->emplace_back(name, value != nullptr ? value : "");
+    return MHD_YES;
+  };
+  MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add, &request.parameters);
+  if (const char* origin = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Origin"))
+    request.origin = origin;
+  char host[NI_MAXHOST] = {};
+  getnameinfo(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
+              sizeof(sockaddr_in6), host, sizeof host, nullptr, 0, NI_NUMERICHOST);
+  request.client = host;
+  return request;
 }
 
-/// The request line and Origin. Other headers would let a client order ranges by the thousand, or a
-/// compression that costs more than the estimate.
-std::string EssentialHead(std::string_view head) {
-  std::string kept;
-  for (const std::string_view line : Split(head, "\r\n")) {
-    if (kept.empty() || Lowercased(line).starts_with("origin:")) kept.append(line).append("\r\n");
-  }
-  return kept + "\r\n";
-}
-
-/// A connection whose request has been read already.
-class Exchange : public httplib::Stream {
- public:
-  Exchange(FileDescriptor connection, std::string request, std::stop_token stop)
-      : connection_(std::move(connection)), request_(std::move(request)), stop_(std::move(stop)) {
-    SetOption(socket(), IPPROTO_TCP, TCP_NODELAY, 1);
-    SetOption(socket(), IPPROTO_TCP, TCP_USER_TIMEOUT, kClientTimeout.count());
-    SetOption(socket(), SOL_SOCKET, SO_SNDBUF, kSendBufferBytes);
-  }
-
-  bool is_readable() const override { return true; }
-  bool is_writable() const override { return true; }
-  socket_t socket() const override { return connection_.get(); }
-
-  // No route asks who is calling.
-  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const override {}
-
-  ssize_t read(char* bytes, std::size_t size) override {
-    const std::size_t count = request_.copy(bytes, size, read_);
-    read_ += count;
-    return static_cast<ssize_t>(count);
-  }
-
-  ssize_t write(const char* bytes, std::size_t size) override {
-    const auto deadline = std::chrono::steady_clock::now() + kClientTimeout;
-    do {
-      const ssize_t count = send(socket(), bytes, size, MSG_NOSIGNAL);
-      if (count >= 0 || errno != EAGAIN) return count;
-      pollfd watched = {socket(), POLLOUT, 0};
-      poll(&watched, 1, kWriterWakeIntervalMs);
-    } while (!stop_.stop_requested() && std::chrono::steady_clock::now() < deadline);
-    return -1;
-  }
-
- private:
-  FileDescriptor connection_;
-  std::string request_;
-  std::size_t read_ = 0;
-  std::stop_token stop_;
-};
-
-httplib::Server::HandlerResponse RefuseAllButReading(const httplib::Request& request,
-                                                     httplib::Response& response) {
-  if (request.method == "GET" || request.method == "HEAD") return httplib::Server::HandlerResponse::Unhandled;
-  response.status = 405;
-  response.set_header("Allow", "GET, HEAD");
-  return httplib::Server::HandlerResponse::Handled;
+MHD_Response* StreamOn(MHD_Connection* connection, std::shared_ptr<WebStream> stream) {
+  struct Reader {
+    MHD_Connection* connection;
+    std::shared_ptr<WebStream> stream;
+  };
+  const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+  const unsigned timeout_ms = 1000 * kStreamTimeoutS;
+  setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &kStreamBufferBytes, sizeof kStreamBufferBytes);
+  setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof timeout_ms);
+  MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, kStreamTimeoutS);
+  constexpr std::size_t kBlockBytes = 4096;
+  return MHD_create_response_from_callback(
+      MHD_SIZE_UNKNOWN, kBlockBytes,
+      [](void* data, std::uint64_t, char* room, std::size_t size) {
+        const Reader& reader = *static_cast<Reader*>(data);
+        return reader.stream->Read(reader.connection, {room, size});
+      },
+      new Reader{connection, std::move(stream)}, [](void* data) { delete static_cast<Reader*>(data); });
 }
 
 }  // namespace
 
-/// httplib without its loop over connections, which sets no limit on what a client sends, or how slowly.
-class WebServer::Router : public httplib::Server {
+class WebServer::Engine {
  public:
-  ~Router() override { Close(); }
-
-  int listener() const { return svr_sock_; }
-
-  void Answer(httplib::Stream& exchange) {
-    bool closed = false;
-    process_request(exchange, /*close_connection=*/true, closed, nullptr);
+  Engine(const ListenAddress& place, unsigned streams, Handler handler) : handler_(std::move(handler)) {
+    for (const sockaddr_storage& address : place.Resolved()) {
+      daemon_ =
+          MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
+                               (address.ss_family == AF_INET6 ? MHD_USE_DUAL_STACK : 0),
+                           static_cast<std::uint16_t>(place.port()), nullptr, nullptr, &OnRequest, this,  //
+                           MHD_OPTION_SOCK_ADDR, &address,                                                //
+                           MHD_OPTION_CONNECTION_MEMORY_LIMIT, kBytesPerConnection,                       //
+                           MHD_OPTION_CONNECTION_LIMIT, streams + kMostConnections,                       //
+                           MHD_OPTION_PER_IP_CONNECTION_LIMIT, streams + kMostConnectionsPerAddress,      //
+                           MHD_OPTION_CONNECTION_TIMEOUT, kRequestTimeoutS, MHD_OPTION_END);
+      if (daemon_ != nullptr) return;
+    }
+    Fail("cannot serve HTTP on {}", place.WithPort(place.port()));
   }
 
-  /// Also ends each streamed answer after its next piece.
-  void Close() { const FileDescriptor listener(svr_sock_.exchange(INVALID_SOCKET)); }
+  // No connection may be suspended when the library stops.
+  ~Engine() {
+    {
+      const std::lock_guard lock(mutex_);
+      stopping_ = true;
+    }
+    for (const std::shared_ptr<WebStream>& stream : OpenStreams()) stream->End();
+    heart_ = {};
+    MHD_stop_daemon(daemon_);
+  }
+
+  int port() const { return MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port; }
+
+ private:
+  // Answering at the first call leaves any body unread, and closes the connection afterwards.
+  static MHD_Result OnRequest(void* self, MHD_Connection* connection, const char* path, const char* method,
+                              const char* /*version*/, const char* /*body*/, std::size_t* /*body_size*/,
+                              void** /*state*/) {
+    try {
+      return static_cast<Engine*>(self)->Answer(connection, path, method);
+    } catch (const std::exception&) {
+      return MHD_NO;
+    }
+  }
+
+  MHD_Result Answer(MHD_Connection* connection, const char* path, std::string_view method) {
+    WebAnswer answer = method == "GET" || method == "HEAD" ? handler_(RequestOn(connection, path))
+                                                           : WebAnswer{.status = MHD_HTTP_METHOD_NOT_ALLOWED,
+                                                                       .headers = {{"Allow", "GET, HEAD"}}};
+    if (answer.events) {
+      const std::lock_guard lock(mutex_);
+      if (stopping_) return MHD_NO;
+      streams_.push_back(answer.events);
+    }
+    const std::unique_ptr<MHD_Response, decltype(&MHD_destroy_response)> response(
+        answer.events
+            ? StreamOn(connection, answer.events)
+            : MHD_create_response_from_buffer(answer.body.size(), answer.body.data(), MHD_RESPMEM_MUST_COPY),
+        &MHD_destroy_response);
+    if (!response) return MHD_NO;
+    answer.headers.emplace_back("Content-Type", answer.content_type);
+    for (const auto& [name, value] : answer.headers)
+      MHD_add_response_header(response.get(), name.c_str(), value.c_str());
+    return MHD_queue_response(connection, answer.status, response.get());
+  }
+
+  std::vector<std::shared_ptr<WebStream>> OpenStreams() {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::shared_ptr<WebStream>> open;
+    for (const std::weak_ptr<WebStream>& known : streams_) {
+      if (std::shared_ptr<WebStream> stream = known.lock()) open.push_back(std::move(stream));
+    }
+    streams_.assign(open.begin(), open.end());
+    return open;
+  }
+
+  void Beat(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    while (!std::condition_variable_any().wait_for(lock, stop, kHeartbeatInterval,
+                                                   [&] { return stop.stop_requested(); })) {
+      for (const std::shared_ptr<WebStream>& stream : OpenStreams()) stream->OfferIfIdle(":\n\n");
+    }
+  }
+
+  const Handler handler_;
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<WebStream>> streams_;
+  bool stopping_ = false;
+  MHD_Daemon* daemon_ = nullptr;
+  std::jthread heart_{[this](const std::stop_token& stop) { Beat(stop); }};
 };
 
-WebServer::WebServer(const std::string& address, int threads)
-    : threads_(static_cast<std::size_t>(threads)), router_(std::make_unique<Router>()) {
+WebServer::WebServer(const std::string& address, int streams, Handler handler) {
   const ListenAddress place(address);
   place.CheckAvailable();
-  // httplib's own options let two servers share a port.
-  router_->set_socket_options([](int socket) { SetOption(socket, SOL_SOCKET, SO_REUSEADDR, 1); });
-  router_->set_pre_routing_handler(RefuseAllButReading);
-
-  int port = place.port();
-  if (port == 0) {
-    port = router_->bind_to_any_port(place.host());
-  } else if (!router_->bind_to_port(place.host(), port)) {
-    port = -1;
-  }
-  // httplib's backlog of 5 is too short for the browsers that come back together after a restart.
-  if (port < 0 || listen(router_->listener(), SOMAXCONN) != 0) Fail("cannot serve HTTP on {}", address);
-  address_ = place.WithPort(port);
+  engine_ = std::make_unique<Engine>(place, static_cast<unsigned>(streams), std::move(handler));
+  address_ = place.WithPort(engine_->port());
 }
 
 WebServer::~WebServer() = default;
-
-httplib::Server& WebServer::routes() { return *router_; }
-
-void WebServer::Start() {
-  serving_ = std::jthread([this](const std::stop_token& stop) { Serve(stop); });
-}
-
-void WebServer::Serve(const std::stop_token& stop) {
-  std::atomic<std::size_t> unanswered = 0;
-  httplib::ThreadPool workers(threads_);
-  AdmitRequests(router_->listener(), stop, [&](FileDescriptor connection, std::string_view head) {
-    if (unanswered >= threads_ + kMaxQueuedRequests)
-      return RefuseRequest(connection, "503 Service Unavailable");
-    ++unanswered;
-    workers.enqueue(
-        [&, exchange = std::make_shared<Exchange>(std::move(connection), EssentialHead(head), stop)] {
-          router_->Answer(*exchange);
-          --unanswered;
-        });
-  });
-  router_->Close();
-  workers.shutdown();
-}
 
 }  // namespace gnomon

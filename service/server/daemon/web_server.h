@@ -1,39 +1,51 @@
 #pragma once
 
-#include <httplib.h>
-
+#include <functional>
 #include <memory>
 #include <string>
-#include <thread>
+#include <vector>
 
-#undef _res  // httplib brings in this macro of resolv.h, and Eigen has parameters of the same name.
+#include "service/server/daemon/web_stream.h"
 
 namespace gnomon {
 
-/// A read-only HTTP server on threads of its own, fit to face the public. A connection carries one request,
-/// and of its headers the routes see only Origin.
+using NamedTexts = std::vector<std::pair<std::string, std::string>>;
+
+struct WebRequest {
+  std::string path;
+  NamedTexts parameters;
+  std::string origin;
+  std::string client;  ///< Its IP address.
+};
+
+struct WebAnswer {
+  unsigned status = 200;
+  std::string content_type = "text/plain; charset=utf-8";
+  std::string body{};
+  std::shared_ptr<WebStream>
+      events{};  ///< Server-sent events, in place of `body`. Let go when the client leaves.
+  NamedTexts headers{};
+};
+
+/// A read-only HTTP server that is fit to face the public: libmicrohttpd, with its limits on the size, number
+/// and silence of connections. One thread serves all clients, and a connection carries one request.
 class WebServer {
  public:
-  /// Takes the port, or throws with the cause. `threads` requests are served at once.
-  WebServer(const std::string& address, int threads);
-  ~WebServer();
+  /// Answers GET and HEAD. It must not wait.
+  using Handler = std::function<WebAnswer(const WebRequest&)>;
 
-  /// Add them before Start().
-  httplib::Server& routes();
-  void Start();
+  /// Takes the port, or throws with the cause. It has room for `streams` connections that stay.
+  WebServer(const std::string& address, int streams, Handler handler);
+  ~WebServer();
 
   /// With the port that it got.
   const std::string& address() const { return address_; }
 
  private:
-  class Router;
+  class Engine;
 
-  void Serve(const std::stop_token& stop);
-
-  const std::size_t threads_;
-  std::unique_ptr<Router> router_;
+  std::unique_ptr<Engine> engine_;
   std::string address_;
-  std::jthread serving_;
 };
 
 }  // namespace gnomon

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <cstring>
 #include <memory>
 
 #include "base/fail.h"
@@ -55,6 +56,15 @@ ListenAddress::ListenAddress(const std::string& text) {
       (!bracketed && host_.find(':') != std::string::npos)) {
     Fail("{} is not HOST:PORT with a port of 0..65535, such as 127.0.0.1:50551 or [::1]:50551", Quoted(text));
   }
+}
+
+std::vector<sockaddr_storage> ListenAddress::Resolved() const {
+  const AddressList list = Resolve(host_, port_);
+  std::vector<sockaddr_storage> addresses;
+  for (const addrinfo* address = list.get(); address != nullptr; address = address->ai_next) {
+    std::memcpy(&addresses.emplace_back(), address->ai_addr, address->ai_addrlen);
+  }
+  return addresses;
 }
 
 bool ListenAddress::IsLoopback() const {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <sys/socket.h>
+
 #include <string>
+#include <vector>
 
 namespace gnomon {
 
@@ -11,6 +14,9 @@ class ListenAddress {
 
   const std::string& host() const { return host_; }
   int port() const { return port_; }
+
+  /// All that the host stands for; at least one.
+  std::vector<sockaddr_storage> Resolved() const;
 
   /// Whether only this machine can reach it.
   bool IsLoopback() const;

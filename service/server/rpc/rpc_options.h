@@ -7,7 +7,8 @@
 
 namespace gnomon {
 
-/// With TLS: the common names of the client certificates that may do more than get the light. "*" is any.
+/// Who may do more than get the light: common names of certificates with TLS, and local users without. "*" is
+/// anybody.
 struct ClientRights {
   std::vector<std::string> frames{};
   std::vector<std::string> control{};

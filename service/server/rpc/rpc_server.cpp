@@ -16,6 +16,7 @@
 #include "service/client/tls.h"
 #include "service/server/camera_session.h"
 #include "service/server/push_source.h"
+#include "service/server/rpc/callers.h"
 #include "service/server/rpc/listen_address.h"
 #include "service/server/rpc/services.h"
 
@@ -112,14 +113,11 @@ void CheckRpcOptions(const RpcOptions& options) {
         "tls.certificate and tls.key",
         options.address);
   }
-  const ClientRights& rights = options.rights;
-  if (!rights.frames.empty() || !rights.control.empty() || !rights.push.empty()) {
-    Fail("clients are known by their certificates, so the rights under `clients` need `tls`");
-  }
 }
 
 RpcServer::RpcServer(CameraSession& session, PushSource* push, const RpcOptions& options)
-    : services_(MakeServices(session, push, options)) {
+    : callers_(std::make_unique<Callers>(options, port_)),
+      services_(MakeServices(session, push, *callers_, options.rights)) {
   KeepGrpcRunning();
   const bool listens = !options.address.empty();
   if (listens) {
@@ -128,8 +126,7 @@ RpcServer::RpcServer(CameraSession& session, PushSource* push, const RpcOptions&
     EnableStandardServices();
   }
   grpc::ServerBuilder builder;
-  int port = 0;
-  if (listens) builder.AddListeningPort(options.address, ServerCredentialsFor(options.tls), &port);
+  if (listens) builder.AddListeningPort(options.address, ServerCredentialsFor(options.tls), &port_);
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kProbeClientsMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kProbeClientsMs);
@@ -137,10 +134,13 @@ RpcServer::RpcServer(CameraSession& session, PushSource* push, const RpcOptions&
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, kFastestClientPingMs);
   LimitResources(session, ReceiveLimit(push), builder);
+  std::vector<std::unique_ptr<grpc::experimental::ServerInterceptorFactoryInterface>> limiters;
+  limiters.push_back(LimitThreads(*callers_, kMaxCallThreads / 2));
+  builder.experimental().SetInterceptorCreators(std::move(limiters));
   for (const auto& service : services_) builder.RegisterService(service.get());
   server_ = builder.BuildAndStart();
   if (!server_) Fail("cannot serve gRPC on {}", options.address);
-  if (listens) address_ = ListenAddress(options.address).WithPort(port);
+  if (listens) address_ = ListenAddress(options.address).WithPort(port_);
 }
 
 RpcServer::~RpcServer() { Stop({}); }

@@ -14,6 +14,7 @@ class Service;
 
 namespace gnomon {
 
+class Callers;
 class PushSource;
 class CameraSession;
 
@@ -37,6 +38,8 @@ class RpcServer {
 
  private:
   std::string address_;
+  int port_ = 0;
+  std::unique_ptr<Callers> callers_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
 };

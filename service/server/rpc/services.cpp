@@ -1,14 +1,12 @@
 #include "service/server/rpc/services.h"
 
-#include <grpc/grpc_security_constants.h>
-
-#include <algorithm>
 #include <atomic>
 
 #include "gnomon/v1/service.grpc.pb.h"
 #include "service/server/camera_session.h"
 #include "service/server/estimate_message.h"
 #include "service/server/push_source.h"
+#include "service/server/rpc/callers.h"
 #include "service/server/rpc/streams.h"
 
 namespace gnomon {
@@ -18,27 +16,15 @@ using google::protobuf::Empty;
 
 constexpr std::chrono::seconds kLongestFade{600};
 
-/// Who may use one service. Without TLS the daemon listens on loopback, and all may.
-class Guard {
- public:
-  Guard(const RpcOptions& options, std::vector<std::string> names, std::string setting)
-      : open_to_all_(options.tls.empty()), names_(std::move(names)), setting_(std::move(setting)) {}
-
+/// Who may use one service.
+struct Guard {
   grpc::Status Check(const grpc::ServerContextBase& context) const {
-    if (open_to_all_) return grpc::Status::OK;
-    const auto found = context.auth_context()->FindPropertyValues(GRPC_X509_CN_PROPERTY_NAME);
-    const std::string name = found.empty() ? "" : std::string(found[0].data(), found[0].size());
-    const auto matches = [&](const std::string& listed) {
-      return listed == "*" || (listed == name && !name.empty());
-    };
-    if (std::ranges::any_of(names_, matches)) return grpc::Status::OK;
-    return {grpc::PERMISSION_DENIED, "the client \"" + name + "\" is not listed in the daemon's " + setting_};
+    return callers.Permit(context, names, setting);
   }
 
- private:
-  bool open_to_all_;
-  std::vector<std::string> names_;
-  std::string setting_;
+  const Callers& callers;
+  std::vector<std::string> names;
+  std::string setting;
 };
 
 /// None of these calls takes a thread, so any number of clients may make them at once.
@@ -48,7 +34,11 @@ using LightBase =
 
 class LightCalls final : public LightBase {
  public:
-  explicit LightCalls(CameraSession& session) : session_(session) {}
+  LightCalls(CameraSession& session, const Callers& callers)
+      : session_(session),
+        callers_(callers),
+        quota_(session.limits().estimate_subscribers, "estimate subscribers", "limits.estimate_subscribers") {
+  }
 
   grpc::ServerUnaryReactor* GetEstimate(grpc::CallbackServerContext* context, const Empty* /*request*/,
                                         v1::Estimate* reply) override {
@@ -56,9 +46,9 @@ class LightCalls final : public LightBase {
     return Answered(*context);
   }
 
-  RawWriteReactor* SubscribeEstimates(grpc::CallbackServerContext* /*context*/,
+  RawWriteReactor* SubscribeEstimates(grpc::CallbackServerContext* context,
                                       const grpc::ByteBuffer* request) override {
-    return StartEstimateStream(session_.estimates(), *request);
+    return StartEstimateStream(session_.estimates(), *request, quota_, callers_.Identify(*context));
   }
 
   grpc::ServerUnaryReactor* GetStatus(grpc::CallbackServerContext* context, const Empty* /*request*/,
@@ -75,15 +65,21 @@ class LightCalls final : public LightBase {
   }
 
   CameraSession& session_;
+  const Callers& callers_;
+  ClientQuota quota_;
 };
 
 class FrameCalls final
     : public v1::FrameService::WithRawCallbackMethod_SubscribeFrames<v1::FrameService::Service> {
  public:
-  FrameCalls(CameraSession& session, Guard guard) : session_(session), guard_(std::move(guard)) {}
+  FrameCalls(CameraSession& session, Guard guard)
+      : session_(session),
+        guard_(std::move(guard)),
+        quota_(session.limits().frame_subscribers, "frame subscribers", "limits.frame_subscribers") {}
 
   RawBidiReactor* SubscribeFrames(grpc::CallbackServerContext* context) override {
-    return StartFrameStream(session_.frames(), guard_.Check(*context));
+    return StartFrameStream(session_.frames(), guard_.Check(*context), quota_,
+                            guard_.callers.Identify(*context));
   }
 
   grpc::Status Inspect(grpc::ServerContext* context, const Empty* /*request*/,
@@ -98,6 +94,7 @@ class FrameCalls final
  private:
   CameraSession& session_;
   Guard guard_;
+  ClientQuota quota_;
 };
 
 class ControlCalls final : public v1::ControlService::Service {
@@ -163,14 +160,13 @@ class PushCalls final : public v1::PushService::Service {
 }  // namespace
 
 std::vector<std::unique_ptr<grpc::Service>> MakeServices(CameraSession& session, PushSource* push,
-                                                         const RpcOptions& options) {
-  const ClientRights& rights = options.rights;
+                                                         const Callers& callers, const ClientRights& rights) {
   std::vector<std::unique_ptr<grpc::Service>> services;
-  services.push_back(std::make_unique<LightCalls>(session));
-  services.push_back(std::make_unique<FrameCalls>(session, Guard(options, rights.frames, "clients.frames")));
+  services.push_back(std::make_unique<LightCalls>(session, callers));
+  services.push_back(std::make_unique<FrameCalls>(session, Guard{callers, rights.frames, "clients.frames"}));
   services.push_back(
-      std::make_unique<ControlCalls>(session, Guard(options, rights.control, "clients.control")));
-  services.push_back(std::make_unique<PushCalls>(push, Guard(options, rights.push, "clients.push")));
+      std::make_unique<ControlCalls>(session, Guard{callers, rights.control, "clients.control"}));
+  services.push_back(std::make_unique<PushCalls>(push, Guard{callers, rights.push, "clients.push"}));
   return services;
 }
 

@@ -121,8 +121,11 @@ class EstimateStream final : public WritingStream<RawWriteReactor, SharedPublica
  public:
   explicit EstimateStream(EstimateHub& hub) : WritingStream(true), hub_(hub) {}
 
-  void Start(const grpc::ByteBuffer& request) {
-    Attempt([&] { hub_.Join(self(), ParseTerms(request)); });
+  void Start(const grpc::ByteBuffer& request, const ClientQuota& quota, const std::string& client) {
+    Attempt([&] {
+      place_ = quota.Take(client);
+      hub_.Join(self(), ParseTerms(request));
+    });
   }
 
   void OnDone() override {
@@ -132,15 +135,19 @@ class EstimateStream final : public WritingStream<RawWriteReactor, SharedPublica
 
  private:
   EstimateHub& hub_;
+  ClientQuota::Place place_;
 };
 
 class FrameStream final : public WritingStream<RawBidiReactor, WirePieces> {
  public:
   explicit FrameStream(FrameHub& hub) : WritingStream(false), hub_(hub) {}
 
-  void Start(const grpc::Status& permission) {
+  void Start(const grpc::Status& permission, const ClientQuota& quota, const std::string& client) {
     if (!permission.ok()) return EndWith(permission, false);
-    Attempt([this] { hub_.Join(self()); });
+    Attempt([&] {
+      place_ = quota.Take(client);
+      hub_.Join(self());
+    });
     WhileOpen([this] { StartRead(&request_); });
   }
 
@@ -163,20 +170,23 @@ class FrameStream final : public WritingStream<RawBidiReactor, WirePieces> {
 
  private:
   FrameHub& hub_;
+  ClientQuota::Place place_;
   grpc::ByteBuffer request_;
 };
 
 }  // namespace
 
-RawWriteReactor* StartEstimateStream(EstimateHub& hub, const grpc::ByteBuffer& request) {
+RawWriteReactor* StartEstimateStream(EstimateHub& hub, const grpc::ByteBuffer& request,
+                                     const ClientQuota& quota, const std::string& client) {
   auto* stream = new EstimateStream(hub);
-  stream->Start(request);
+  stream->Start(request, quota, client);
   return stream;
 }
 
-RawBidiReactor* StartFrameStream(FrameHub& hub, const grpc::Status& permission) {
+RawBidiReactor* StartFrameStream(FrameHub& hub, const grpc::Status& permission, const ClientQuota& quota,
+                                 const std::string& client) {
   auto* stream = new FrameStream(hub);
-  stream->Start(permission);
+  stream->Start(permission, quota, client);
   return stream;
 }
 
