@@ -2,7 +2,7 @@ find_package(PkgConfig REQUIRED)
 find_package(date REQUIRED)
 find_package(fmt REQUIRED GLOBAL)
 find_package(yaml-cpp REQUIRED GLOBAL)
-pkg_check_modules(PICTURE_CODECS REQUIRED IMPORTED_TARGET spng libturbojpeg stb)
+pkg_check_modules(PICTURE_CODECS REQUIRED IMPORTED_TARGET spng libexif libjpeg libturbojpeg stb)
 
 # Errors, logs, whole files, ISO 8601 times, hand-written YAML, signals and the thread pool.
 gnomon_library(gnomon_base
@@ -12,6 +12,6 @@ gnomon_library(gnomon_base
   PRIVATE date::date spdlog::spdlog Threads::Threads yaml-cpp)
 
 gnomon_library(gnomon_pictures
-  SOURCES picture_file.cpp picture_size.cpp
+  SOURCES jpeg_decoder.cpp picture_file.cpp picture_size.cpp
   PUBLIC gnomon_base
   PRIVATE opencv_imgproc PkgConfig::PICTURE_CODECS)

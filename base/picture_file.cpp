@@ -1,10 +1,10 @@
 #include "base/picture_file.h"
 
+#include <libexif/exif-data.h>
 #include <spng.h>
 #include <stb_image.h>
 #include <turbojpeg.h>
 
-#include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <opencv2/imgproc.hpp>
@@ -12,6 +12,7 @@
 #include "base/atomic_file.h"
 #include "base/fail.h"
 #include "base/file.h"
+#include "base/jpeg_decoder.h"
 #include "base/picture_size.h"
 #include "base/text.h"
 
@@ -53,37 +54,6 @@ class PngDecoder {
   PngContext context_{spng_ctx_new(0), &spng_ctx_free};
   spng_ihdr header_{};
 };
-
-// Cameras pad before markers, which libjpeg warns of although every pixel is there. Many bytes left over,
-// unless they are zeros, mean that it lost its way in damaged data.
-bool IsOnlyPadded(std::string_view bytes, const char* warning) {
-  constexpr unsigned kMostPaddingBytes = 8;
-  constexpr std::string_view kZerosAndEnd("\0\0\0\0\xFF\xD9", 6);
-  unsigned extra_bytes = 0;
-  if (std::sscanf(warning, "Corrupt JPEG data: %9u extraneous", &extra_bytes) != 1) return false;
-  bytes = bytes.substr(0, bytes.find_last_not_of('\0') + 1);
-  return bytes.ends_with(extra_bytes <= kMostPaddingBytes ? kZerosAndEnd.substr(4) : kZerosAndEnd);
-}
-
-cv::Mat3b DecodeJpeg(std::string_view bytes, const SizeCheck& check_size) {
-  const JpegContext context(tjInitDecompress(), &tjDestroy);
-  const auto check = [&](int result) {
-    const char* complaint = result != 0 ? tjGetErrorStr2(context.get()) : nullptr;
-    if (complaint != nullptr && !IsOnlyPadded(bytes, complaint)) Fail("damaged JPEG: {}", complaint);
-  };
-  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-  int width = 0;
-  int height = 0;
-  int subsampling = 0;
-  int color_space = 0;
-  check(tjDecompressHeader3(context.get(), data, bytes.size(), &width, &height, &subsampling, &color_space));
-  if (width == 0) Fail("damaged JPEG: the file is cut short");
-  check_size(width, height);
-  cv::Mat3b picture(height, width);
-  check(tjDecompress2(context.get(), data, bytes.size(), picture.data, width, 0, height, TJPF_BGR,
-                      TJFLAG_LIMITSCANS));
-  return picture;
-}
 
 std::string PngBytes(const cv::Mat& picture, bool compressed) {
   const int channels = picture.channels();
@@ -188,6 +158,23 @@ std::string EncodeJpeg(const cv::Mat& picture, int quality) {
   const std::unique_ptr<unsigned char, decltype(&tjFree)> owner(data, &tjFree);
   if (result != 0) Fail("cannot encode a JPEG: {}", tjGetErrorStr2(context.get()));
   return {reinterpret_cast<const char*>(data), size};
+}
+
+cv::Mat3b Upright(const cv::Mat3b& picture, std::string_view bytes) {
+  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()),
+                              static_cast<unsigned>(bytes.size())),
+      &exif_data_unref);
+  const ExifEntry* entry =
+      exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+  if (entry == nullptr || entry->size < sizeof(ExifShort)) return picture;
+  // Orientations 5 to 8 are 1 to 4 of the transposed picture.
+  const int orientation = exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+  if (orientation < 2 || orientation > 8) return picture;
+  constexpr int kFlips[] = {1, -1, 0};  // Left for right, both, top for bottom.
+  cv::Mat3b upright = orientation > 4 ? cv::Mat3b(picture.t()) : picture.clone();
+  if (orientation != 5) cv::flip(upright, upright, kFlips[(orientation - 2) % 4]);
+  return upright;
 }
 
 bool IsPictureName(const std::filesystem::path& file) {

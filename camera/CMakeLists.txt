@@ -12,9 +12,9 @@ gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC opencv_core PRIVATE fmt::fm
 gnomon_library(gnomon_rectifier
   SOURCES geometry.cpp rectifier.cpp rig_file.cpp
           calibration/calibration.cpp calibration/checkerboard.cpp
-          calibration/rectification.cpp calibration/table.cpp
+          calibration/rectification.cpp calibration/table.cpp stereo/eye_order.cpp
   PUBLIC gnomon_camera_types gnomon_pictures gnomon_remap
-  PRIVATE opencv_calib3d opencv_imgproc spdlog::spdlog yaml-cpp)
+  PRIVATE gnomon_stereo opencv_calib3d opencv_imgproc spdlog::spdlog yaml-cpp)
 
 # The parsers of what a USB camera sends, which depend on nothing, so that they can be fuzzed alone.
 gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)
@@ -27,7 +27,7 @@ gnomon_library(gnomon_camera
           recording/timeline.cpp
           usb/usb_device.cpp usb/usb_source.cpp usb/uvc_camera.cpp usb/uvc_stream.cpp
           v4l2/v4l2_device.cpp v4l2/v4l2_source.cpp
-          video/video_source.cpp
+          video/login_backoff.cpp video/video_source.cpp
   PUBLIC gnomon_rectifier
   PRIVATE gnomon_uvc gnomon_video PkgConfig::LIBUSB Threads::Threads)
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "base/fail.h"
 #include "base/picture_size.h"
@@ -12,11 +12,6 @@
 
 namespace gnomon {
 namespace {
-
-bool HasSameShape(cv::Size a, cv::Size b) {
-  constexpr double kRoundingShare = 0.01;  // 854x480 has the shape of 1280x720.
-  return std::abs(a.aspectRatio() / b.aspectRatio() - 1) < kRoundingShare;
-}
 
 bool IsStereo(const RigFile& file) {
   return file.calibration ? file.calibration->views.front().right.has_value()
@@ -45,10 +40,16 @@ std::vector<CalibratedView> CandidateViews(const RigFile& file, const Calibratio
   return views;
 }
 
+// The size of a picture that has the principal point at its centre.
+cv::Size SizeAround(const Intrinsics& k) { return {cvRound(2 * k.cx + 1), cvRound(2 * k.cy + 1)}; }
+
 // Of a stereo rig whose file states no layout.
 bool LooksSideBySide(const RigFile& file, cv::Size picture) {
   const cv::Size half(picture.width / 2, picture.height);
-  if (!file.rig.size.empty()) return file.rig.size == half;
+  if (!file.rig.size.empty()) return HasSameShape(file.rig.size, half);
+  if (file.rig.intrinsics && HasSameShape(SizeAround(*file.rig.intrinsics), half)) return true;
+  constexpr double kWidestEye = 2.4;  // Width over height; two eyes of 4:3 have 2.67.
+  if (file.centred_lens) return picture.aspectRatio() > kWidestEye;
   if (file.calibration_size) return HasSameShape(*file.calibration_size, half);
   if (file.calibration && file.calibration->views.front().size) {
     return std::ranges::any_of(file.calibration->views, [&](const CalibratedView& view) {
@@ -100,6 +101,13 @@ CalibratedView ChooseView(std::vector<CalibratedView> views, cv::Size size) {
   return views.front();
 }
 
+Intrinsics Scaled(const Intrinsics& k, cv::Size from, cv::Size to) {
+  if (from == to) return k;
+  const double across = static_cast<double>(to.width) / from.width;
+  const double down = static_cast<double>(to.height) / from.height;
+  return {k.fx * across, k.fy * down, (k.cx + 0.5) * across - 0.5, (k.cy + 0.5) * down - 0.5};
+}
+
 void Rescale(Lens& lens, cv::Size from, cv::Size to) {
   Intrinsics& k = lens.pinhole;
   if (k.cx < 0 || k.cx > from.width || k.cy < 0 || k.cy > from.height) {
@@ -108,10 +116,7 @@ void Rescale(Lens& lens, cv::Size from, cv::Size to) {
         "size, give that as camera.calibration_size: [WIDTH, HEIGHT]",
         k.cx, k.cy, SizeText(from));
   }
-  if (from == to) return;
-  const double across = static_cast<double>(to.width) / from.width;
-  const double down = static_cast<double>(to.height) / from.height;
-  k = {k.fx * across, k.fy * down, (k.cx + 0.5) * across - 0.5, (k.cy + 0.5) * down - 0.5};
+  k = Scaled(k, from, to);
 }
 
 // Makes sure that the second camera stands to the right of the first.
@@ -160,7 +165,7 @@ double SettleBaseline(const RigFile& file, const Calibration& calibration, const
 void ApplyLenses(CalibratedView view, Geometry& geometry) {
   const cv::Size size = geometry.rig.size;
   const cv::Size calibrated_size = view.size.value_or(size);
-  geometry.rescaled = calibrated_size != size;
+  geometry.rescaled = geometry.rescaled || calibrated_size != size;
   Rescale(view.left, calibrated_size, size);
   if (view.right) Rescale(*view.right, calibrated_size, size);
   geometry.rig.intrinsics = geometry.rectification.emplace(Rectify(view, size)).pinhole;
@@ -186,9 +191,66 @@ void ApplyCalibration(const RigFile& file, const Calibration& calibration, Depth
   }
 }
 
+// The size of the pictures that the rig's numbers are for. Where the file states none, a principal point that
+// is off centre by one factor in both directions shows that these pictures are a scaled copy.
+cv::Size DescribedSize(const RigFile& file, cv::Size eye) {
+  if (!file.rig.size.empty()) return file.rig.size;
+  if (!file.rig.intrinsics) return eye;
+  constexpr double kLeastScaling = 1.15;  // A real lens is centred better than that.
+  constexpr double kSameFactor = 1.1;
+  const cv::Size around = SizeAround(*file.rig.intrinsics);
+  const auto exceeds = [](double ratio, double factor) {
+    return std::abs(std::log(ratio)) > std::log(factor);
+  };
+  if (!exceeds(static_cast<double>(around.width) / eye.width, kLeastScaling) ||
+      exceeds(around.aspectRatio() / eye.aspectRatio(), kSameFactor)) {
+    return eye;
+  }
+  // Some put the centre of 640 pixels at 320, not 319.5.
+  if (HasSameShape(around, eye)) return {around.width & ~1, around.height & ~1};
+  Fail(
+      "{}: camera.cx and camera.cy suggest pictures of about {}, and these are {}; give the size that the "
+      "numbers are for as camera.width and camera.height",
+      file.Name(), SizeText(around), SizeText(eye));
+}
+
+Intrinsics CentredPinhole(const FocalLength& lens, cv::Size size) {
+  const double pixels = lens.unit == FocalLength::Unit::kPictureWidths ? size.width
+                        : lens.unit == FocalLength::Unit::kPictureDiagonals
+                            ? std::hypot(size.width, size.height)
+                            : 1;
+  return {lens.across * pixels, lens.down * pixels, (size.width - 1) / 2.0, (size.height - 1) / 2.0};
+}
+
+// Brings all that the file gives in pixels to the size of the eye.
+void ScaleToEye(const RigFile& file, Geometry& geometry) {
+  Rig& rig = geometry.rig;
+  const cv::Size described = DescribedSize(file, rig.size);
+  if (!HasSameShape(described, rig.size)) {
+    Fail("{}: camera.width and camera.height give a size of {}, but {} {}, another shape", file.Name(),
+         SizeText(described), geometry.side_by_side ? "each eye is" : "the pictures are", SizeText(rig.size));
+  }
+  geometry.rescaled = described != rig.size;
+  if (file.centred_lens) rig.intrinsics = CentredPinhole(*file.centred_lens, described);
+  if (rig.intrinsics) rig.intrinsics = Scaled(*rig.intrinsics, described, rig.size);
+  if (rig.reference_patch) {
+    const double scale = static_cast<double>(rig.size.width) / described.width;
+    cv::Rect& region = rig.reference_patch->region;
+    region = {region.tl() * scale, region.br() * scale};
+    region.width = std::max(region.width, 1);
+    region.height = std::max(region.height, 1);
+  }
+  if (!rig.ignore.empty() && rig.ignore.size() != rig.size && HasSameShape(rig.ignore.size(), rig.size)) {
+    cv::Mat1b scaled;
+    cv::resize(rig.ignore, scaled, rig.size, 0, 0, cv::INTER_AREA);
+    rig.ignore = cv::Mat1b(scaled > 0);
+  }
+}
+
 void CheckInsidePicture(const RigFile& file, const Rig& rig) {
   const cv::Rect picture({}, rig.size);
-  if (const auto& k = file.rig.intrinsics; k && (k->cx > rig.size.width || k->cy > rig.size.height)) {
+  if (const auto& k = rig.intrinsics;
+      k && !file.calibration && (k->cx > rig.size.width || k->cy > rig.size.height)) {
     Fail("{}: camera.cx and camera.cy lie outside the pictures of {}", file.Name(), SizeText(rig.size));
   }
   if (rig.reference_patch && (rig.reference_patch->region & picture) != rig.reference_patch->region) {
@@ -201,6 +263,41 @@ void CheckInsidePicture(const RigFile& file, const Rig& rig) {
 }
 
 }  // namespace
+
+bool HasSameShape(cv::Size a, cv::Size b) {
+  constexpr double kRoundingShare = 0.01;  // 854x480 has the shape of 1280x720.
+  return std::abs(a.aspectRatio() / b.aspectRatio() - 1) < kRoundingShare;
+}
+
+cv::Size DisplayedSize(const RawPicture& picture) {
+  const cv::Size stored = picture.pixels.size();
+  if (picture.pixel_aspect == 1) return stored;
+  // The side that was squeezed is stretched, so that no detail is lost.
+  const auto stretched = [](int side, double factor) {
+    return 2 * cvRound(std::min<double>(side * factor, 2 * kMaxPictureSide) / 2);
+  };
+  if (picture.pixel_aspect > 1) return {stretched(stored.width, picture.pixel_aspect), stored.height};
+  return {stored.width, stretched(stored.height, 1 / picture.pixel_aspect)};
+}
+
+cv::Size WorkingSize(const RigFile& file, const RawPicture& picture) {
+  const cv::Size stored = picture.pixels.size();
+  const cv::Size displayed = DisplayedSize(picture);
+  CheckPictureSize(displayed.width, displayed.height);
+  cv::Size described = file.rig.size;
+  if (described.empty() && file.calibration) {
+    const CalibratedView& view = file.calibration->views.front();
+    described = file.calibration_size.value_or(view.size.value_or(SizeAround(view.left.pinhole)));
+  }
+  if (described.empty())
+    described = file.rig.intrinsics ? SizeAround(*file.rig.intrinsics) : file.rig.ignore.size();
+  if (described.empty()) return displayed;
+  const int eyes = (file.layout ? file.layout == EyeLayout::kSideBySide : IsStereo(file)) ? 2 : 1;
+  const auto misfit = [&](cv::Size size) {
+    return std::abs(std::log(size.aspectRatio() / eyes / described.aspectRatio()));
+  };
+  return misfit(stored) < misfit(displayed) ? stored : displayed;
+}
 
 Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput depth) {
   Geometry geometry;
@@ -215,11 +312,7 @@ Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput dept
   }
   Rig& rig = geometry.rig = file.rig;
   rig.size = {picture_size.width / (geometry.side_by_side ? 2 : 1), picture_size.height};
-  if (!file.rig.size.empty() && file.rig.size != rig.size) {
-    Fail("{}: camera.width and camera.height give a size of {}, but {} {}", file.Name(),
-         SizeText(file.rig.size), geometry.side_by_side ? "each eye is" : "the pictures are",
-         SizeText(rig.size));
-  }
+  ScaleToEye(file, geometry);
 
   const bool stereo = depth != DepthInput::kNone || (geometry.side_by_side && IsStereo(file));
   if (!stereo) rig.baseline_m.reset();

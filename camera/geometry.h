@@ -18,7 +18,7 @@ struct Geometry {
   cv::Size picture_size;
   bool side_by_side = false;
   bool swap_eyes = false;
-  bool rescaled = false;  ///< The calibration was made at another resolution.
+  bool rescaled = false;  ///< The rig or its calibration was made at another resolution.
   std::optional<Rectification> rectification;
 };
 
@@ -26,6 +26,15 @@ struct Geometry {
 struct UnusableCalibration : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+/// Whether one is a scaled copy of the other.
+bool HasSameShape(cv::Size a, cv::Size b);
+
+/// The size at which a picture is displayed, with square pixels.
+cv::Size DisplayedSize(const RawPicture& picture);
+
+/// That size, unless the rig describes the picture as it is stored.
+cv::Size WorkingSize(const RigFile& file, const RawPicture& picture);
 
 /// Throws, naming the setting that settles it, if the file does not fit such pictures or is ambiguous.
 Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput depth);

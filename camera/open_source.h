@@ -10,10 +10,11 @@
 
 namespace gnomon {
 
-/// Opens a recording's folder, a video file, a stream's URL, "v4l2:DEVICE" or "usb:VID:PID".
-/// `rig_file` gives its rig, in place of a recording's own.
-/// Throws std::runtime_error with the cause if the source cannot work.
+/// Opens a recording's folder, pictures, a video file, a stream's URL, "v4l2:DEVICE" or "usb:VID:PID".
+/// `rig_file` gives its rig, in place of a recording's own. `login_file` remembers that a stream refused its
+/// password. Throws std::runtime_error with the cause if the source cannot work.
 std::unique_ptr<FrameSource> OpenSource(const std::string& source,
-                                        const std::optional<std::filesystem::path>& rig_file);
+                                        const std::optional<std::filesystem::path>& rig_file,
+                                        const std::filesystem::path& login_file = {});
 
 }  // namespace gnomon

@@ -1,6 +1,6 @@
 #include "camera/rectifier.h"
 
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "base/fail.h"
 #include "base/log.h"
@@ -19,7 +19,7 @@ double DisparityOffset(const Geometry& geometry) {
 
 }  // namespace
 
-Rectifier::Rectifier(Geometry geometry) : geometry_(std::move(geometry)) {
+Rectifier::Rectifier(Geometry geometry) : geometry_(std::move(geometry)), eye_order_(geometry_.swap_eyes) {
   if (const std::optional<Rectification>& rectification = geometry_.rectification) {
     if (!rectification->Keeps(rectification->left))
       left_.emplace(rectification->RawPositions(rectification->left));
@@ -40,25 +40,43 @@ cv::Mat3b Rectifier::RectifyEye(const std::optional<Remapper>& remapper, const R
   return picture.pixels.colRange(first_column, first_column + rig().size.width).clone();
 }
 
+RawPicture Rectifier::Resized(const RawPicture& picture) const {
+  const cv::Mat& pixels = picture.pixels;
+  const cv::Size size = geometry_.picture_size;
+  if (rig().intrinsics && !HasSameShape(pixels.size(), size) && !HasSameShape(DisplayedSize(picture), size)) {
+    Fail(
+        "the picture's shape changed from {} to {}, which may be squeezed or cropped; go back, or start "
+        "again with a rig for it",
+        SizeText(size), SizeText(pixels.size()));
+  }
+  RawPicture resized;
+  cv::resize(pixels.type() == CV_8UC2 ? cv::Mat(ColorOfYuyv(picture, 0, pixels.cols)) : pixels,
+             resized.pixels, size, 0, 0,
+             pixels.size().area() > size.area() ? cv::INTER_AREA : cv::INTER_LINEAR);
+  return resized;
+}
+
 Frame Rectifier::Rectify(const RawPicture& picture) const {
   const cv::Mat& pixels = picture.pixels;
   if (pixels.type() == CV_8UC1) return Rectify({DecodePicture({pixels.ptr<char>(), pixels.total()})});
-  if (pixels.size() != geometry_.picture_size) {
-    Fail("the picture's size changed from {} to {}", SizeText(geometry_.picture_size),
-         SizeText(pixels.size()));
-  }
+  if (pixels.size() != geometry_.picture_size) return Rectify(Resized(picture));
   const int second_half = geometry_.side_by_side ? rig().size.width : 0;
-  Frame frame;
-  frame.left = RectifyEye(left_, picture, geometry_.swap_eyes ? second_half : 0);
-  if (rig().baseline_m) frame.right = RectifyEye(right_, picture, geometry_.swap_eyes ? 0 : second_half);
-  return frame;
+  const auto rectify = [&](bool swapped) {
+    Frame frame;
+    frame.left = RectifyEye(left_, picture, swapped ? second_half : 0);
+    if (rig().baseline_m) frame.right = RectifyEye(right_, picture, swapped ? 0 : second_half);
+    return frame;
+  };
+  return rig().baseline_m ? eye_order_.Arrange(rig(), rectify) : rectify(geometry_.swap_eyes);
 }
 
 Frame Rectifier::RectifyPair(const cv::Mat3b& first, const cv::Mat3b& second) const {
-  Frame frame;
-  frame.left = RectifyEye(left_, {geometry_.swap_eyes ? second : first}, 0);
-  frame.right = RectifyEye(right_, {geometry_.swap_eyes ? first : second}, 0);
-  return frame;
+  return eye_order_.Arrange(rig(), [&](bool swapped) {
+    Frame frame;
+    frame.left = RectifyEye(left_, {swapped ? second : first}, 0);
+    frame.right = RectifyEye(right_, {swapped ? first : second}, 0);
+    return frame;
+  });
 }
 
 Frame Rectifier::RectifyWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const {

@@ -6,6 +6,7 @@
 #include "camera/geometry.h"
 #include "camera/raw_picture.h"
 #include "camera/remap.h"
+#include "camera/stereo/eye_order.h"
 
 namespace gnomon {
 
@@ -17,7 +18,8 @@ class Rectifier {
 
   const Rig& rig() const { return geometry_.rig; }
 
-  /// One picture, of one eye or both. Throws if it is damaged or has another size.
+  /// One picture, of one eye or both. One of another size is scaled. Throws if it is damaged, or has another
+  /// shape that leaves the lens in doubt.
   Frame Rectify(const RawPicture& picture) const;
 
   Frame RectifyPair(const cv::Mat3b& first, const cv::Mat3b& second) const;
@@ -27,7 +29,10 @@ class Rectifier {
   cv::Mat3b RectifyEye(const std::optional<Remapper>& remapper, const RawPicture& picture,
                        int first_column) const;
 
+  RawPicture Resized(const RawPicture& picture) const;
+
   Geometry geometry_;
+  mutable EyeOrder eye_order_;
   std::optional<Remapper> left_;  // Absent for an eye that comes rectified.
   std::optional<Remapper> right_;
 };

@@ -129,6 +129,13 @@ Lens ZedLens(const Table& table, const std::string& eye, const std::string& reso
              table.Number(camera + "cy")}};
   const std::string section = table.Has(eye + "_disto.k1") ? eye + "_disto." : camera;
   for (const char* name : {"k1", "k2"}) lens.distortion.push_back(table.Number(section + name));
+  // Stereolabs' rule for the newer ZED Mini, whose files do not name their model.
+  const auto has_term = [&](const char* name) { return table.Number(section + name, 0) != 0; };
+  lens.fisheye = has_term("k4") && !has_term("p1") && !has_term("p2") && !has_term("k5") && !has_term("k6");
+  if (lens.fisheye) {
+    for (const char* name : {"k3", "k4"}) lens.distortion.push_back(table.Number(section + name, 0));
+    return lens;
+  }
   for (const char* name : {"p1", "p2", "k3", "k4", "k5", "k6"}) {
     lens.distortion.push_back(table.Number(section + name, 0));
   }

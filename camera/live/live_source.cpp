@@ -54,11 +54,12 @@ class LiveSource final : public FrameSource, private CaptureSink {
         Frame frame = std::move(*frame_);
         frame_.reset();
         frame.index = next_index_++;
+        frame.captured = InOrder(frame.captured);
         return frame;
       }
       if (stop.stop_requested()) return EndOfSource{};
     } while (trouble_.empty() && SteadyClock::now() - last_good_ < outage_after_);
-    return Outage{MomentOf(SteadyClock::now()),
+    return Outage{InOrder(MomentOf(SteadyClock::now())),
                   fmt::format("{}: {}", name_, trouble_.empty() ? "no frames are coming" : trouble_)};
   }
 
@@ -70,6 +71,12 @@ class LiveSource final : public FrameSource, private CaptureSink {
 
   Moment MomentOf(SteadyTime time) const {
     return {.elapsed = time - opened_, .utc = std::chrono::system_clock::now() - (SteadyClock::now() - time)};
+  }
+
+  // A frame that was held up may have been captured before the outage that was reported meanwhile.
+  Moment InOrder(Moment moment) {
+    last_reported_ = moment.elapsed = std::max<Interval>(moment.elapsed, last_reported_ + 1us);
+    return moment;
   }
 
   void Deliver(RawPicture picture, SteadyTime captured) override {
@@ -130,7 +137,7 @@ class LiveSource final : public FrameSource, private CaptureSink {
         frame.captured = capture->captured;
         Publish(std::move(frame));
       } catch (const std::exception& error) {
-        Reject(1, fmt::format("its frames are garbled ({})", error.what()));
+        Reject(1, fmt::format("its frames are garbled or do not fit ({})", error.what()));
       }
     }
   }
@@ -164,6 +171,7 @@ class LiveSource final : public FrameSource, private CaptureSink {
   std::int64_t next_index_ = 0;
   std::int64_t dropped_ = 0;
   SteadyTime last_captured_ = opened_;
+  Interval last_reported_{};
   SteadyTime last_good_ = opened_;
   SteadyTime give_up_at_;
   std::optional<Interval> start_time_;  // From opening the camera to its first good frame.

@@ -69,6 +69,9 @@ ChosenMode ChooseMode(const std::vector<CameraMode>& modes, RigFile rig_file, Us
     try {
       CheckPictureSize(mode.size.width, mode.size.height);
       Geometry geometry = FitGeometry(rig_file, mode.size, DepthInput::kNone);
+      if (const cv::Size wanted = rig_file.rig.size; !wanted.empty() && wanted != geometry.rig.size) {
+        Fail("camera.width and camera.height ask for {}", SizeText(wanted));
+      }
       if (!best || shortfall(geometry) < shortfall(best->geometry)) best = {mode, std::move(geometry)};
     } catch (const UnusableCalibration&) {
       throw;  // Rather than settle for a mode with one eye.

@@ -25,6 +25,11 @@ DepthInput FindDepthInput(const std::filesystem::path& folder, const RigFile& ri
   return DepthInput::kNone;
 }
 
+cv::Mat3b ReadPhoto(const std::filesystem::path& file) {
+  const std::string bytes = ReadFile(file, kMaxPictureFileBytes);
+  return At(file.string(), [&] { return Upright(DecodePicture(bytes), bytes); });
+}
+
 class RecordingSource final : public FrameSource {
  public:
   RecordingSource(const std::filesystem::path& folder, const RigFile& rig_file)
@@ -42,8 +47,12 @@ class RecordingSource final : public FrameSource {
       left_.CheckPairedWith(second);
     }
     moments_ = ReadTimeline(folder, left_, rig_file, unfinished);
-    picture_size_ = ReadPicture(left_.File(0)).size();
-    rectifier_ = std::make_unique<Rectifier>(FitToFirstPicture(rig_file));
+    FitToFirstPicture(rig_file);
+  }
+
+  RecordingSource(PictureFolder photos, std::vector<Moment> moments, const RigFile& rig_file)
+      : read_(ReadPhoto), depth_(DepthInput::kNone), left_(std::move(photos)), moments_(std::move(moments)) {
+    FitToFirstPicture(rig_file);
   }
 
   const Rig& rig() const override { return rectifier_->rig(); }
@@ -60,15 +69,18 @@ class RecordingSource final : public FrameSource {
   }
 
  private:
-  Geometry FitToFirstPicture(const RigFile& rig_file) const {
+  void FitToFirstPicture(const RigFile& rig_file) {
+    picture_size_ = read_(left_.File(0)).size();
     // The first picture may be the odd one out, so an error about a size names it.
     try {
-      return FitGeometry(rig_file, picture_size_, depth_);
+      rectifier_ = std::make_unique<Rectifier>(FitGeometry(rig_file, picture_size_, depth_));
     } catch (const UnusableCalibration&) {
       throw;
     } catch (const std::runtime_error& error) {
       Fail("{}: {}", left_.File(0).string(), error.what());
     }
+    // The first pair settles the order of the eyes, whichever thread would have come first.
+    if (rig().baseline_m && depth_ != DepthInput::kDisparity) Decode(0);
   }
 
   void DecodeAhead() {
@@ -88,12 +100,12 @@ class RecordingSource final : public FrameSource {
   }
 
   Frame Decode(size_t index) const {
-    const cv::Mat3b left = ReadSized(ReadPicture, left_.File(index));
+    const cv::Mat3b left = ReadSized(read_, left_.File(index));
     Frame frame;
     if (!second_) {
       frame = rectifier_->Rectify({left});
     } else if (depth_ == DepthInput::kRightPicture) {
-      frame = rectifier_->RectifyPair(left, ReadSized(ReadPicture, second_->File(index)));
+      frame = rectifier_->RectifyPair(left, ReadSized(read_, second_->File(index)));
     } else {
       frame = rectifier_->RectifyWithDisparity(left, ReadSized(ReadDisparity, second_->File(index)));
     }
@@ -103,6 +115,7 @@ class RecordingSource final : public FrameSource {
   }
 
   const size_t frames_ahead_ = FramesToDecodeAhead();
+  cv::Mat3b (*read_)(const std::filesystem::path&) = ReadPicture;
   DepthInput depth_;
   PictureFolder left_;
   std::optional<PictureFolder> second_;
@@ -117,6 +130,18 @@ class RecordingSource final : public FrameSource {
 
 std::unique_ptr<FrameSource> OpenRecording(const std::filesystem::path& folder, const RigFile& rig_file) {
   return std::make_unique<RecordingSource>(folder, rig_file);
+}
+
+std::unique_ptr<FrameSource> OpenPictures(const std::filesystem::path& pictures, const RigFile& rig_file) {
+  PictureFolder photos(pictures);
+  for (const std::filesystem::path& named : rig_file.named_files) {  // The mask may lie among them.
+    const std::string name = named.filename();
+    std::error_code error;
+    if (photos.names.size() > 1 && std::filesystem::equivalent(named, photos.path / name, error))
+      std::erase(photos.names, name);
+  }
+  std::vector<Moment> moments = TimelineOfPictures(pictures, photos, rig_file);
+  return std::make_unique<RecordingSource>(std::move(photos), std::move(moments), rig_file);
 }
 
 }  // namespace gnomon

@@ -102,4 +102,20 @@ std::vector<Moment> ReadTimeline(const std::filesystem::path& recording, const P
   return moments;
 }
 
+std::vector<Moment> TimelineOfPictures(const std::filesystem::path& source, const PictureFolder& pictures,
+                                       const RigFile& rig_file) {
+  if ((rig_file.start_time && pictures.names.size() > 1) ||
+      std::filesystem::exists(source / recording_layout::kTimestamps) ||
+      std::filesystem::exists(source / recording_layout::kElapsed)) {
+    return ReadTimeline(source, pictures, rig_file, /*unfinished=*/false);
+  }
+  constexpr double kAssumedFps = 25;  // As FFmpeg does.
+  std::vector<Moment> moments(pictures.names.size());
+  for (size_t i = 0; i < moments.size(); ++i) {
+    moments[i] = {FromSeconds(static_cast<double>(i) / rig_file.rig.fps.value_or(kAssumedFps)),
+                  rig_file.start_time};
+  }
+  return moments;
+}
+
 }  // namespace gnomon

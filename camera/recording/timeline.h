@@ -14,4 +14,9 @@ namespace gnomon {
 std::vector<Moment> ReadTimeline(const std::filesystem::path& recording, const PictureFolder& left,
                                  const RigFile& rig_file, bool unfinished);
 
+/// The same for plain pictures. Where their times do not place the sun, they need neither rate nor unbroken
+/// numbers.
+std::vector<Moment> TimelineOfPictures(const std::filesystem::path& source, const PictureFolder& pictures,
+                                       const RigFile& rig_file);
+
 }  // namespace gnomon

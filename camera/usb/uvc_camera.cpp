@@ -1,5 +1,7 @@
 #include "camera/usb/uvc_camera.h"
 
+#include <algorithm>
+
 #include "base/fail.h"
 
 namespace gnomon {
@@ -53,7 +55,7 @@ UvcCamera::UvcCamera(UsbCameraInfo info)
 
 int UvcCamera::Request(std::uint8_t request, int selector, int unit, int interface,
                        std::span<std::uint8_t> data) {
-  constexpr unsigned kTimeoutMs = 1000;
+  constexpr unsigned kTimeoutMs = 5000;  // As in Linux: some cameras take seconds to probe and commit.
   constexpr int kClassRequestToInterface = 0x21;
   return libusb_control_transfer(
       handle(), static_cast<std::uint8_t>(kClassRequestToInterface | (request & LIBUSB_ENDPOINT_IN)), request,
@@ -85,7 +87,17 @@ size_t UvcCamera::Negotiate(const uvc::FrameSetting& setting) {
   constexpr int kProbe = 1;
   constexpr int kCommit = 2;
   constexpr std::string_view kRefused = "it refused the mode";
+  // Some cameras fail to probe unless the interface has been made idle. Others refuse this, and work.
+  libusb_set_interface_alt_setting(handle(), info_.streaming_interface, 0);
   std::vector<std::uint8_t> block = uvc::MakeProbe(info_.control.version, setting);
+  CheckUsb(Request(kSetCurrent, kProbe, 0, info_.streaming_interface, block), kRefused);
+  // A quality of 0 is the worst on cameras that heed it. Not all answer this request.
+  constexpr size_t kQualityAt = 12;
+  std::vector<std::uint8_t> most(block.size());
+  if (Request(kGetMaximum, kProbe, 0, info_.streaming_interface, most) == 2) {
+    std::copy_n(most.begin(), 2, most.begin() + kQualityAt);  // Some send that field alone.
+  }
+  uvc::SetField(block, kQualityAt, 2, uvc::Field(most, kQualityAt, 2));
   CheckUsb(Request(kSetCurrent, kProbe, 0, info_.streaming_interface, block), kRefused);
   const int length = CheckUsb(Request(kGetCurrent, kProbe, 0, info_.streaming_interface, block), kRefused);
   const std::optional<uvc::ProbeAnswer> answer = uvc::ParseProbe({block.data(), static_cast<size_t>(length)});

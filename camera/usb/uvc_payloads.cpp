@@ -14,10 +14,9 @@ void FrameAssembler::Add(Bytes payload, Time arrived) {
   constexpr std::uint8_t kErrorBit = 0x40;
   if (payload.empty()) return;  // An isochronous stream idles with these.
   const size_t header_bytes = payload[0];
-  if (header_bytes < 2 || header_bytes > payload.size()) {
-    AddLoss();
-    return;
-  }
+  // Some cameras send such packets between good ones. If it held data, the frame comes out short or
+  // undecodable.
+  if (header_bytes < 2 || header_bytes > payload.size()) return;
   const std::uint8_t flags = payload[1];
   const Bytes data = payload.subspan(header_bytes);
 

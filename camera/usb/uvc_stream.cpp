@@ -1,6 +1,7 @@
 #include "camera/usb/uvc_stream.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "base/fail.h"
@@ -9,18 +10,30 @@
 namespace gnomon {
 namespace {
 
-// Linux lends all programs together 16 MiB for transfers, so this leaves room for a few cameras.
-constexpr size_t kBytesInFlight = size_t{4} << 20;
-constexpr size_t kMostTransfers = 16;
+// Linux lends all programs together 16 MiB for transfers.
+constexpr size_t kMostBytesInFlight = size_t{13} << 20;
+constexpr size_t kFewestTransfers = 2;
+constexpr size_t kMostTransfers = 1024;
+
+constexpr double kQueuedSeconds = 0.05;     // For which this thread may be held up without a loss.
 constexpr size_t kPacketsPerTransfer = 32;  // 4 ms of an isochronous stream.
+constexpr size_t kIsochronousTransfers = 16;
+
+// A compressed frame is taken to be no larger than an uncompressed one. Each frame ends a transfer.
+size_t BulkTransfers(const CameraMode& mode, size_t payload_bytes) {
+  const size_t per_frame = 2 * static_cast<size_t>(mode.size.area()) / payload_bytes + 1;
+  return static_cast<size_t>(std::ceil(kQueuedSeconds * mode.fps * static_cast<double>(per_frame))) +
+         kFewestTransfers;
+}
 
 // The transfers that are in flight on one endpoint. libusb calls back on the thread that calls Pump.
 class TransferQueue {
  public:
-  TransferQueue(const UvcCamera& camera, size_t payload_bytes, size_t packets)
+  TransferQueue(const UvcCamera& camera, size_t payload_bytes, size_t packets, size_t transfers)
       : context_(camera.info().context.get()) {
     const size_t bytes = payload_bytes * std::max<size_t>(packets, 1);
-    slots_.resize(std::clamp<size_t>(kBytesInFlight / bytes, 2, kMostTransfers));
+    slots_.resize(
+        std::clamp(std::min(transfers, kMostBytesInFlight / bytes), kFewestTransfers, kMostTransfers));
     for (Slot& slot : slots_) {
       slot.buffer.resize(bytes);
       slot.transfer.reset(libusb_alloc_transfer(static_cast<int>(packets)));
@@ -43,7 +56,12 @@ class TransferQueue {
   }
 
   void SubmitAll() {
-    for (const Slot& slot : slots_) Submit(*slot.transfer);
+    for (const Slot& slot : slots_) {
+      const int result = libusb_submit_transfer(slot.transfer.get());
+      if (result == LIBUSB_ERROR_NO_MEM && in_flight_ >= kFewestTransfers)
+        return;  // Other cameras have the rest.
+      CountSubmitted(result);
+    }
   }
 
   // Passes each transfer that has come back to `read`, and sends it out again.
@@ -55,7 +73,7 @@ class TransferQueue {
       returned_.pop_front();
       --in_flight_;
       read(transfer);
-      Submit(transfer);
+      CountSubmitted(libusb_submit_transfer(&transfer));
     }
   }
 
@@ -70,8 +88,8 @@ class TransferQueue {
     static_cast<TransferQueue*>(transfer->user_data)->returned_.push_back(transfer);
   }
 
-  void Submit(libusb_transfer& transfer) {
-    CheckUsb(libusb_submit_transfer(&transfer), "cannot stream from it");
+  void CountSubmitted(int result) {
+    CheckUsb(result, "cannot stream from it");
     ++in_flight_;
   }
 
@@ -114,8 +132,10 @@ class UvcStream final : public CameraConnection {
           "cannot get bandwidth for it (try another port, a smaller mode or camera.pixel_format: mjpeg)");
     }
     is_bulk_ = !pipe.isochronous;
-    transfers_ = is_bulk_ ? std::make_unique<TransferQueue>(*camera_, BulkBytes(payload_bytes, pipe), 0)
-                          : std::make_unique<TransferQueue>(*camera_, pipe.packet_bytes, kPacketsPerTransfer);
+    const size_t bytes = is_bulk_ ? BulkBytes(payload_bytes, pipe) : pipe.packet_bytes;
+    transfers_ = is_bulk_ ? std::make_unique<TransferQueue>(*camera_, bytes, 0, BulkTransfers(mode, bytes))
+                          : std::make_unique<TransferQueue>(*camera_, bytes, kPacketsPerTransfer,
+                                                            kIsochronousTransfers);
     transfers_->SubmitAll();
   }
 

@@ -1,12 +1,14 @@
 pkg_check_modules(FFMPEG REQUIRED IMPORTED_TARGET libavcodec libavformat libavutil libswscale)
+find_package(OpenSSL REQUIRED)
 
 # Programs find the module from their own place: PREFIX/bin/PROGRAM loads PREFIX/lib/gnomon/gnomon-video.so.
 set(module_folder lib/gnomon)
 
 add_library(gnomon_video_module MODULE)
 gnomon_configure_target(gnomon_video_module
-  SOURCES ffmpeg.cpp ffmpeg_decoder.cpp ffmpeg_encoder.cpp ${PROJECT_SOURCE_DIR}/base/picture_size.cpp
-  PRIVATE fmt::fmt opencv_core PkgConfig::FFMPEG)
+  SOURCES ffmpeg.cpp ffmpeg_decoder.cpp ffmpeg_encoder.cpp ffmpeg_input.cpp ffmpeg_picture.cpp tls_tunnel.cpp
+          ${PROJECT_SOURCE_DIR}/base/picture_size.cpp
+  PRIVATE fmt::fmt opencv_core opencv_imgproc OpenSSL::Crypto PkgConfig::FFMPEG Threads::Threads)
 set_target_properties(gnomon_video_module PROPERTIES
   PREFIX "" OUTPUT_NAME gnomon-video LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${module_folder})
 install(TARGETS gnomon_video_module LIBRARY DESTINATION ${module_folder})

@@ -5,9 +5,11 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 #include "camera/raw_picture.h"
+#include "camera/video/stream_trust.h"
 
 // FFmpeg loads over a hundred libraries, which would slow the start of every command. It is therefore linked
 // into a module alone, behind these interfaces, and that is loaded when a video is first opened.
@@ -18,10 +20,15 @@ namespace gnomon {
 /// Asked while waiting for input; true ends the wait with an error.
 using Interruption = std::function<bool()>;
 
+/// A server has not accepted the user and password.
+struct LoginRefused : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 struct VideoFrame {
   RawPicture picture;
   std::optional<std::chrono::nanoseconds> time;  ///< On the video's own clock.
-  bool damaged = false;                          ///< Then there is no picture.
+  bool damaged = false;                          ///< Or predicted from one that is. Then there is no picture.
 };
 
 struct VideoFacts {
@@ -36,8 +43,11 @@ class VideoDecoder {
   virtual ~VideoDecoder() = default;
   virtual VideoFacts facts() const = 0;
 
-  /// Nothing at the video's end. Throws if it is cut short or cannot be read.
+  /// Nothing at the video's end. Throws if it cannot be read.
   virtual std::optional<VideoFrame> Next(const Interruption& interrupted) = 0;
+
+  /// Whether the end came sooner than the file said.
+  virtual bool WasCutShort() const = 0;
 };
 
 class VideoEncoder {
@@ -49,7 +59,8 @@ class VideoEncoder {
 
 struct VideoModule {
   /// A file's address starts with "file:".
-  std::unique_ptr<VideoDecoder> (*open_decoder)(const std::string& address, const Interruption& interrupted);
+  std::unique_ptr<VideoDecoder> (*open_decoder)(const std::string& address, const StreamTrust& trust,
+                                                const YuvOverride& yuv, const Interruption& interrupted);
   std::unique_ptr<VideoEncoder> (*open_encoder)(const std::string& address, cv::Size size, double fps);
 };
 

@@ -18,6 +18,9 @@ int CheckFfmpeg(int result, std::string_view what) {
   if (result == AVERROR_EXIT) Fail("{}: no answer in time", what);
   char cause[AV_ERROR_MAX_STRING_SIZE] = {};
   av_strerror(result, cause, sizeof cause);
+  if (result == AVERROR_HTTP_UNAUTHORIZED || result == AVERROR_HTTP_FORBIDDEN) {
+    throw LoginRefused(fmt::format("{}: {}", what, static_cast<const char*>(cause)));
+  }
   Fail("{}: {}", what, static_cast<const char*>(cause));
 }
 

@@ -20,6 +20,7 @@ namespace gnomon {
 struct FfmpegDeleter {
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVIOContext* connection) const { avio_close(connection); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
   void operator()(AVFormatContext* format) const;
@@ -49,7 +50,8 @@ int CheckFfmpeg(int result, std::string_view what);
 /// Exact rounding: the faster default darkens by a level or two, which matters in a shadow.
 inline constexpr int kScalerFlags = SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP;
 
-std::unique_ptr<VideoDecoder> OpenFfmpegDecoder(const std::string& address, const Interruption& interrupted);
+std::unique_ptr<VideoDecoder> OpenFfmpegDecoder(const std::string& address, const StreamTrust& trust,
+                                                const YuvOverride& yuv, const Interruption& interrupted);
 std::unique_ptr<VideoEncoder> OpenFfmpegEncoder(const std::string& address, cv::Size size, double fps);
 
 }  // namespace gnomon

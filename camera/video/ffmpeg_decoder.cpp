@@ -1,36 +1,25 @@
 #include <algorithm>
 #include <cmath>
-#include <opencv2/core.hpp>
+#include <deque>
 
 #include "base/fail.h"
 #include "base/picture_size.h"
 #include "camera/limits.h"
-#include "camera/video/ffmpeg.h"
+#include "camera/video/ffmpeg_input.h"
+#include "camera/video/ffmpeg_picture.h"
 
 namespace gnomon {
 namespace {
 
-// Quarter turns clockwise that a player would apply: phones store their videos lying down.
-int QuarterTurns(const AVStream& stream) {
-  const auto* matrix = reinterpret_cast<const std::int32_t*>(
-      av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
-  const double degrees = matrix != nullptr ? av_display_rotation_get(matrix) : 0;
-  return std::isfinite(degrees) ? static_cast<int>(std::lround(-degrees / 90) & 3) : 0;
-}
+using Packet = FfmpegPointer<AVPacket>;
 
-// The planar 8-bit formats that become YUYV by merely moving bytes, under their limited-range names.
-std::optional<AVPixelFormat> PlainYuvFormat(int format) {
-  if (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) return AV_PIX_FMT_YUV420P;
-  if (format == AV_PIX_FMT_YUV422P || format == AV_PIX_FMT_YUVJ422P) return AV_PIX_FMT_YUV422P;
-  return std::nullopt;
-}
+bool IsKey(const AVPacket& packet) { return (packet.flags & AV_PKT_FLAG_KEY) != 0; }
 
 class FfmpegDecoder final : public VideoDecoder {
  public:
-  FfmpegDecoder(const std::string& address, const Interruption& interrupted)
-      : is_file_(address.starts_with("file:")) {
-    interrupted_ = interrupted;
-    OpenInput(address);
+  FfmpegDecoder(const std::string& address, const StreamTrust& trust, const YuvOverride& yuv,
+                const Interruption& interrupted)
+      : is_file_(address.starts_with("file:")), yuv_(yuv), input_(address, trust, interrupted) {
     const AVCodec* decoder = nullptr;
     const int index = av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, &decoder, 0);
     // FFmpeg would play a text file as a terminal's screen.
@@ -47,13 +36,6 @@ class FfmpegDecoder final : public VideoDecoder {
     codec_->thread_type = FF_THREAD_SLICE;
     codec_->thread_count = 0;
     CheckFfmpeg(avcodec_open2(codec_.get(), decoder, nullptr), "cannot decode its video");
-    interrupted_ = nullptr;
-  }
-
-  // Saying goodbye to a server that has stalled must not take long.
-  ~FfmpegDecoder() override {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
-    interrupted_ = [deadline] { return std::chrono::steady_clock::now() > deadline; };
   }
 
   VideoFacts facts() const override {
@@ -68,84 +50,96 @@ class FfmpegDecoder final : public VideoDecoder {
   }
 
   std::optional<VideoFrame> Next(const Interruption& interrupted) override {
-    interrupted_ = interrupted;
-    for (;;) {
-      int result = avcodec_receive_frame(codec_.get(), frame_.get());
-      if (result == AVERROR_EOF) {
-        CheckComplete();
-        return std::nullopt;
-      }
-      if (result >= 0 && frame_->decode_error_flags == 0 && (frame_->flags & AV_FRAME_FLAG_CORRUPT) == 0) {
+    // A stream that is joined between two key frames starts with what cannot be decoded.
+    while (lost_frames_ == 0 || !has_started_) {
+      const int result = avcodec_receive_frame(codec_.get(), frame_.get());
+      if (result == AVERROR_EOF) return std::nullopt;
+      if (result == AVERROR(EAGAIN)) {
+        FeedDecoder(interrupted);
+      } else if (result < 0 || frame_->decode_error_flags != 0 ||
+                 (frame_->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
+        AwaitKeyFrame();
+      } else {
         has_started_ = true;
-        return VideoFrame{Convert(), FrameTime()};
+        lost_frames_ = 0;
+        held_frames_ = std::clamp(held_frames_ - 1, 0, codec_->has_b_frames);
+        return VideoFrame{converter_.Convert(*stream_, *frame_, yuv_), FrameTime()};
       }
-      if (result == AVERROR(EAGAIN) && FeedDecoder()) continue;
-      // A stream that is joined between two key frames starts with what cannot be decoded.
-      if (has_started_) return VideoFrame{.picture = {}, .time = {}, .damaged = true};
     }
-  }
-
- private:
-  // FFmpeg reports a wait that was ended as bad data, or as the end.
-  void CheckInterruption() const {
-    if (interrupted_ && interrupted_()) Fail("no answer in time");
-  }
-
-  void OpenInput(const std::string& address) {
-    AVFormatContext* input = avformat_alloc_context();
-    input->interrupt_callback.opaque = this;
-    input->interrupt_callback.callback = [](void* self) {
-      const Interruption& interrupted = static_cast<FfmpegDecoder*>(self)->interrupted_;
-      return interrupted && interrupted() ? 1 : 0;
-    };
-    AVDictionary* options = nullptr;
-    if (!is_file_) {
-      av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0);  // UDP loses packets of large frames.
-      av_dict_set(&options, "tls_verify", "1", 0);
-      input->max_analyze_duration = AV_TIME_BASE / 5;
-    }
-    const int result = avformat_open_input(&input, address.c_str(), nullptr, &options);
-    av_dict_free(&options);
-    if (result < 0) CheckInterruption();
-    if (result == AVERROR_INVALIDDATA) Fail("not a video, or a damaged one");
-    CheckFfmpeg(result, "cannot open it");
-    input_.reset(input);
-
-    // Probing decodes a frame, so it must know the limit as well.
-    std::vector<AVDictionary*> limits(input->nb_streams);
-    for (AVDictionary*& limit : limits) av_dict_set_int(&limit, "max_pixels", kMaxPicturePixels, 0);
-    const int probed = avformat_find_stream_info(input, limits.data());
-    for (AVDictionary*& limit : limits) av_dict_free(&limit);
-    CheckFfmpeg(probed, "cannot read it");
-  }
-
-  // Returns false if the packet is damaged.
-  bool FeedDecoder() {
-    av_packet_unref(packet_.get());
-    const int result = av_read_frame(input_.get(), packet_.get());
-    if (result < 0) CheckInterruption();
-    if (result == AVERROR_EOF) return avcodec_send_packet(codec_.get(), nullptr) >= 0;
-    CheckFfmpeg(result, "cannot read it");
-    if (packet_->pts != AV_NOPTS_VALUE) {
-      const double unit = av_q2d(input_->streams[packet_->stream_index]->time_base);
-      end_s_ = std::max(end_s_.value_or(0),
-                        (static_cast<double>(packet_->pts) + static_cast<double>(packet_->duration)) * unit);
-    }
-    if (packet_->stream_index != stream_->index || packet_->size == 0) return true;
-    return (packet_->flags & AV_PKT_FLAG_CORRUPT) == 0 &&
-           avcodec_send_packet(codec_.get(), packet_.get()) >= 0;
+    --lost_frames_;
+    return VideoFrame{.picture = {}, .time = {}, .damaged = true};
   }
 
   // Some containers end without complaint where the file was cut.
-  void CheckComplete() const {
-    if (input_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || !end_s_) return;
-    const double promised_s = static_cast<double>(input_->duration) / AV_TIME_BASE;
+  bool WasCutShort() const override {
+    if (input_->duration_estimation_method != AVFMT_DURATION_FROM_STREAM || !end_s_) return false;
     // Containers round their duration, and may not count their last frames.
     constexpr double kSlackS = 0.25;
     constexpr double kSlackFrames = 2;
     const double slack_s = kSlackS + kSlackFrames / facts().fps.value_or(1);
-    if (*end_s_ < promised_s - slack_s)
-      Fail("it is cut short: it ends after {:.1f} s of {:.1f} s", *end_s_, promised_s);
+    return *end_s_ < static_cast<double>(input_->duration) / AV_TIME_BASE - slack_s;
+  }
+
+ private:
+  // Reads until `count` packets of the video wait in ahead_. False at the end.
+  bool ReadAhead(size_t count, const Interruption& interrupted) {
+    constexpr int kMostErrorsInARow = 100;
+    for (int errors = 0; ahead_.size() < count;) {
+      Packet packet(av_packet_alloc());
+      const int result = input_.Read(*packet, interrupted);
+      if (result == AVERROR_EOF || errors == kMostErrorsInARow) return false;
+      if (result == AVERROR_INVALIDDATA && is_file_) {
+        ++errors;
+        continue;
+      }
+      CheckFfmpeg(result, "cannot read it");
+      if (packet->pts != AV_NOPTS_VALUE) {
+        const double unit = av_q2d(input_->streams[packet->stream_index]->time_base);
+        end_s_ = std::max(end_s_.value_or(0),
+                          (static_cast<double>(packet->pts) + static_cast<double>(packet->duration)) * unit);
+      }
+      if (packet->stream_index != stream_->index || packet->size == 0) continue;
+      if (errors > 0 && !IsKey(*packet)) packet->flags |= AV_PKT_FLAG_CORRUPT;
+      ahead_.push_back(std::move(packet));
+    }
+    return true;
+  }
+
+  // Where two transport streams were joined, the packet counter jumps as after a loss, and one of the last
+  // two packets is flagged. But a key frame follows, on another clock.
+  bool EndsAJoinedFile(const AVPacket& flagged, const Interruption& interrupted) {
+    ReadAhead(2, interrupted);
+    return std::ranges::any_of(ahead_, [&](const Packet& next) {
+      if (!IsKey(*next) || next->dts == AV_NOPTS_VALUE || flagged.dts == AV_NOPTS_VALUE) return false;
+      const double step_s =
+          (static_cast<double>(next->dts) - static_cast<double>(flagged.dts)) * av_q2d(stream_->time_base);
+      return step_s <= 0 || step_s > 1 + 2 / facts().fps.value_or(1);
+    });
+  }
+
+  void FeedDecoder(const Interruption& interrupted) {
+    if (!ReadAhead(1, interrupted)) {
+      if (avcodec_send_packet(codec_.get(), nullptr) < 0) AwaitKeyFrame();
+      return;
+    }
+    const Packet packet = std::move(ahead_.front());
+    ahead_.pop_front();
+    if (awaits_key_frame_ && !IsKey(*packet)) {
+      ++lost_frames_;
+      return;
+    }
+    awaits_key_frame_ = false;
+    ++held_frames_;
+    const bool is_flagged =
+        (packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && !EndsAJoinedFile(*packet, interrupted);
+    if (is_flagged || avcodec_send_packet(codec_.get(), packet.get()) < 0) AwaitKeyFrame();
+  }
+
+  // The frames that are predicted from a damaged one decode without complaint, and show its damage.
+  void AwaitKeyFrame() {
+    avcodec_flush_buffers(codec_.get());
+    lost_frames_ += std::max(std::exchange(held_frames_, 0), 1);
+    awaits_key_frame_ = true;
   }
 
   std::optional<std::chrono::nanoseconds> FrameTime() const {
@@ -159,57 +153,26 @@ class FfmpegDecoder final : public VideoDecoder {
     return std::chrono::nanoseconds(av_rescale_q(ticks, stream_->time_base, {1, 1'000'000'000}));
   }
 
-  RawPicture Convert() {
-    const AVFrame& frame = *frame_;
-    CheckPictureSize(frame.width, frame.height);
-    if (frame.color_trc == AVCOL_TRC_SMPTE2084 || frame.color_trc == AVCOL_TRC_ARIB_STD_B67) {
-      Fail("it is HDR video (PQ or HLG), whose response is not supported; record or convert it as SDR");
-    }
-    RawPicture picture;
-    picture.yuv = {.full_range = frame.color_range == AVCOL_RANGE_JPEG,
-                   .bt709 = frame.colorspace == AVCOL_SPC_BT709};
-    const int turns = QuarterTurns(*stream_);
-    const std::optional<AVPixelFormat> plain = PlainYuvFormat(frame.format);
-    // YUYV is turned into colour later, in one pass with rectifying.
-    const bool as_yuyv = plain && turns == 0 && frame.width % 16 == 0 && frame.height % 2 == 0 &&
-                         frame.colorspace != AVCOL_SPC_BT2020_NCL;
-    scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, frame.height,
-                                       plain.value_or(static_cast<AVPixelFormat>(frame.format)), frame.width,
-                                       frame.height, as_yuyv ? AV_PIX_FMT_YUYV422 : AV_PIX_FMT_BGR24,
-                                       as_yuyv ? SWS_POINT : kScalerFlags, nullptr, nullptr, nullptr));
-    if (!scaler_) Fail("its pixel format is not supported");
-    if (!as_yuyv) {
-      const int* matrix = sws_getCoefficients(frame.colorspace);
-      sws_setColorspaceDetails(scaler_.get(), matrix, picture.yuv.full_range ? 1 : 0, matrix, 1, 0, 1 << 16,
-                               1 << 16);
-    }
-    // The scaler may write a little past the last row.
-    picture.pixels =
-        cv::Mat(frame.height + 1, frame.width, as_yuyv ? CV_8UC2 : CV_8UC3).rowRange(0, frame.height);
-    std::uint8_t* const planes[4] = {picture.pixels.data};
-    const int strides[4] = {static_cast<int>(picture.pixels.step)};
-    CheckFfmpeg(sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, planes, strides),
-                "cannot convert a frame");
-    if (turns != 0) cv::rotate(picture.pixels.clone(), picture.pixels, cv::ROTATE_90_CLOCKWISE + turns - 1);
-    return picture;
-  }
-
   const bool is_file_;
-  Interruption interrupted_;
-  FfmpegPointer<AVFormatContext> input_;
+  const YuvOverride yuv_;
+  FfmpegInput input_;
   AVStream* stream_ = nullptr;
   FfmpegPointer<AVCodecContext> codec_;
-  FfmpegPointer<AVPacket> packet_{av_packet_alloc()};
+  std::deque<Packet> ahead_;
   FfmpegPointer<AVFrame> frame_{av_frame_alloc()};
-  FfmpegPointer<SwsContext> scaler_;
+  PictureConverter converter_;
   bool has_started_ = false;
+  bool awaits_key_frame_ = false;
+  int held_frames_ = 0;           // In the decoder.
+  std::int64_t lost_frames_ = 0;  // Not yet reported.
   std::optional<double> end_s_;
 };
 
 }  // namespace
 
-std::unique_ptr<VideoDecoder> OpenFfmpegDecoder(const std::string& address, const Interruption& interrupted) {
-  return std::make_unique<FfmpegDecoder>(address, interrupted);
+std::unique_ptr<VideoDecoder> OpenFfmpegDecoder(const std::string& address, const StreamTrust& trust,
+                                                const YuvOverride& yuv, const Interruption& interrupted) {
+  return std::make_unique<FfmpegDecoder>(address, trust, yuv, interrupted);
 }
 
 }  // namespace gnomon

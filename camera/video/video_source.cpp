@@ -5,10 +5,12 @@
 #include <thread>
 
 #include "base/fail.h"
+#include "base/log.h"
 #include "base/thread_pool.h"
 #include "camera/live/live_source.h"
 #include "camera/rectifier.h"
 #include "camera/video/codec.h"
+#include "camera/video/login_backoff.h"
 
 namespace gnomon {
 namespace {
@@ -44,6 +46,7 @@ class VideoFileSource final : public FrameSource {
 
   const Rig& rig() const override { return rectifier_.rig(); }
   std::optional<std::int64_t> FrameCount() const override { return frame_count_; }
+  std::int64_t DroppedFrames() const override { return skipped_; }
 
   Reading Read(const std::stop_token& stop) override {
     const std::stop_callback on_stop(stop, [this] { closing_ = true; });
@@ -59,11 +62,18 @@ class VideoFileSource final : public FrameSource {
 
  private:
   Reading Decode() {
-    const std::optional<VideoFrame> decoded =
-        decoder_->Next([this, late = AfterServerTimeout()] { return closing_ || (is_remote_ && late()); });
-    if (!decoded) return EndOfSource{};
-    if (decoded->damaged) Fail("it is damaged or cut short after {} frames", next_index_);
-    return Rectify(*decoded);
+    for (;; ++next_index_) {
+      const std::optional<VideoFrame> decoded =
+          decoder_->Next([this, late = AfterServerTimeout()] { return closing_ || (is_remote_ && late()); });
+      if (decoded && !decoded->damaged) return Rectify(*decoded);
+      if ((decoded || decoder_->WasCutShort()) && !std::exchange(has_warned_, true)) {
+        LogWarning(
+            fmt::format("{}: it is damaged or cut short at frame {}; what cannot be decoded whole is skipped",
+                        name_, next_index_));
+      }
+      if (!decoded || closing_) return EndOfSource{};
+      ++skipped_;
+    }
   }
 
   Frame Rectify(const VideoFrame& decoded) {
@@ -74,9 +84,10 @@ class VideoFileSource final : public FrameSource {
       elapsed_ = FramesLater(frame.index, fps);
     } else if (decoded.time && last_time_ && *decoded.time > *last_time_) {
       elapsed_ += *decoded.time - *last_time_;
-    } else if (frame.index > 0) {
-      elapsed_ += FramesLater(1, fps);
+    } else {
+      elapsed_ += FramesLater(frame.index - last_index_, fps);
     }
+    last_index_ = frame.index;
     last_time_ = decoded.time;
     frame.captured.elapsed = elapsed_;
     if (start_time_) frame.captured.utc = *start_time_ + elapsed_;
@@ -90,7 +101,10 @@ class VideoFileSource final : public FrameSource {
   const bool uses_own_times_;
   const bool is_remote_;
   const std::optional<UtcTime> start_time_;
-  std::int64_t next_index_ = 0;
+  std::int64_t next_index_ = 0;  // A skipped frame keeps its index.
+  std::int64_t last_index_ = 0;
+  std::atomic<std::int64_t> skipped_ = 0;
+  bool has_warned_ = false;
   std::chrono::nanoseconds elapsed_{};
   std::optional<std::chrono::nanoseconds> last_time_;
   std::atomic<bool> closing_ = false;
@@ -143,17 +157,24 @@ class StreamConnection final : public CameraConnection {
 };
 
 std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const std::string& name,
-                                              const RigFile& rig_file) {
-  const VideoModule& module = LoadVideoModule();
+                                              const RigFile& rig_file,
+                                              const std::filesystem::path& login_file) {
+  const auto open =
+      [address, trust = rig_file.trust, yuv = rig_file.capture.yuv,
+       backoff = std::make_shared<LoginBackoff>(address, login_file)](const Interruption& interrupted) {
+        std::unique_ptr<VideoDecoder> opened;
+        backoff->Attempt([&] { opened = LoadVideoModule().open_decoder(address, trust, yuv, interrupted); });
+        return opened;
+      };
   const bool is_remote = !address.starts_with("file:");
   const SteadyTime start = std::chrono::steady_clock::now();
   const Interruption late = is_remote ? AfterServerTimeout() : nullptr;
-  std::unique_ptr<VideoDecoder> decoder = module.open_decoder(address, late);
+  std::unique_ptr<VideoDecoder> decoder = open(late);
   std::optional<VideoFrame> first = decoder->Next(late);
   if (!first) Fail("it has no frame that can be decoded");
 
   const VideoFacts facts = decoder->facts();
-  Geometry geometry = FitGeometry(rig_file, first->picture.pixels.size(), DepthInput::kNone);
+  Geometry geometry = FitGeometry(rig_file, WorkingSize(rig_file, first->picture), DepthInput::kNone);
   if (!geometry.rig.fps) geometry.rig.fps = facts.fps;
   if (!is_remote || facts.has_duration) {
     if (!geometry.rig.fps && !first->time)
@@ -165,9 +186,9 @@ std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const 
                          .geometry = std::move(geometry),
                          .connection = std::make_unique<StreamConnection>(std::move(decoder)),
                          .reconnect =
-                             [&module, address](const CaptureSink& sink) {
+                             [open](const CaptureSink& sink) {
                                return std::make_unique<StreamConnection>(
-                                   module.open_decoder(address, [&sink] { return sink.ShouldGiveUp(); }));
+                                   open([&sink] { return sink.ShouldGiveUp(); }));
                              },
                          .opening_time = std::chrono::steady_clock::now() - start,
                          .longest_start = kServerTimeout});
@@ -176,8 +197,8 @@ std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const 
 }  // namespace
 
 std::unique_ptr<FrameSource> OpenVideo(const std::string& address, const std::string& name,
-                                       const RigFile& rig_file) {
-  return At(name, [&] { return OpenVideoUnnamed(address, name, rig_file); });
+                                       const RigFile& rig_file, const std::filesystem::path& login_file) {
+  return At(name, [&] { return OpenVideoUnnamed(address, name, rig_file, login_file); });
 }
 
 }  // namespace gnomon

@@ -23,7 +23,8 @@ Estimate Pipeline::Process(Frame& frame) {
   const auto started = std::chrono::steady_clock::now();
   FillDisparity(frame);
   const auto matched = std::chrono::steady_clock::now();
-  Estimate estimate = estimator_->Process(frame);
+  FollowBars(frame);
+  Estimate estimate = freeze_.IsFrozen(frame) ? EstimateWhileFrozen(frame) : estimator_->Process(frame);
   WarnOfDrift(estimate);
   times_ = {.matching = frame.right.empty() ? std::chrono::nanoseconds() : matched - started,
             .estimation = std::chrono::steady_clock::now() - matched};
@@ -36,11 +37,13 @@ Estimate Pipeline::ProcessOutage(const Outage& outage) {
 
 bool Pipeline::Resume(const LearnedScene& scene, Frame& next_frame) {
   FillDisparity(next_frame);
+  FollowBars(next_frame);
   return estimator_->Resume(scene, next_frame);
 }
 
 void Pipeline::Reset() {
-  estimator_ = std::make_unique<Estimator>(rig_, on_stage_done_);
+  bars_ = {};
+  RenewEstimator();
   matcher_.reset();
   drifted_ = false;
 }
@@ -55,6 +58,29 @@ void Pipeline::FillDisparity(Frame& frame) {
   if (!matcher_) matcher_.emplace(rig_);
   frame.disparity = matcher_->Match(frame.left, frame.right);
   if (on_stage_done_) on_stage_done_("stereo matching");
+}
+
+void Pipeline::FollowBars(const Frame& frame) {
+  if (!bars_.Observe(frame.left)) return;
+  const std::optional<LearnedScene> learned = estimator_->Learned();
+  RenewEstimator();
+  if (learned) estimator_->Resume(*learned, frame);
+}
+
+void Pipeline::RenewEstimator() {
+  Rig rig = rig_;
+  rig.ignore = bars_.AddedTo(rig_.ignore, rig_.size);
+  estimator_ = std::make_unique<Estimator>(rig, on_stage_done_);
+}
+
+Estimate Pipeline::EstimateWhileFrozen(const Frame& frame) {
+  Estimate estimate =
+      estimator_->ProcessOutage(frame.captured, "The picture is frozen: each frame repeats the one before.");
+  estimate.frame = frame.index;
+  for (Warning& warning : estimate.warnings) {
+    if (warning.kind == Warning::Kind::kCameraLost) warning.kind = Warning::Kind::kCameraFrozen;
+  }
+  return estimate;
 }
 
 void Pipeline::WarnOfDrift(Estimate& estimate) {

@@ -7,6 +7,8 @@
 #include "camera/source.h"
 #include "camera/stereo/matcher.h"
 #include "estimation/estimator.h"
+#include "service/pipeline/black_bars.h"
+#include "service/pipeline/freeze_detector.h"
 
 namespace gnomon {
 
@@ -43,12 +45,17 @@ class Pipeline {
 
  private:
   void FillDisparity(Frame& frame);
+  void FollowBars(const Frame& frame);
+  void RenewEstimator();
+  Estimate EstimateWhileFrozen(const Frame& frame);
   void WarnOfDrift(Estimate& estimate);
 
   Rig rig_;
   StageListener on_stage_done_;
   std::optional<StereoMatcher> matcher_;
   std::unique_ptr<Estimator> estimator_;
+  BlackBars bars_;
+  FreezeDetector freeze_;
   StageTimes times_;
   bool drifted_ = false;
 };

@@ -90,7 +90,7 @@ bool IsPath(const std::string& source) {
 std::unique_ptr<FrameSource> OpenNamedSource(const SourceName& name) {
   if (name.source == kPushSourceName)
     Fail("only gnomond can take the source push (for a folder, say ./push)");
-  if (name.source != kDemoSourceName) return OpenSource(name.source, name.rig_file);
+  if (name.source != kDemoSourceName) return OpenSource(name.source, name.rig_file, name.login_file);
   if (name.rig_file) Fail("the demo has its own rig: leave out {}", name.rig_file->string());
   return std::make_unique<DemoSource>(DemoOptions());
 }

@@ -84,10 +84,12 @@ Reading PushSource::Read(const std::stop_token& stop) {
   if (in_outage_) {
     Moment noticed = Now();
     *noticed.utc += calendar_offset_;
+    last_outage_ = noticed.elapsed;
     return Outage{noticed, "No client is pushing frames."};
   }
   Frame frame = *std::exchange(newest_, std::nullopt);
   frame.index = next_index_++;
+  frame.captured.elapsed = std::max(frame.captured.elapsed, last_outage_);  // It was being unpacked then.
   return frame;
 }
 

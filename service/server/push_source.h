@@ -38,6 +38,7 @@ class PushSource : public FrameSource {
   std::int64_t next_index_ = 0;
   std::int64_t dropped_ = 0;
   std::chrono::nanoseconds calendar_offset_{};  // Of the client's latest time from ours.
+  std::chrono::nanoseconds last_outage_{};
   bool in_outage_ = false;
 };
 

@@ -1,0 +1,87 @@
+#include "camera/video/ffmpeg_picture.h"
+
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+
+#include "base/fail.h"
+#include "base/picture_size.h"
+
+namespace gnomon {
+namespace {
+
+// Quarter turns clockwise that a player would apply: phones store their videos lying down.
+int QuarterTurns(const AVStream& stream) {
+  const auto* matrix = reinterpret_cast<const std::int32_t*>(
+      av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
+  const double degrees = matrix != nullptr ? av_display_rotation_get(matrix) : 0;
+  return std::isfinite(degrees) ? static_cast<int>(std::lround(-degrees / 90) & 3) : 0;
+}
+
+// The planar 8-bit formats that become YUYV by merely moving bytes, under their limited-range names.
+std::optional<AVPixelFormat> PlainYuvFormat(int format) {
+  if (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) return AV_PIX_FMT_YUV420P;
+  if (format == AV_PIX_FMT_YUV422P || format == AV_PIX_FMT_YUVJ422P) return AV_PIX_FMT_YUV422P;
+  return std::nullopt;
+}
+
+// Players take HD video without a tag for BT.709. JPEG is always tagged as BT.601.
+AVColorSpace MatrixOf(const AVFrame& frame, std::optional<bool> stated_bt709) {
+  if (!stated_bt709 && frame.colorspace != AVCOL_SPC_UNSPECIFIED) return frame.colorspace;
+  return stated_bt709.value_or(frame.width >= 1280 || frame.height >= 720) ? AVCOL_SPC_BT709
+                                                                           : AVCOL_SPC_SMPTE170M;
+}
+
+// The other field shows another moment, and would comb whatever moves. Its rows are interpolated instead.
+cv::Mat FrameOfTopField(const cv::Mat& field, int rows) {
+  cv::Mat frame(rows, field.cols, field.type());
+  for (int row = 0; row < rows; ++row) {
+    const auto nearest = [&](int index) { return field.row(std::min(index, field.rows - 1)); };
+    cv::addWeighted(nearest(row / 2), 0.5, nearest((row + 1) / 2), 0.5, 0, frame.row(row));
+  }
+  return frame;
+}
+
+}  // namespace
+
+RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const YuvOverride& stated) {
+  CheckPictureSize(frame.width, frame.height);
+  if (frame.color_trc == AVCOL_TRC_SMPTE2084 || frame.color_trc == AVCOL_TRC_ARIB_STD_B67) {
+    Fail("it is HDR video (PQ or HLG), whose response is not supported; record or convert it as SDR");
+  }
+  const AVColorSpace matrix = MatrixOf(frame, stated.bt709);
+  RawPicture picture;
+  picture.yuv =
+      stated.Over({.full_range = frame.color_range == AVCOL_RANGE_JPEG, .bt709 = matrix == AVCOL_SPC_BT709});
+  const int turns = QuarterTurns(stream);
+  const int fields = frame.interlaced_frame != 0 && frame.height > 1 ? 2 : 1;
+  const int rows = frame.height / fields;
+  const std::optional<AVPixelFormat> plain = PlainYuvFormat(frame.format);
+  // YUYV is turned into colour later, in one pass with rectifying.
+  const bool as_yuyv =
+      plain && turns == 0 && frame.width % 16 == 0 && rows % 2 == 0 && matrix != AVCOL_SPC_BT2020_NCL;
+  scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, rows,
+                                     plain.value_or(static_cast<AVPixelFormat>(frame.format)), frame.width,
+                                     rows, as_yuyv ? AV_PIX_FMT_YUYV422 : AV_PIX_FMT_BGR24,
+                                     as_yuyv ? SWS_POINT : kScalerFlags, nullptr, nullptr, nullptr));
+  if (!scaler_) Fail("its pixel format is not supported");
+  if (!as_yuyv) {
+    const int* weights = sws_getCoefficients(matrix);
+    sws_setColorspaceDetails(scaler_.get(), weights, picture.yuv.full_range ? 1 : 0, weights, 1, 0, 1 << 16,
+                             1 << 16);
+  }
+  // The scaler may write a little past the last row.
+  picture.pixels = cv::Mat(rows + 1, frame.width, as_yuyv ? CV_8UC2 : CV_8UC3).rowRange(0, rows);
+  int field_strides[4];
+  for (int plane = 0; plane < 4; ++plane) field_strides[plane] = fields * frame.linesize[plane];
+  std::uint8_t* const planes[4] = {picture.pixels.data};
+  const int strides[4] = {static_cast<int>(picture.pixels.step)};
+  CheckFfmpeg(sws_scale(scaler_.get(), frame.data, field_strides, 0, rows, planes, strides),
+              "cannot convert a frame");
+  if (fields == 2) picture.pixels = FrameOfTopField(picture.pixels, frame.height);
+  if (turns != 0) cv::rotate(picture.pixels.clone(), picture.pixels, cv::ROTATE_90_CLOCKWISE + turns - 1);
+  const AVRational aspect = av_guess_sample_aspect_ratio(nullptr, &stream, &frame);
+  if (aspect.num > 0) picture.pixel_aspect = av_q2d(turns % 2 == 0 ? aspect : av_inv_q(aspect));
+  return picture;
+}
+
+}  // namespace gnomon
