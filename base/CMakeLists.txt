@@ -1,4 +1,5 @@
 find_package(PkgConfig REQUIRED)
+find_package(absl REQUIRED GLOBAL)
 find_package(date REQUIRED)
 find_package(fmt REQUIRED GLOBAL)
 find_package(yaml-cpp REQUIRED GLOBAL)
@@ -6,10 +7,10 @@ pkg_check_modules(PICTURE_CODECS REQUIRED IMPORTED_TARGET spng libexif libjpeg l
 
 # Errors, logs, whole files, ISO 8601 times, hand-written YAML, signals and the thread pool.
 gnomon_library(gnomon_base
-  SOURCES atomic_file.cpp file.cpp log.cpp progress.cpp settings.cpp stop_signal.cpp text.cpp thread_pool.cpp
-          utc_text.cpp yaml_file.cpp
+  SOURCES atomic_file.cpp file.cpp log.cpp progress.cpp quantity.cpp settings.cpp stop_signal.cpp text.cpp
+          thread_pool.cpp utc_text.cpp yaml_file.cpp
   PUBLIC fmt::fmt opencv_core
-  PRIVATE date::date spdlog::spdlog Threads::Threads yaml-cpp)
+  PRIVATE absl::strings absl::time date::date spdlog::spdlog Threads::Threads yaml-cpp)
 
 gnomon_library(gnomon_pictures
   SOURCES jpeg_decoder.cpp picture_file.cpp picture_size.cpp

@@ -1,10 +1,12 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <memory>
 #include <system_error>
 
 #include "base/descriptor.h"
@@ -12,6 +14,23 @@
 #include "base/text.h"
 
 namespace gnomon {
+
+namespace {
+
+std::string Utf8OfUtf16(std::string bytes, const std::filesystem::path& file) {
+  const std::unique_ptr<void, decltype(&iconv_close)> converter(iconv_open("UTF-8", "UTF-16"), &iconv_close);
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv(converter.get(), &from, &unread, &to, &room);
+  if (unread > 0) Fail("{}: damaged UTF-16 text", file.string());
+  text.resize(text.size() - room);
+  return text;
+}
+
+}  // namespace
 
 std::string ErrnoText() { return std::generic_category().message(errno); }
 
@@ -37,8 +56,11 @@ std::string ReadFile(const std::filesystem::path& file, std::size_t max_bytes) {
 }
 
 std::string ReadTextFile(const std::filesystem::path& file, std::size_t max_bytes) {
-  const std::string bytes = ReadFile(file, max_bytes);
-  if (bytes.find('\0') != std::string::npos) Fail("{}: not UTF-8 text (saved as UTF-16?)", file.string());
+  std::string bytes = ReadFile(file, max_bytes);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
+    bytes = Utf8OfUtf16(std::move(bytes), file);
+  if (bytes.find('\0') != std::string::npos)
+    Fail("{}: not text in UTF-8, or in UTF-16 with a byte order mark", file.string());
   return PlainText(bytes);
 }
 

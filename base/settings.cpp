@@ -30,7 +30,19 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::string CanonicalKey(const std::string& typed, Settings::Synonyms synonyms) {
+  std::string key = Lowercased(typed);
+  std::ranges::replace_if(
+      key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+  for (const auto& [synonym, meant] : synonyms) {
+    if (key == synonym) return std::string(meant);
+  }
+  return key;
+}
+
 std::string Suggestion(std::string_view unknown, Settings::Words known) {
+  if (unknown.find_first_of("0123456789") == 0)
+    return "between { and }, a comma ends a value, so write a decimal point";
   const std::string typed = Lowercased(unknown.substr(0, 100));
   const auto distance = [&](std::string_view key) {
     return typed.size() >= 3 && key.starts_with(typed) ? 1 : EditDistance(typed, key);
@@ -50,11 +62,12 @@ struct Settings::Mapping {
     YAML::Node value;
   };
 
-  Mapping(std::filesystem::path source, std::string key_prefix, int first_line, const YAML::Node& node)
+  Mapping(std::filesystem::path source, std::string key_prefix, int first_line, const YAML::Node& node,
+          Synonyms synonyms = {})
       : file(std::move(source)), prefix(std::move(key_prefix)), line(first_line) {
     for (const auto& pair : node) {
       const Entry entry{pair.first.Mark().line + 1, pair.second};
-      const auto [earlier, is_new] = entries.emplace(pair.first.Scalar(), entry);
+      const auto [earlier, is_new] = entries.emplace(CanonicalKey(pair.first.Scalar(), synonyms), entry);
       if (!is_new) {
         Fail("{}:{}: {}{} is already given on line {}", file.string(), entry.line, prefix, earlier->first,
              earlier->second.line);
@@ -97,14 +110,14 @@ Settings Settings::Load(const std::filesystem::path& file, Words known_keys) {
   return {std::make_shared<Mapping>(file, "", 1, root), known_keys};
 }
 
-Settings Settings::Section(std::string_view key, Words known_keys) const {
+Settings Settings::Section(std::string_view key, Words known_keys, Synonyms synonyms) const {
   const Mapping::Entry* entry = mapping_->Find(key);
   if (entry != nullptr && !entry->value.IsMap()) {
     Refuse(key, fmt::format("must hold \"key: value\" pairs, with the keys {}", fmt::join(known_keys, ", ")));
   }
   return {std::make_shared<Mapping>(mapping_->file, fmt::format("{}{}.", mapping_->prefix, key),
                                     entry != nullptr ? entry->line : mapping_->line,
-                                    entry != nullptr ? entry->value : YAML::Node()),
+                                    entry != nullptr ? entry->value : YAML::Node(), synonyms),
           known_keys};
 }
 
@@ -155,40 +168,43 @@ std::optional<bool> Settings::Flag(std::string_view key) const {
   const std::optional<std::string> text = Text(key);
   if (!text) return std::nullopt;
   bool flag = false;
-  if (!YAML::convert<bool>::decode(YAML::Node(*text), flag)) {
+  if (!YAML::convert<bool>::decode(YAML::Node(Lowercased(*text)), flag)) {
     Refuse(key, fmt::format("is {}, not true or false", Quoted(*text)));
   }
   return flag;
 }
 
-double Settings::NumberIn(std::string_view key, const std::string& text, double min, double max,
+double Settings::NumberIn(std::string_view key, const std::string& text, double min, double max, Unit unit,
                           std::string_view hint) const {
-  const std::optional<double> number = ParseNumber(Trimmed(text));
-  if (!number) {
-    Refuse(key, fmt::format("is {}, not a number (write it like -12.5, with no unit)", Quoted(text)));
+  const std::string remark = hint.empty() ? "" : fmt::format(" ({})", hint);
+  std::vector<double> readings = ReadingsOf(text, unit);
+  if (readings.empty())
+    Refuse(key, fmt::format("is {}, not a number, or not in a unit that fits{}", Quoted(text), remark));
+  const double plainest = readings.front();
+  std::erase_if(readings, [&](double reading) { return reading < min || reading > max; });
+  if (readings.empty()) Refuse(key, fmt::format("is {}, outside {}..{}{}", plainest, min, max, remark));
+  if (readings.size() > 1) {
+    Refuse(key, fmt::format("is {}, which may mean {} or {}; write it without a comma", Quoted(text),
+                            readings[0], readings[1]));
   }
-  if (*number < min || *number > max) {
-    Refuse(key, fmt::format("is {}, outside {}..{}{}", *number, min, max,
-                            hint.empty() ? "" : fmt::format(" ({})", hint)));
-  }
-  return *number;
+  return readings.front();
 }
 
-std::optional<double> Settings::Number(std::string_view key, double min, double max,
+std::optional<double> Settings::Number(std::string_view key, double min, double max, Unit unit,
                                        std::string_view hint) const {
   const std::optional<std::string> text = Text(key);
   if (!text) return std::nullopt;
-  return NumberIn(key, *text, min, max, hint);
+  return NumberIn(key, *text, min, max, unit, hint);
 }
 
-std::vector<double> Settings::Numbers(std::string_view key, double min, double max) const {
+std::vector<double> Settings::Numbers(std::string_view key, double min, double max, Unit unit) const {
   std::vector<double> numbers;
-  for (const std::string& text : Texts(key)) numbers.push_back(NumberIn(key, text, min, max, {}));
+  for (const std::string& text : Texts(key)) numbers.push_back(NumberIn(key, text, min, max, unit, {}));
   return numbers;
 }
 
-std::optional<int> Settings::Integer(std::string_view key, int min, int max) const {
-  const std::optional<double> number = Number(key, min, max);
+std::optional<int> Settings::Integer(std::string_view key, int min, int max, Unit unit) const {
+  const std::optional<double> number = Number(key, min, max, unit);
   if (!number) return std::nullopt;
   if (*number != std::floor(*number)) Refuse(key, fmt::format("is {}, not a whole number", *number));
   return static_cast<int>(*number);
@@ -197,7 +213,7 @@ std::optional<int> Settings::Integer(std::string_view key, int min, int max) con
 std::optional<int> Settings::Choice(std::string_view key, Words choices) const {
   const std::optional<std::string> text = Text(key);
   if (!text) return std::nullopt;
-  const auto* chosen = std::ranges::find(choices, Lowercased(*text));
+  const auto* chosen = std::ranges::find(choices, CanonicalKey(*text, {}));
   if (chosen == choices.end()) {
     Refuse(key, fmt::format("is {}, not one of {}", Quoted(*text), fmt::join(choices, ", ")));
   }

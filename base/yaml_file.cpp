@@ -1,11 +1,13 @@
 #include "base/yaml_file.h"
 
+#include <absl/strings/str_replace.h>
 #include <yaml-cpp/eventhandler.h>
 
 #include <sstream>
 #include <utility>
 
 #include "base/fail.h"
+#include "base/text.h"
 
 namespace gnomon {
 namespace {
@@ -42,9 +44,27 @@ void CheckThatParsingEnds(const std::string& text) {
   }
 }
 
+// YAML forbids the tabs of editors and the no-break spaces of web pages in an indentation.
+std::string IndentedBySpaces(const std::string& typed) {
+  constexpr size_t kTabWidth = 8;
+  const std::string spaced = absl::StrReplaceAll(typed, {{":\u00A0", ": "}});
+  std::string text;
+  for (std::string_view line : Split(spaced, "\n")) {
+    size_t indent = 0;
+    while (line.starts_with(' ') || line.starts_with('\t') || line.starts_with("\u00A0")) {
+      indent += line.starts_with('\t') ? kTabWidth - indent % kTabWidth : 1;
+      line.remove_prefix(line.starts_with("\u00A0") ? 2 : 1);
+    }
+    text.append(indent, ' ').append(line) += '\n';
+  }
+  text.pop_back();
+  return text;
+}
+
 }  // namespace
 
-YAML::Node ParseYaml(const std::string& text, const std::filesystem::path& file) {
+YAML::Node ParseYaml(const std::string& typed, const std::filesystem::path& file) {
+  const std::string text = IndentedBySpaces(typed);
   try {
     CheckThatParsingEnds(text);
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
@@ -55,12 +75,8 @@ YAML::Node ParseYaml(const std::string& text, const std::filesystem::path& file)
     }
     return documents.empty() ? YAML::Node() : documents.front();
   } catch (const YAML::Exception& error) {
-    const bool has_tabs = text.find("\n\t") != std::string::npos;
-    const bool has_hard_spaces = text.find("\u00A0") != std::string::npos;
     Fail("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
-         has_tabs          ? " (indent with spaces, not tabs)"
-         : has_hard_spaces ? " (the file has no-break spaces; retype them)"
-                           : "");
+         typed.find("\n\t") != std::string::npos ? " (are tabs and spaces mixed?)" : "");
   }
 }
 

@@ -1,8 +1,12 @@
 #include "camera/rig_file.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <opencv2/imgproc.hpp>
+#include <set>
 
 #include "base/fail.h"
 #include "base/picture_file.h"
@@ -35,53 +39,141 @@ auto ReadValueOf(const Settings& section, std::string_view key, const Read& read
   }
 }
 
-void ReadSite(const Settings& file, Rig& rig) {
-  const Settings site = file.Section("site", {"latitude", "longitude", "altitude", "ground_albedo"});
-  const double altitude = site.Number("altitude", -500, 9000, "metres above the sea").value_or(0);
-  if (HasAllOrNone(site, {"latitude", "longitude"})) {
-    rig.site = Site{.latitude_deg = *site.Number("latitude", -90, 90, "swapped with longitude?"),
-                    .longitude_deg = *site.Number("longitude", -180, 180, "west is negative"),
-                    .altitude_m = altitude};
+// Latitude and longitude in one value, as a map gives them. Just one place to split it must make sense.
+Site ReadCoordinates(const Settings& site) {
+  if (site.Has("latitude") || site.Has("longitude"))
+    site.Refuse("coordinates", "and latitude and longitude both give the place; keep one");
+  constexpr size_t kLongestText = 100;
+  const std::string text =
+      fmt::format("{}", fmt::join(site.Texts("coordinates"), "; ")).substr(0, kLongestText);
+  const std::string_view pair = Trimmed(text, "()@ ");
+  std::set<std::pair<double, double>> places;
+  for (size_t at = pair.find_first_of(" ,;"); at != std::string_view::npos;
+       at = pair.find_first_of(" ,;", at + 1)) {
+    for (const double latitude : ReadingsOf(pair.substr(0, at), Unit::kLatitude)) {
+      for (const double longitude : ReadingsOf(pair.substr(at), Unit::kLongitude)) {
+        if (std::abs(latitude) <= 90 && std::abs(longitude) <= 180) places.emplace(latitude, longitude);
+      }
+    }
   }
-  rig.ground_albedo = static_cast<float>(
-      site.Number("ground_albedo", 0.01, 1, "a share, not a percentage").value_or(rig.ground_albedo));
+  if (places.size() != 1)
+    site.Refuse("coordinates",
+                fmt::format("is {}, not clearly a latitude and then a longitude, such as 57.0138, 9.9876",
+                            Quoted(text)));
+  return {.latitude_deg = places.begin()->first, .longitude_deg = places.begin()->second};
+}
+
+void ReadSite(const Settings& file, Rig& rig) {
+  const Settings site =
+      file.Section("site", {"latitude", "longitude", "coordinates", "altitude", "ground_albedo"},
+                   {{"lat", "latitude"},
+                    {"lon", "longitude"},
+                    {"long", "longitude"},
+                    {"lng", "longitude"},
+                    {"alt", "altitude"},
+                    {"elevation", "altitude"}});
+  const double altitude =
+      site.Number("altitude", -500, 9000, Unit::kMetres, "metres above the sea").value_or(0);
+  if (site.Has("coordinates")) {
+    rig.site = ReadCoordinates(site);
+  } else if (HasAllOrNone(site, {"latitude", "longitude"})) {
+    rig.site =
+        Site{.latitude_deg = *site.Number("latitude", -90, 90, Unit::kLatitude, "swapped with longitude?"),
+             .longitude_deg = *site.Number("longitude", -180, 180, Unit::kLongitude, "west is negative")};
+  }
+  if (rig.site) rig.site->altitude_m = altitude;
+  rig.ground_albedo =
+      static_cast<float>(site.Number("ground_albedo", 0.01, 1, Unit::kShare, "a share, unless % follows")
+                             .value_or(rig.ground_albedo));
 }
 
 PartialPose ReadPose(const Settings& file) {
   const Settings pose = file.Section("pose", {"heading", "pitch", "roll", "height"});
-  return {.heading_deg = pose.Number("heading", -360, 360, "degrees clockwise from north"),
-          .pitch_deg = pose.Number("pitch", -90, 90, "degrees, positive upwards"),
-          .roll_deg = pose.Number("roll", -180, 180, "degrees"),
-          .height_m = pose.Number("height", 0.01, 1000, "metres above the ground")};
+  return {.heading_deg = pose.Number("heading", -360, 360, Unit::kDegrees, "degrees clockwise from north"),
+          .pitch_deg = pose.Number("pitch", -90, 90, Unit::kDegrees, "degrees, positive upwards"),
+          .roll_deg = pose.Number("roll", -180, 180, Unit::kDegrees, "degrees"),
+          .height_m = pose.Number("height", 0.01, 1000, Unit::kMetres, "metres above the ground")};
 }
 
 Response ReadResponse(const Settings& camera) {
   const std::string response = Lowercased(camera.Text("response").value_or("srgb"));
   if (response == "srgb") return {};
   if (response == "linear") return {Response::Curve::kGamma, 1};
-  if (!ParseNumber(response)) {
+  if (ReadingsOf(response, Unit::kNone).empty()) {
     camera.Refuse("response",
                   fmt::format("is {}, not srgb, linear or a gamma such as 2.2", Quoted(response)));
   }
-  return {Response::Curve::kGamma,
-          static_cast<float>(*camera.Number("response", 1, 4, "the decoding gamma: 2.2, not 0.45"))};
+  return {Response::Curve::kGamma, static_cast<float>(*camera.Number("response", 1, 4, Unit::kNone,
+                                                                     "the decoding gamma: 2.2, not 0.45"))};
 }
 
-void ReadGeometry(const Settings& camera, Rig& rig) {
+// Of a lens that is described as on its data sheet.
+std::optional<FocalLength> ReadNominalLens(const Settings& camera) {
+  constexpr double kFullFrameDiagonalMm = 43.267;
+  const auto millimetres = [&](std::string_view key) {
+    return camera.Number(key, 0.5, 5000, Unit::kMillimetres, "millimetres");
+  };
+  if (camera.Has("focal_length") && !camera.Has("sensor_width")) {
+    camera.Refuse("focal_length",
+                  "needs camera.sensor_width; for a 35 mm equivalent, write focal_length_35mm");
+  }
+  if (HasAllOrNone(camera, {"focal_length", "sensor_width"})) {
+    const double widths = *millimetres("focal_length") / *millimetres("sensor_width");
+    return FocalLength{widths, widths, FocalLength::Unit::kPictureWidths};
+  }
+  if (const std::optional<double> equivalent = millimetres("focal_length_35mm")) {
+    const double diagonals = *equivalent / kFullFrameDiagonalMm;
+    return FocalLength{diagonals, diagonals, FocalLength::Unit::kPictureDiagonals};
+  }
+  const std::optional<double> angle =
+      camera.Number("field_of_view", 2, 160, Unit::kDegrees, "degrees across the picture");
+  if (!angle) return std::nullopt;
+  const double widths = 0.5 / std::tan(*angle * CV_PI / 360);
+  return FocalLength{widths, widths, FocalLength::Unit::kPictureWidths};
+}
+
+void ReadLens(const Settings& camera, RigFile& result) {
+  std::string_view given;
+  for (const std::string_view key :
+       {"calibration", "fx", "field_of_view", "focal_length", "focal_length_35mm"}) {
+    if (!camera.Has(key)) continue;
+    if (!given.empty())
+      camera.Refuse(key, fmt::format("and camera.{} both describe the lens; keep one", given));
+    given = key;
+  }
+  result.centred_lens = ReadNominalLens(camera);
+  const auto focal = [&](std::string_view key) {
+    return camera.Number(key, kMinFocalLength, kMaxFocalLength, Unit::kPixels,
+                         "in pixels, not millimetres, for which there is camera.focal_length");
+  };
+  const std::optional<double> fx = focal("fx");
+  const bool has_centre = HasAllOrNone(camera, {"cx", "cy"});
+  if (!fx) {
+    if (has_centre || camera.Has("fy")) camera.Refuse("fx", "is missing; fy, cx and cy go with it");
+    return;
+  }
+  const double fy = focal("fy").value_or(*fx);
+  if (!has_centre) {
+    result.centred_lens = FocalLength{*fx, fy};
+    return;
+  }
+  const cv::Size bounds =
+      result.rig.size.empty() ? cv::Size(kMaxPictureSide, kMaxPictureSide) : result.rig.size;
+  constexpr std::string_view kHint = "the principal point lies inside the picture";
+  result.rig.intrinsics = Intrinsics{*fx, fy, *camera.Number("cx", 0, bounds.width, Unit::kPixels, kHint),
+                                     *camera.Number("cy", 0, bounds.height, Unit::kPixels, kHint)};
+}
+
+void ReadGeometry(const Settings& camera, RigFile& result) {
+  Rig& rig = result.rig;
   if (HasAllOrNone(camera, {"width", "height"})) {
-    rig.size = {*camera.Integer("width", 1, kMaxPictureSide), *camera.Integer("height", 1, kMaxPictureSide)};
+    rig.size = {*camera.Integer("width", 1, kMaxPictureSide, Unit::kPixels),
+                *camera.Integer("height", 1, kMaxPictureSide, Unit::kPixels)};
     ReadValueOf(camera, "width", [&] { CheckPictureSize(rig.size.width, rig.size.height); });
   }
-  if (HasAllOrNone(camera, {"fx", "fy", "cx", "cy"})) {
-    const cv::Size bounds = rig.size.empty() ? cv::Size(kMaxPictureSide, kMaxPictureSide) : rig.size;
-    constexpr std::string_view kFocalHint = "in pixels, not millimetres";
-    constexpr std::string_view kCentreHint = "the principal point lies inside the picture";
-    rig.intrinsics = Intrinsics{.fx = *camera.Number("fx", kMinFocalLength, kMaxFocalLength, kFocalHint),
-                                .fy = *camera.Number("fy", kMinFocalLength, kMaxFocalLength, kFocalHint),
-                                .cx = *camera.Number("cx", 0, bounds.width, kCentreHint),
-                                .cy = *camera.Number("cy", 0, bounds.height, kCentreHint)};
-  }
-  rig.baseline_m = camera.Number("baseline", kMinBaseline, kMaxBaseline, "metres between the two lenses");
+  ReadLens(camera, result);
+  rig.baseline_m =
+      camera.Number("baseline", kMinBaseline, kMaxBaseline, Unit::kMetres, "metres between the two lenses");
 }
 
 void ReadCalibrationKeys(const Settings& camera, RigFile& result) {
@@ -91,7 +183,6 @@ void ReadCalibrationKeys(const Settings& camera, RigFile& result) {
     }
     return;
   }
-  if (camera.Has("fx")) camera.Refuse("fx", "and camera.calibration both describe the lens; keep one");
   if (camera.Has("baseline") && camera.Has("calibration_unit")) {
     camera.Refuse("calibration_unit", "and camera.baseline both fix the scale; keep one");
   }
@@ -99,7 +190,7 @@ void ReadCalibrationKeys(const Settings& camera, RigFile& result) {
   result.named_files.insert(result.named_files.end(), files.begin(), files.end());
   result.calibration = ReadValueOf(camera, "calibration", [&] { return ReadCalibration(files); });
   result.metres_per_calibration_unit =
-      camera.Number("calibration_unit", 1e-4, 1, "metres: 0.025 for squares of 25 mm");
+      camera.Number("calibration_unit", 1e-4, 1, Unit::kMetres, "metres: 0.025 for squares of 25 mm");
   if (camera.Has("calibration_size")) {
     const std::vector<double> size = camera.Numbers("calibration_size", 1, kMaxPictureSide);
     if (size.size() != 2) camera.Refuse("calibration_size", "must be [width, height]");
@@ -115,11 +206,11 @@ CaptureSettings ReadCaptureSettings(const Settings& camera) {
   if (const auto range = camera.Choice("yuv_range", {"limited", "full"}))
     capture.yuv.full_range = *range == 1;
   if (const auto matrix = camera.Choice("yuv_matrix", {"bt601", "bt709"})) capture.yuv.bt709 = *matrix == 1;
-  capture.exposure_ms = camera.Number("exposure", 0.1, 10'000, "milliseconds");
+  capture.exposure_ms = camera.Number("exposure", 0.1, 10'000, Unit::kMilliseconds, "milliseconds");
   capture.gain = camera.Integer("gain", 0, 65535);
   capture.automatic_white_balance = Lowercased(camera.Text("white_balance").value_or("")) == "auto";
   if (!capture.automatic_white_balance)
-    capture.white_balance_kelvin = camera.Integer("white_balance", 1000, 20'000);
+    capture.white_balance_kelvin = camera.Integer("white_balance", 1000, 20'000, Unit::kKelvin);
   return capture;
 }
 
@@ -135,31 +226,15 @@ void ReadTrust(const Settings& camera, RigFile& result) {
 }
 
 void ReadCamera(const Settings& file, RigFile& result) {
-  const Settings camera = file.Section("camera", {"width",
-                                                  "height",
-                                                  "fx",
-                                                  "fy",
-                                                  "cx",
-                                                  "cy",
-                                                  "baseline",
-                                                  "response",
-                                                  "fps",
-                                                  "start_time",
-                                                  "calibration",
-                                                  "calibration_unit",
-                                                  "calibration_size",
-                                                  "rectified",
-                                                  "layout",
-                                                  "swap_eyes",
-                                                  "pixel_format",
-                                                  "yuv_range",
-                                                  "yuv_matrix",
-                                                  "certificate",
-                                                  "verify_certificate",
-                                                  "exposure",
-                                                  "gain",
-                                                  "white_balance"});
-  ReadGeometry(camera, result.rig);
+  // clang-format off
+  const Settings camera = file.Section("camera", {
+      "width", "height", "fx", "fy", "cx", "cy", "field_of_view", "focal_length", "sensor_width",
+      "focal_length_35mm", "baseline", "response", "fps", "start_time", "calibration", "calibration_unit",
+      "calibration_size", "rectified", "layout", "swap_eyes", "pixel_format", "yuv_range", "yuv_matrix",
+      "exposure", "gain", "white_balance", "certificate", "verify_certificate"},
+      {{"fov", "field_of_view"}, {"hfov", "field_of_view"}, {"frame_rate", "fps"}});
+  // clang-format on
+  ReadGeometry(camera, result);
   ReadCalibrationKeys(camera, result);
   result.rectified = camera.Flag("rectified");
   if (result.rectified == false && !result.calibration) {
@@ -172,7 +247,7 @@ void ReadCamera(const Settings& file, RigFile& result) {
   result.capture = ReadCaptureSettings(camera);
   ReadTrust(camera, result);
   result.rig.response = ReadResponse(camera);
-  result.rig.fps = camera.Number("fps", kMinFps, kMaxFps);
+  result.rig.fps = camera.Number("fps", kMinFps, kMaxFps, Unit::kHertz);
   if (const std::optional<std::string> start = camera.Text("start_time")) {
     result.start_time = ReadValueOf(camera, "start_time", [&] { return ParseUtcTime(*start); });
   }
@@ -185,7 +260,7 @@ std::optional<ReferencePatch> ReadGreyCard(const Settings& scene) {
   ReferencePatch patch;
   patch.region = {*card.Integer("x", 0, kMaxPictureSide), *card.Integer("y", 0, kMaxPictureSide),
                   *card.Integer("width", 1, kMaxPictureSide), *card.Integer("height", 1, kMaxPictureSide)};
-  const std::vector<double> albedo = card.Numbers("albedo", 0.01, 1);
+  const std::vector<double> albedo = card.Numbers("albedo", 0.01, 1, Unit::kShare);
   if (albedo.size() != 1 && albedo.size() != 3)
     card.Refuse("albedo", "must be one number or [red, green, blue]");
   for (size_t channel = 0; channel < 3; ++channel) {
@@ -196,7 +271,7 @@ std::optional<ReferencePatch> ReadGreyCard(const Settings& scene) {
 
 void ReadScene(const Settings& file, RigFile& result) {
   Rig& rig = result.rig;
-  const Settings scene = file.Section("scene", {"grey_card", "ignore"});
+  const Settings scene = file.Section("scene", {"grey_card", "ignore"}, {{"gray_card", "grey_card"}});
   rig.reference_patch = ReadGreyCard(scene);
   if (const std::optional<std::filesystem::path> mask = scene.Path("ignore")) {
     result.named_files.push_back(*mask);

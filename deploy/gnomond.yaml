@@ -2,7 +2,7 @@
 # Relative paths start from this file's folder. Check it with: gnomond --config FILE --check
 format: 1
 
-# demo, push, a recording's folder, a video file, a stream's URL, v4l2:DEVICE or usb:VID:PID
+# demo, push, a recording, pictures, a video file, a stream's URL, v4l2:DEVICE or usb:VID:PID
 source: demo
 #rig: square-rig.yaml
 #loop: false

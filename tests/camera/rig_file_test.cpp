@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/picture_file.h"
+#include "base/utc_text.h"
 #include "camera/live/modes.h"
 #include "camera/rectifier.h"
 #include "tests/camera/support/pictures.h"
@@ -74,7 +75,20 @@ TEST_F(RigFileTest, NamesTheLineAndTheCauseOfEachMistake) {
       {"fps: 30", "the keys here are format, site, camera, pose, scene"},
       {"site: {latitude: 57}", "site.longitude is missing"},
       {"camera:\n  fps: 30\n  fps: 25", "rig.yaml:3: camera.fps is already given on line 2"},
-      {"camera:\n  baseline: 0,12", "camera.baseline is \"0,12\", not a number"},
+      {"camera: {baseline: 0,12}", "write a decimal point"},
+      {"site:\n  altitude: 1,200", "may mean 1.2 or 1200"},
+      {"site:\n  lat: 139 E\n  lon: 35 N", "swapped with longitude?"},
+      {"site:\n  lat: -35 S\n  lon: 1", "not a number"},
+      {"site:\n  lat: 35.7, 9.5\n  lon: 1", "not a number"},
+      {"site:\n  coordinates: 35 42 10", "not clearly a latitude"},
+      {"site: {lat: 1, Latitude: 2}", "already given"},
+      {"pose: {height: 3 kg}", "not in a unit that fits"},
+      {"camera: {exposure: 1/4}", "milliseconds"},
+      {"camera: {focal_length: 26 mm}", "focal_length_35mm"},
+      {"camera: {fx: 500, fov: 60}", "both describe the lens"},
+      {"camera: {start_time: 2026-06-10 07:55 IST}", "abbreviation"},
+      {"camera: {start_time: 2026-10-25 02:30 Europe/Paris}", "repeat that time"},
+      {"camera: {start_time: 2026-06-10 07:55 Europe/Atlantis}", "not a time zone"},
       {"camera: {baseline: 120}", "metres between the two lenses"},
       {"camera: {fps: .nan}", "not a number"},
       {"camera: {fps: 0}", "camera.fps is 0, outside"},
@@ -101,7 +115,7 @@ TEST_F(RigFileTest, MaskAndGreyCardMustFitThePictures) {
   const RigFile masked = ReadText("scene: {ignore: mask.png}");
   EXPECT_EQ(MeanDifference(FitRig(masked, {64, 48}, DepthInput::kNone).ignore, mask), 0);
   EXPECT_THAT(ErrorOf([&] {
-                FitRig(masked, {32, 24}, DepthInput::kNone);
+                FitRig(masked, {32, 32}, DepthInput::kNone);
               }),
               HasSubstr("scene.ignore is 64x48"));
 
@@ -133,6 +147,62 @@ TEST_F(RigFileTest, ChoosesAModeAtVideoRate) {
   EXPECT_EQ(chosen("fps: 5"), modes[0]);
   EXPECT_EQ(chosen("width: 640, height: 480"), modes[1]);
   EXPECT_EQ(chosen("width: 640, height: 480, pixel_format: mjpeg"), modes[5]);
+}
+
+TEST_F(RigFileTest, ReadsAPlaceAsMapsGiveIt) {
+  for (const std::string keys : {"lat: -33.875\n\tLNG: −70.5", "Latitude: 33°52'30\"S\n\tlon: 70° 30′ W",
+                                 "lat: S 33 52,5\n\tlong: -70,5", "coordinates: -33.875, -70.5",
+                                 "coordinates: 33°52'30.0\"S 70°30'00.0\"W", "coordinates: -33,875; -70,5",
+                                 "coordinates: [-33.875, -70.5]"}) {
+    const Site site = ReadText("Site:\n\t" + keys).rig.site.value_or(Site());
+    EXPECT_DOUBLE_EQ(site.latitude_deg, -33.875) << keys;
+    EXPECT_DOUBLE_EQ(site.longitude_deg, -70.5) << keys;
+  }
+}
+
+TEST_F(RigFileTest, ReadsUnitsCommasFractionsAndZones) {
+  const RigFile file = ReadText(
+      "site:\n  Ground albedo: 25 %\npose:\n  pitch: −17°\n  height: 2,500\n"
+      "camera:\n  baseline: 125 mm\n  fps: 30000/1001\n  exposure: 1/500 s\n  fx: 1,200\n"
+      "  start_time: 2026-06-10 09:55:00 Europe/Paris\n");
+  EXPECT_EQ(file.rig.ground_albedo, 0.25F);
+  EXPECT_EQ(file.rig.pose.pitch_deg, -17);
+  EXPECT_EQ(file.rig.pose.height_m, 2.5);
+  EXPECT_EQ(file.rig.baseline_m, 0.125);
+  EXPECT_EQ(file.rig.fps, 30000.0 / 1001);
+  EXPECT_EQ(file.capture.exposure_ms, 2);
+  EXPECT_EQ(file.centred_lens.value_or(FocalLength()).down, 1200);
+  EXPECT_EQ(file.start_time, ParseUtcTime("2026-06-10T07:55Z"));
+}
+
+TEST_F(RigFileTest, ReadsUtf16) {
+  const std::u16string text = u"\uFEFFpose:\r\n  pitch: −17°\r\n";
+  EXPECT_EQ(ReadText({reinterpret_cast<const char*>(text.data()), 2 * text.size()}).rig.pose.pitch_deg, -17);
+}
+
+TEST_F(RigFileTest, EveryWayToDescribeALensOrItsScaledCopyGivesOnePinhole) {
+  for (const std::string keys : {"fx: 320", "field_of_view: 90°", "focal_length: 3 mm, sensor_width: 6",
+                                 "focal_length_35mm: 17.307", "width: 1280, height: 960, fx: 640",
+                                 "fx: 640, cx: 639.5, cy: 479.5", "fx: 160, cx: 159.5, cy: 119.5"}) {
+    const Intrinsics k = FitRig(ReadText("camera: {" + keys + "}"), {640, 480}, DepthInput::kNone)
+                             .intrinsics.value_or(Intrinsics());
+    EXPECT_LT(cv::norm(cv::Vec4d(k.fx, k.fy, k.cx, k.cy) - cv::Vec4d(320, 320, 319.5, 239.5)), 0.01) << keys;
+  }
+  EXPECT_THAT(ErrorOf([&] {
+                FitRig(ReadText("camera: {fx: 640, cx: 630, cy: 490}"), {640, 480}, DepthInput::kNone);
+              }),
+              HasSubstr("camera.width and camera.height"));
+}
+
+TEST_F(RigFileTest, MaskAndGreyCardFollowAScaledCopy) {
+  cv::Mat1b mask(48, 64, std::uint8_t{0});
+  mask.rowRange(0, 10) = 255;
+  WritePicture(scratch_ / "mask.png", mask);
+  const Rig rig = FitRig(ReadText("camera: {width: 64, height: 48}\nscene: {ignore: mask.png, "
+                                  "grey_card: {x: 20, y: 30, width: 8, height: 4, albedo: 0.2}}"),
+                         {32, 24}, DepthInput::kNone);
+  EXPECT_EQ(cv::countNonZero(rig.ignore), 5 * 32);
+  EXPECT_EQ(rig.reference_patch.value_or(ReferencePatch()).region, cv::Rect(10, 15, 4, 2));
 }
 
 }  // namespace
