@@ -25,63 +25,36 @@
 namespace gnomon::render {
 namespace {
 
-/// Something that assimp only logs, before it goes on to give a model that is not the file's.
-struct Remark {
-  std::string_view logged;
-  std::string_view meaning;
-  bool is_fatal;
-};
-
-constexpr std::string_view kCutShort = "it has fewer vertices or faces than its header says";
-
-constexpr std::array<Remark, 5> kRemarks = {{
-    {"OFF: Faces with zero indices",
-     "a face has no corners, or more than the 9 that can be read (triangulate it)", true},
-    {"OFF: Vertex index is out of range", "a face names a vertex that the file does not have", true},
-    {"OFF: The number of", kCutShort, true},
-    {"STL: unexpected EOF", "it has no \"endsolid\", so it may be cut short", false},
-    {"OBJ: Unable to locate fallback material", "its .mtl file is missing; drawing it in grey", false},
-}};
-
 std::mutex assimp_log_mutex;
 
-/// Takes over assimp's log, of which a process has only one, and notes the remarks in it.
-class RemarkListener {
+/// Takes over assimp's log, of which a process has only one. Some of its readers only log that they have left
+/// something out, and go on.
+class Complaints {
  public:
-  RemarkListener() {
-    Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)
-        ->attachStream(&stream_, Assimp::Logger::Warn | Assimp::Logger::Err);
+  explicit Complaints(unsigned severities) : severities_(severities) {
+    Assimp::DefaultLogger::create("", Assimp::Logger::NORMAL, 0)->attachStream(&stream_, severities_);
   }
-  ~RemarkListener() {
-    Assimp::DefaultLogger::get()->detachStream(&stream_, Assimp::Logger::Warn | Assimp::Logger::Err);
+  ~Complaints() {
+    Assimp::DefaultLogger::get()->detachStream(&stream_, severities_);
     Assimp::DefaultLogger::kill();
   }
-  RemarkListener(const RemarkListener&) = delete;
-  RemarkListener& operator=(const RemarkListener&) = delete;
+  Complaints(const Complaints&) = delete;
+  Complaints& operator=(const Complaints&) = delete;
 
-  /// Throws the first fatal one, and logs the others.
-  void Report(const std::filesystem::path& file) const {
-    for (const Remark* remark : stream_.heard) {
-      if (remark->is_fatal) Fail("{}", remark->meaning);
-      spdlog::warn("{}: {}", file.string(), remark->meaning);
-    }
-  }
+  /// Empty if there was none.
+  const std::string& first() const { return stream_.first; }
 
  private:
   struct Stream : Assimp::LogStream {
     void write(const char* message) override {
-      for (const Remark& remark : kRemarks) {
-        if (std::string_view(message).find(remark.logged) != std::string_view::npos &&
-            std::ranges::count(heard, &remark) == 0) {
-          heard.push_back(&remark);
-        }
-      }
+      if (first.empty()) first = Trimmed(message);
     }
 
-    std::vector<const Remark*> heard;
+    std::string first;
   };
 
   std::scoped_lock<std::mutex> lock_{assimp_log_mutex};
+  unsigned severities_;
   Stream stream_;
 };
 
@@ -137,7 +110,7 @@ void CheckPlyIsWhole(const std::filesystem::path& file) {
   }
   if (!lines) return;  // Its lines end in some other way.
   for (std::string line; std::getline(lines >> std::ws, line);) --missing;
-  if (missing > 0) Fail("{}", kCutShort);
+  if (missing > 0) Fail("it has fewer vertices or faces than its header says");
 }
 
 const aiScene& ReadScene(const std::filesystem::path& file, Assimp::Importer& importer) {
@@ -147,10 +120,16 @@ const aiScene& ReadScene(const std::filesystem::path& file, Assimp::Importer& im
     // The importer deletes it.
     importer.SetIOHandler(new ReplacedFile(file.string(), PlainObj(ReadTextFile(file, kMaxModelFileBytes))));
   }
-  const RemarkListener remarks;
+  const Complaints complaints(extension == ".stl" ? Assimp::Logger::Warn : Assimp::Logger::Err);
   const aiScene* scene = importer.ReadFile(file.string(), aiProcess_ValidateDataStructure);
-  remarks.Report(file);
+  if (extension == ".off" && !complaints.first().empty()) {
+    Fail("it is cut short, or a face names a vertex that it lacks or has over 9 corners (triangulate it): {}",
+         complaints.first());
+  }
   if (scene == nullptr) Fail("{}", importer.GetErrorString());
+  if ((extension == ".stl" || extension == ".obj") && !complaints.first().empty()) {
+    spdlog::warn("{} may not be whole: {}", file.string(), complaints.first());
+  }
   return *scene;
 }
 
