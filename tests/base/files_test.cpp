@@ -21,7 +21,8 @@ TEST(UtcText, ReadsEverySpellingOfOneMoment) {
   for (const char* text :
        {"2026-06-10T07:55:00.7Z", "2026-06-10 09:55:00.700+02:00", "2026-06-10t07:55:00,7z",
         "2026-06-10 02:25:00.7 -0530", "2026-06-10T08:55:00.700000000+01", "20260610T075500.7Z",
-        "2026-06-10 07:55:00.7 UTC"}) {
+        "2026-06-10 07:55:00.7 UTC", "2026-06-10 16:55:00.7 Asia/Tokyo", "2026-06-10 09:55:00.7 GMT+2",
+        "2026-06-10T09:55:00.7+02:00[Europe/Paris]"}) {
     EXPECT_EQ(ParseUtcTime(text), expected) << text;
   }
   EXPECT_EQ(ParseUtcTime("2026-06-10T07:55Z"), expected - 700ms);
@@ -85,6 +86,24 @@ TEST(Pictures, JpegMayBePaddedInItsHeader) {
   EXPECT_LT(MeanDifference(DecodePicture(jpeg), colour), 2);
   jpeg.resize(jpeg.size() - 100);
   EXPECT_THAT(ErrorOf([&] { DecodePicture(jpeg); }), HasSubstr("damaged JPEG"));
+}
+
+TEST(Pictures, JpegMayHaveAnOddHeaderAndNoEnd) {
+  const std::string whole = EncodeJpeg(SmoothPicture({64, 48}, 2));
+  std::string odd = whole.substr(0, whole.size() - 2);
+  odd[odd.find("JFIF") + 5] = 7;
+  EXPECT_EQ(MeanDifference(DecodePicture(odd), DecodePicture(whole)), 0);
+  EXPECT_EQ(MeanDifference(DecodePicture(odd + std::string(500, '\0')), DecodePicture(whole)), 0);
+}
+
+TEST(Pictures, NoPaddingHidesLostJpegData) {
+  for (const size_t zeros : {0U, 5000U}) {
+    std::string jpeg = EncodeJpeg(SmoothPicture({128, 96}, 2));
+    jpeg.erase(jpeg.size() / 2, 500);
+    jpeg.insert(jpeg.find("\xFF\xC4"), 2, '\0');
+    jpeg.insert(jpeg.size() - 2, zeros, '\0');
+    EXPECT_THAT(ErrorOf([&] { DecodePicture(jpeg); }), HasSubstr("damaged JPEG")) << zeros;
+  }
 }
 
 RC_GTEST_PROP(Pictures, OneThatIsCutShortIsAnError, (bool png)) {

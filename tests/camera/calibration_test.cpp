@@ -188,9 +188,18 @@ TEST_F(CalibrationTest, FisheyesGiveTrueDepthAtAnotherResolution) {
 
 TEST_F(CalibrationTest, ZedPrefersItsRationalModel) {
   const std::string text =
-      ZedText(pair_) + "[LEFT_DISTO]\nk1=0.3\nk2=0.01\nk4=0.5\n[RIGHT_DISTO]\nk1=0.2\nk2=0\nk4=0.4\n";
-  pair_.left.distortion = {0.3, 0.01, 0, 0, 0, 0.5, 0, 0};
-  pair_.right.distortion = {0.2, 0, 0, 0, 0, 0.4, 0, 0};
+      ZedText(pair_) +
+      "[LEFT_DISTO]\nk1=0.3\nk2=0.01\nk4=0.5\np1=0.001\n[RIGHT_DISTO]\nk1=0.2\nk2=0\nk4=0.4\np2=0.001\n";
+  pair_.left.distortion = {0.3, 0.01, 0.001, 0, 0, 0.5, 0, 0};
+  pair_.right.distortion = {0.2, 0, 0, 0.001, 0, 0.4, 0, 0};
+  ExpectTrueDepth(Fit(Write(text)));
+}
+
+TEST_F(CalibrationTest, AZedWithFourRadialTermsAloneIsAFisheye) {
+  const std::string terms = "k1=-0.04\nk2=0.03\nk3=-0.02\nk4=0.015\n";
+  const std::string text = ZedText(pair_) + "[LEFT_DISTO]\n" + terms + "[RIGHT_DISTO]\n" + terms;
+  pair_.left.distortion = pair_.right.distortion = {-0.04, 0.03, -0.02, 0.015};
+  pair_.left.fisheye = pair_.right.fisheye = true;
   ExpectTrueDepth(Fit(Write(text)));
 }
 

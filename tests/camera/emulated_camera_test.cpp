@@ -152,6 +152,32 @@ TEST_P(EveryRoute, SplitsAZedWithoutBeingTold) {
   EXPECT_LT(MeanDifference(frame.left, EyePicture(0)), 2.5);
 }
 
+TEST_P(EveryRoute, DecodesColourAsTheCameraSaysUnlessTheRigKnowsBetter) {
+  CameraModel model = SmallCamera(GetParam());
+  model.yuv = {.full_range = GetParam() == Route::kV4l2, .bt709 = true};
+  const std::string source = machine_.Plug(model).Source();
+  const cv::Mat3b as_claimed = AwaitFrame(*Open(source)).left;
+  const cv::Mat3b as_stated =
+      AwaitFrame(
+          *Open(source, model.yuv.full_range ? "yuv_matrix: bt709, yuv_range: full" : "yuv_matrix: bt709"))
+          .left;
+  const Frame corrected = AwaitFrame(*Open(source, "yuv_matrix: bt601, yuv_range: limited"));
+  EXPECT_EQ(MeanDifference(as_claimed, as_stated), 0);
+  EXPECT_GT(MeanDifference(as_claimed, corrected.left), 0);
+  ExpectBothEyes(corrected);
+}
+
+TEST_F(EmulatedMachineTest, StartsAsLinuxDoesAndQueuesFiftyMilliseconds) {
+  CameraModel model = SmallCamera(Route::kUsbBulk);
+  model.modes = {{PixelFormat::kYuyv, {2560, 720}, 30}};
+  EmulatedCamera& camera = machine_.Plug(model);
+  camera.LimitFrames(0);
+  const auto source = OpenSource(camera.Source(), std::nullopt);
+  EXPECT_TRUE(camera.state().was_made_idle);
+  EXPECT_EQ(camera.state().quality, 10000);
+  EXPECT_GE(camera.state().most_queued_bytes, 2560 * 720 * 2 * 30 / 20);
+}
+
 TEST_F(EmulatedMachineTest, SpeaksEveryVersionOfUvcAtEitherSpeed) {
   int port = 0;
   for (const int version : {0x0100, 0x0110, 0x0150}) {

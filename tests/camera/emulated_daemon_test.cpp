@@ -71,7 +71,7 @@ class ZedScene {
     return FitGeometry(ReadRigFile(rig_file), both_eyes_, DepthInput::kNone);
   }
 
-  std::vector<Frame> Rectifyed(PixelFormat format, const Geometry& geometry) const {
+  std::vector<Frame> Rectified(PixelFormat format, const Geometry& geometry) const {
     const Rectifier rectifier(geometry);
     std::vector<Frame> frames;
     for (const std::string& bytes : bytes_.at(format)) {
@@ -130,7 +130,7 @@ std::vector<Estimate> EstimatesAt(const std::vector<Moment>& moments, std::vecto
 
 // The worst error among the six channels of sun and sky, in per cent and after one common scale.
 double LightError(const Estimate& estimate, const DemoTruth& truth) {
-  if (!estimate.light) return 100;
+  if (!estimate.light) return INFINITY;
   const SunAndSky& light = *estimate.light;
   const auto sun_up = static_cast<float>(std::sin(truth.sun_direction.elevation_deg * CV_PI / 180));
   const float scale = light.OnLevelGround(sun_up)[1] / truth.light.OnLevelGround(sun_up)[1];
@@ -160,9 +160,10 @@ double MeanLightError(const ZedScene& scene, std::vector<Frame> frames, const Ri
 TEST(EmulatedZed, ItsLensesAndFormatsCostUnderTwoPointsOfLight) {
   const ZedScene scene(60);
   const double clean = MeanLightError(scene, scene.clean, scene.rig);
+  ASSERT_TRUE(std::isfinite(clean)) << "a settled estimate has no light";
   const Geometry geometry = scene.GeometryOf(scene.RigFileAt(scene.options.site));
   for (const PixelFormat format : kZedFormats) {
-    const double error = MeanLightError(scene, scene.Rectifyed(format, geometry), geometry.rig);
+    const double error = MeanLightError(scene, scene.Rectified(format, geometry), geometry.rig);
     fmt::print("error {:.2f} %, from clean frames {:.2f} %\n", error, clean);
     EXPECT_LT(error, clean + 2);
   }
@@ -223,7 +224,7 @@ TEST(EmulatedZed, TheDaemonGivesTheLightOfItsPicturesOnEveryRouteAndOutlivesAnUn
   for (const PixelFormat format : kZedFormats) {
     const std::string rig_file = scene.RigFileAt(SiteOfMorning(std::chrono::system_clock::now()));
     const Geometry geometry = scene.GeometryOf(rig_file);
-    std::vector<Frame> frames = scene.Rectifyed(format, geometry);
+    std::vector<Frame> frames = scene.Rectified(format, geometry);
     for (const Route route : {Route::kUsbBulk, Route::kUsbIsochronous, Route::kV4l2}) {
       SCOPED_TRACE(NameOf(route));
       const std::vector<Estimate> live = EstimateLive(scene.Camera(route, format), rig_file, kFrames);

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <atomic>
 #include <thread>
 
 #include "tests/camera/support/pictures.h"
@@ -53,6 +54,35 @@ TEST(LiveSourceTest, AStopEndsTheWait) {
   const std::stop_source stop;
   stop.request_stop();
   EXPECT_TRUE(std::holds_alternative<EndOfSource>(SourceOfBurst(0)->Read(stop.get_token())));
+}
+
+// Sends a frame whenever it is told to, as if that had been captured at the start.
+class Latecomer final : public CameraConnection {
+ public:
+  explicit Latecomer(std::atomic<int>& width) : width_(width) {}
+
+  void Poll(CaptureSink& sink) override {
+    if (const int width = width_.exchange(0))
+      sink.Deliver({cv::Mat(width / 2, width, CV_8UC3, cv::Scalar::all(9))}, {});
+    std::this_thread::sleep_for(5ms);
+  }
+
+ private:
+  std::atomic<int>& width_;
+};
+
+TEST(LiveSourceTest, TimeNeverStepsBackAndAnotherSizeIsScaled) {
+  std::atomic<int> width = 0;
+  const auto connect = [&](auto&&...) { return std::make_unique<Latecomer>(width); };
+  const auto source = MakeLiveSource({.name = "late",
+                                      .geometry = FitGeometry({}, {16, 8}, DepthInput::kNone),
+                                      .connection = connect(),
+                                      .reconnect = connect});
+  const Outage outage = AwaitOutage(*source);
+  width = 64;
+  const Frame frame = AwaitFrame(*source);
+  EXPECT_GT(frame.captured.elapsed, outage.noticed.elapsed);
+  EXPECT_EQ(MeanDifference(frame.left, cv::Mat(8, 16, CV_8UC3, cv::Scalar::all(9))), 0);
 }
 
 }  // namespace

@@ -98,8 +98,54 @@ TEST_F(RecordingTest, PlaysUpToADamagedPictureAndNamesIt) {
 TEST_F(RecordingTest, NamesAWronglySizedPicture) {
   WritePicture(scratch_ / "left/10.png", SmoothPicture({32, 48}, 0));
   EXPECT_THAT(PlayError(), AllOf(HasSubstr("left/10.png: its size is 32x48"), HasSubstr("64x48")));
-  scratch_.Write("rig.yaml", "camera: {fps: 10, width: 640, height: 480}");
-  EXPECT_THAT(PlayError(), AllOf(HasSubstr("left/8.png"), HasSubstr("640x480"), HasSubstr("64x48")));
+  scratch_.Write("rig.yaml", "camera: {fps: 10, width: 640, height: 360}");
+  EXPECT_THAT(PlayError(), AllOf(HasSubstr("left/8.png"), HasSubstr("640x360"), HasSubstr("64x48")));
+}
+
+TEST_F(RecordingTest, PlainPicturesPlayAsAFolderAPatternOrOne) {
+  std::filesystem::create_directory(scratch_ / "card");
+  for (const std::string name : {"IMG_0009.JPG", "IMG_0010.JPG", "IMG_0012.JPG", "map.png"})
+    WritePicture(scratch_ / ("card/" + name), Picture(1));
+  const auto play = [&](const std::string& name,
+                        const std::optional<std::filesystem::path>& rig = std::nullopt) {
+    return ReadToEnd(*OpenSource(scratch_ / name, rig));
+  };
+  EXPECT_EQ(play("card").size(), 4);
+  EXPECT_EQ(play("card/map.png").size(), 1);
+  EXPECT_EQ(play("card/IMG_%04d.JPG").size(), 3);
+  EXPECT_EQ(
+      play("card/IMG_%04d.JPG", scratch_.Write("a.yaml", "camera: {fps: 1/60}")).back().captured.elapsed,
+      2min);
+  EXPECT_THAT(
+      ErrorOf([&] { play("card", scratch_.Write("a.yaml", "camera: {start_time: 2026-06-10T07:55Z}")); }),
+      HasSubstr("must give camera.fps"));
+  EXPECT_THAT(ErrorOf([&] { play("card/DSC%d.JPG"); }), HasSubstr("have such a name"));
+}
+
+TEST_F(RecordingTest, APhonesPhotoIsTakenUprightAtItsFullSize) {
+  cv::Mat3b photo(6048, 8064, cv::Vec3b(0, 0, 0));
+  photo(cv::Rect(0, 0, 64, 64)) = cv::Vec3b(255, 255, 255);
+  const std::string turn_clockwise(
+      "\xFF\xE1\0\x22"
+      "Exif\0\0MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1\0\6\0\0\0\0\0\0",
+      36);
+  const Frame frame = AwaitFrame(
+      *OpenSource(scratch_.Write("photo.jpg", EncodeJpeg(photo).insert(2, turn_clockwise)), std::nullopt));
+  ASSERT_EQ(frame.left.size(), cv::Size(6048, 8064));
+  EXPECT_GT(frame.left(10, 6040)[1], 200);
+}
+
+TEST_F(RecordingTest, SwappedEyesAreExchanged) {
+  scratch_.Write("rig.yaml", "camera: {fps: 10, fx: 300, baseline: 0.1}");
+  cv::Mat3b wall(240, 330);
+  cv::RNG(1).fill(wall, cv::RNG::UNIFORM, 0, 256);
+  const cv::Mat3b left = wall.colRange(0, 320);
+  const cv::Mat3b right = wall.colRange(10, 330);
+  for (const bool swapped : {false, true}) {
+    Fill(swapped ? "right" : "left", [&](int) { return left; });
+    Fill(swapped ? "left" : "right", [&](int) { return right; });
+    for (const Frame& frame : Play()) EXPECT_EQ(MeanDifference(frame.left, left), 0) << swapped;
+  }
 }
 
 TEST_F(RecordingTest, SaysWhatTheRigLacks) {

@@ -72,5 +72,14 @@ TEST(UvcPayloads, LoseOnlyTheFrameThatIsBad) {
   EXPECT_THAT(Assembled({"0abc", "0def", "0gh", "1ij", "3kl"}), ElementsAre("lost", "ijkl"));
 }
 
+TEST(UvcPayloads, SkipAMalformedHeaderAndKeepTheFrame) {
+  std::string whole;
+  uvc::FrameAssembler assembler(
+      4, [&](uvc::Bytes frame, auto) { whole.assign(frame.begin(), frame.end()); }, [] {});
+  for (const ByteList& payload : {ByteList{2, 0, 'a'}, {0, 0}, {12, 0, 0}, {2, 2, 'b'}})
+    assembler.Add(payload, {});
+  EXPECT_EQ(whole, "ab");
+}
+
 }  // namespace
 }  // namespace gnomon

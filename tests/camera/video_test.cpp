@@ -1,7 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "camera/open_source.h"
+#include "camera/video/codec.h"
+#include "camera/video/login_backoff.h"
 #include "camera/video/video_writer.h"
+#include "tests/camera/support/folder_server.h"
 #include "tests/camera/support/pictures.h"
 #include "tests/camera/support/rtsp_server.h"
 #include "tests/service/support/process.h"
@@ -85,13 +88,18 @@ TEST_F(VideoTest, TheRigsRateOverridesTheFiles) {
       38s);
 }
 
-TEST_F(VideoTest, OneThatIsCutShortOrNoneAtAllIsAnError) {
-  for (const char* name : {"cut.mkv", "cut.avi", "cut.mp4"}) {
+TEST_F(VideoTest, OneThatIsCutShortPlaysWhatItHasWithOneWarning) {
+  for (const std::string name : {"cut.mkv", "cut.avi", "cut.mp4"}) {
     const std::string file = WriteStereoVideo(name);
-    std::filesystem::resize_file(file, std::filesystem::file_size(file) * 2 / 3);
-    EXPECT_THAT(ErrorOf([&] { ReadToEnd(*OpenSource(file, std::nullopt)); }),
-                AllOf(HasSubstr(name), testing::AnyOf(HasSubstr("cut short"), HasSubstr("damaged"))));
+    std::filesystem::resize_file(file, std::filesystem::file_size(file) * 4 / 5);
+    const Outcome outcome = RunToEnd({Program("gnomon"), "estimate", file});
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_GT(WholeLines(outcome.output).size(), 5) << name;
+    EXPECT_THAT(WholeLines(outcome.errors), testing::Contains(HasSubstr("cut short")).Times(1)) << name;
   }
+}
+
+TEST_F(VideoTest, WhatIsNoVideoIsAnError) {
   EXPECT_THAT(ErrorOf([&] { OpenSource(StereoRig(), std::nullopt); }), HasSubstr("not a video"));
   EXPECT_THAT(ErrorOf([&] { OpenSource(scratch_ / "absent.mp4", std::nullopt); }), HasSubstr("No such file"));
   EXPECT_THAT(ErrorOf([&] { VideoWriter(scratch_ / "video.txt", {64, 48}, 25); }), HasSubstr("try .mp4"));
@@ -118,21 +126,42 @@ TEST_F(VideoTest, AnRtspStreamIsALiveStereoSourceThatComesBack) {
 TEST_F(VideoTest, AStreamInSegmentsPlaysAtItsOwnPace) {
   WriteStereoVideo("segment.ts");
   scratch_.Write("live.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nsegment.ts\n");
-  Process server({"python3", "-c",
-                  "import http.server as h, os, sys\n"
-                  "os.chdir(sys.argv[1])\n"
-                  "s = h.HTTPServer(('127.0.0.1', 0), h.SimpleHTTPRequestHandler)\n"
-                  "print('port', s.server_port, file=sys.stderr, flush=True)\n"
-                  "s.serve_forever()",
-                  scratch_.path()});
-  const auto source =
-      OpenSource("http://127.0.0.1:" + server.WordInLogAfter("port ") + "/live.m3u8", StereoRig());
+  const FolderServer server(scratch_.path());
+  const auto source = OpenSource("http://127.0.0.1:" + server.port + "/live.m3u8", StereoRig());
   EXPECT_TRUE(source->IsLive());
   std::chrono::nanoseconds latest = AwaitFrame(*source).captured.elapsed;
   for (int count = 0; count < 4; ++count) {
     const std::chrono::nanoseconds next = AwaitFrame(*source).captured.elapsed;
     EXPECT_GE(next - std::exchange(latest, next), 100ms);
   }
+}
+
+TEST_F(VideoTest, ARefusedPasswordIsNotTriedAgainByTheNextDaemon) {
+  const RtspServer server(Stream());
+  const auto start = [&](const std::string& password) {
+    return RunToEnd({Program("gnomond"), server.Url(password), "--listen=127.0.0.1:0", "--state-folder",
+                     scratch_ / "state"})
+        .errors;
+  };
+  EXPECT_THAT(start("wrong"), HasSubstr("401"));
+  EXPECT_THAT(start("wrong"), HasSubstr("the next attempt waits"));
+  const Daemon corrected({server.Url(), "--state-folder", scratch_ / "state"});
+  EXPECT_TRUE(std::filesystem::is_empty(scratch_ / "state"));
+}
+
+TEST(LoginBackoffTest, TriesFourTimesInHalfAnHourHoweverOftenItRestarts) {
+  const Scratch scratch;
+  std::vector<int> minutes;
+  for (int minute = 0; minute < 60; ++minute) {
+    const auto log_in = [&] {
+      minutes.push_back(minute);
+      throw LoginRefused("401");
+    };
+    ErrorOf([&] {
+      LoginBackoff("rtsp://a:b@cam", scratch / "file").Attempt(log_in, LoginBackoff::Time(minute * 1min));
+    });
+  }
+  EXPECT_THAT(minutes, testing::ElementsAre(0, 1, 5, 21, 51));
 }
 
 TEST_F(VideoTest, AStreamsPasswordReachesNoOutputOrRecording) {

@@ -40,6 +40,7 @@ struct CameraModel {
   int uvc_version = 0x0100;
   bool super_speed = false;
   bool has_controls = true;
+  YuvEncoding yuv;  ///< What it claims. UVC cannot state a range.
   std::vector<CameraMode> modes;
   std::optional<double> real_fps;  ///< If it sends at another rate than its modes claim.
 
@@ -53,6 +54,9 @@ struct CameraState {
   std::map<Control, int> controls;
   std::optional<CameraMode> mode;
   bool kernel_driver_is_bound = true;
+  bool was_made_idle = false;    ///< Over USB, before its first probe.
+  std::uint32_t quality = 0;     ///< As it was committed.
+  size_t most_queued_bytes = 0;  ///< In transfers that waited together.
   int frames_sent = 0;
   int frame_limit = INT32_MAX;
   std::chrono::steady_clock::time_point next_frame_due;

@@ -98,6 +98,7 @@ class UvcEmulation final : public DeviceEmulation {
         return 0;
       case USBDEVFS_SETINTERFACE:
         alternate_ = data.As<usbdevfs_setinterface>().altsetting;
+        if (probe_.empty()) state_.was_made_idle = alternate_ == 0;
         return 0;
       case USBDEVFS_CLEAR_HALT:
         return 0;
@@ -116,6 +117,8 @@ class UvcEmulation final : public DeviceEmulation {
     ClientMemory buffer(header.get(), offsetof(usbdevfs_urb, buffer),
                         static_cast<size_t>(fields.buffer_length));
     Urb& urb = queue.emplace_back(Urb{std::move(header), std::move(buffer)});
+    state_.most_queued_bytes =
+        std::max(state_.most_queued_bytes, queue.size() * static_cast<size_t>(urb.fields().buffer_length));
     if (urb.fields().type == USBDEVFS_URB_TYPE_CONTROL) {
       const uvc::Bytes setup(urb.bytes(), 8);
       const int length = AnswerControl(setup, {urb.bytes() + setup.size(), uvc::Field(setup, 6, 2)});
@@ -195,8 +198,10 @@ class UvcEmulation final : public DeviceEmulation {
     } else {
       std::ranges::copy(probe_, data.begin());
       uvc::SetField(data, 22, 4, static_cast<std::uint32_t>(PayloadBytes()));
+      if (request == 0x83) uvc::SetField(data, 12, 2, 10000);
     }
     if (selector == 2) {
+      state_.quality = uvc::Field(data, 12, 2);
       state_.mode = model_.modes.at(data[2] - 1U);
       unsent_ = {};
     }

@@ -132,6 +132,8 @@ class V4l2Emulation final : public DeviceEmulation {
     if (modes.empty()) return EINVAL;
     state_.mode = modes.front();
     picture.bytesperline = picture.pixelformat == V4L2_PIX_FMT_YUYV ? 2 * picture.width : 0;
+    picture.colorspace = model_.yuv.bt709 ? V4L2_COLORSPACE_REC709 : V4L2_COLORSPACE_SRGB;
+    picture.quantization = model_.yuv.full_range ? V4L2_QUANTIZATION_FULL_RANGE : V4L2_QUANTIZATION_DEFAULT;
     return 0;
   }
 

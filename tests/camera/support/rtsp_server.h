@@ -20,6 +20,8 @@ class RtspServer {
 
   std::string Url(const std::string& password = "s3cret") const;
 
+  int port() const { return port_; }
+
   std::atomic<Behaviour> behaviour = Behaviour::kServe;
 
  private:

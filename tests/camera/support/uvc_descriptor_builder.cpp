@@ -103,6 +103,7 @@ ByteList StreamingDescriptors(const CameraModel& model) {
                                   {interval, 4},
                                   1,
                                   {interval, 4}}));
+    formats.push_back(Descriptor({kClassInterface, 13, 1, 1, model.yuv.bt709 ? 1 : 4}));
   }
   const ByteList body = Joined(formats);
   return Joined(
