@@ -33,6 +33,9 @@ class AtomicFile {
   /// Without Commit, it leaves the old file and no draft.
   ~AtomicFile();
 
+  /// For a library that writes the file itself.
+  const std::filesystem::path& draft() const { return draft_; }
+
   void Append(std::string_view bytes);
   void Commit();
 

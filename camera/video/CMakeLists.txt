@@ -20,6 +20,6 @@ file(CREATE_LINK ../lib ${PROJECT_BINARY_DIR}/tests/lib SYMBOLIC)
 gnomon_library(gnomon_video
   SOURCES load_module.cpp video_writer.cpp
   PUBLIC opencv_core
-  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE gnomon_base ${CMAKE_DL_LIBS})
 target_compile_definitions(gnomon_video PRIVATE GNOMON_VIDEO_MODULE="${module_folder}/gnomon-video.so")
 add_dependencies(gnomon_video gnomon_video_module)

@@ -55,6 +55,12 @@ class VideoEncoder {
   virtual ~VideoEncoder() = default;
   virtual void Write(const cv::Mat3b& picture) = 0;
   virtual void Finish() = 0;
+
+  /// MP4 and MOV are written in fragments, which not every editor takes.
+  virtual bool IsFragmented() const = 0;
+
+  /// Copies the finished file's frames into a plain one of its kind.
+  virtual void CopyUnfragmented(const std::string& address) = 0;
 };
 
 struct VideoModule {

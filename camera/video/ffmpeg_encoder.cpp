@@ -2,7 +2,7 @@
 
 #include "base/fail.h"
 #include "base/picture_size.h"
-#include "camera/video/ffmpeg.h"
+#include "camera/video/ffmpeg_input.h"
 
 namespace gnomon {
 namespace {
@@ -72,6 +72,34 @@ class FfmpegEncoder final : public VideoEncoder {
     Encode(nullptr);
     CheckFfmpeg(av_write_trailer(output_.get()), kCannotWrite);
     CheckFfmpeg(avio_closep(&output_->pb), kCannotWrite);
+  }
+
+  bool IsFragmented() const override {
+    const AVClass* options = output_->oformat->priv_class;
+    return options != nullptr &&
+           av_opt_find(&options, "movflags", nullptr, 0, AV_OPT_SEARCH_FAKE_OBJ) != nullptr;
+  }
+
+  void CopyUnfragmented(const std::string& address) override {
+    FfmpegInput input(output_->url, {}, nullptr);
+    const AVStream& original = *input->streams[0];
+    AVFormatContext* copy = nullptr;
+    CheckFfmpeg(avformat_alloc_output_context2(&copy, output_->oformat, nullptr, address.c_str()),
+                kCannotWrite);
+    const FfmpegPointer<AVFormatContext> owner(copy);
+    AVStream* stream = avformat_new_stream(copy, nullptr);
+    CheckFfmpeg(avcodec_parameters_copy(stream->codecpar, original.codecpar), kCannotWrite);
+    stream->time_base = original.time_base;
+    CheckFfmpeg(avio_open(&copy->pb, address.c_str(), AVIO_FLAG_WRITE), kCannotWrite);
+    CheckFfmpeg(avformat_write_header(copy, nullptr), kCannotWrite);
+    for (int result = 0; (result = input.Read(*packet_, nullptr)) != AVERROR_EOF;) {
+      CheckFfmpeg(result, "cannot read it");
+      av_packet_rescale_ts(packet_.get(), original.time_base, stream->time_base);
+      packet_->duration = av_rescale_q(1, codec_->time_base, stream->time_base);
+      CheckFfmpeg(av_interleaved_write_frame(copy, packet_.get()), kCannotWrite);
+    }
+    CheckFfmpeg(av_write_trailer(copy), kCannotWrite);
+    CheckFfmpeg(avio_closep(&copy->pb), kCannotWrite);
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <thread>
 
 #include "base/fail.h"
@@ -76,8 +77,19 @@ class VideoFileSource final : public FrameSource {
     }
   }
 
+  // Damage may take the start of a frame, which then is never seen. At a steady rate its time shows it.
+  std::int64_t UncountedLosses(const VideoFrame& after_gap) const {
+    constexpr std::int64_t kMostUncounted = 5;
+    const std::optional<double> fps = decoder_->facts().fps;
+    if (!after_gap.time || !last_time_ || !fps) return 0;
+    const double gap_s = std::chrono::duration<double>(*after_gap.time - *last_time_).count();
+    const std::int64_t uncounted = last_index_ + std::llround(gap_s * *fps) - next_index_;
+    return uncounted > 0 && uncounted <= kMostUncounted ? uncounted : 0;
+  }
+
   Frame Rectify(const VideoFrame& decoded) {
     Frame frame = rectifier_.Rectify(decoded.picture);
+    if (next_index_ > last_index_ + 1) next_index_ += UncountedLosses(decoded);
     frame.index = next_index_++;
     const double fps = rig().fps.value_or(1);
     if (!uses_own_times_) {

@@ -1,6 +1,8 @@
 #include "camera/video/video_writer.h"
 
+#include "base/atomic_file.h"
 #include "base/fail.h"
+#include "base/log.h"
 #include "camera/video/codec.h"
 
 namespace gnomon {
@@ -25,7 +27,16 @@ void VideoWriter::Write(const cv::Mat3b& picture) {
 
 void VideoWriter::Finish() {
   const std::unique_ptr<VideoEncoder> encoder = std::move(encoder_);
-  if (encoder) At(file_.string(), [&] { encoder->Finish(); });
+  if (!encoder) return;
+  At(file_.string(), [&] { encoder->Finish(); });
+  if (!encoder->IsFragmented() || !std::filesystem::is_regular_file(file_)) return;
+  try {
+    AtomicFile plain(file_);
+    encoder->CopyUnfragmented("file:" + plain.draft().string());
+    plain.Commit();
+  } catch (const std::runtime_error& error) {
+    LogWarning(fmt::format("{} is whole, but stays fragmented: {}", file_.string(), error.what()));
+  }
 }
 
 }  // namespace gnomon

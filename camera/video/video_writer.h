@@ -9,7 +9,8 @@ namespace gnomon {
 class VideoEncoder;
 
 /// Writes a video file of the kind that its extension names: H.264 in .mp4, .mov, .mkv, .avi or .ts, and VP9
-/// in .webm. Failures throw std::runtime_error with the file's name and the cause.
+/// in .webm. A file that is never finished plays up to its last few seconds. Failures throw
+/// std::runtime_error with the file's name and the cause.
 class VideoWriter {
  public:
   VideoWriter(const std::filesystem::path& file, cv::Size size, double fps);

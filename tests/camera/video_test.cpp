@@ -79,6 +79,9 @@ TEST_F(VideoTest, AFileThatWasNeverFinishedPlays) {
     EXPECT_LT(MeanDifference(AwaitFrame(*OpenSource(left_by_a_kill, std::nullopt)).left, Eye(0)),
               kCompressionLoss);
     EXPECT_GT(ReadToEnd(*OpenSource(left_by_a_kill, std::nullopt)).size(), 30) << name;
+    writer.Finish();
+    EXPECT_EQ(OpenSource(scratch_ / name, std::nullopt)->FrameCount().value_or(100), 100) << name;
+    EXPECT_EQ(scratch_.Read(name).find("moof"), std::string::npos) << name;
   }
 }
 
@@ -90,11 +93,13 @@ TEST_F(VideoTest, TheRigsRateOverridesTheFiles) {
 
 TEST_F(VideoTest, OneThatIsCutShortPlaysWhatItHasWithOneWarning) {
   for (const std::string name : {"cut.mkv", "cut.avi", "cut.mp4"}) {
-    const std::string file = WriteStereoVideo(name);
-    std::filesystem::resize_file(file, std::filesystem::file_size(file) * 4 / 5);
+    const std::string file = scratch_ / name;
+    RunToEnd(
+        {"ffmpeg", "-i", WriteStereoVideo("whole-" + name), "-c", "copy", "-movflags", "faststart", file});
+    std::filesystem::resize_file(file, std::filesystem::file_size(file) * 2 / 3);
     const Outcome outcome = RunToEnd({Program("gnomon"), "estimate", file});
     EXPECT_EQ(outcome.status, 0) << outcome.errors;
-    EXPECT_GT(WholeLines(outcome.output).size(), 5) << name;
+    EXPECT_GT(WholeLines(outcome.output).size(), 3) << name;
     EXPECT_THAT(WholeLines(outcome.errors), testing::Contains(HasSubstr("cut short")).Times(1)) << name;
   }
 }

@@ -48,8 +48,6 @@ TEST(Pipeline, BlackBarsLeaveTheLightAsItIs) {
   options.depth = DemoOptions::Depth::kNone;
   DemoSource demo(options);
   Rig rig = demo.rig();
-  const Pose pose = demo.truth().pose;
-  rig.pose = {pose.heading_deg, pose.pitch_deg, pose.roll_deg, pose.height_m};
   Pipeline clean(rig);
   constexpr int kBar = 56;
   rig.size.width += 2 * kBar;
@@ -60,7 +58,9 @@ TEST(Pipeline, BlackBarsLeaveTheLightAsItIs) {
   for (int index = 0; index < 80; ++index) {
     Frame frame = demo.Next();
     expected = clean.Process(frame);
-    cv::copyMakeBorder(cv::Mat3b(std::move(frame.left)), frame.left, 0, 0, kBar, kBar, cv::BORDER_CONSTANT);
+    cv::Mat3b wide(rig.size, cv::Vec3b(0, 0, 0));
+    frame.left.copyTo(wide.colRange(kBar, kBar + frame.left.cols));
+    frame.left = wide;
     found = barred.Process(frame);
   }
   ASSERT_TRUE(expected.light && found.light);

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/settings.h"
+#include "camera/output_guard.h"
 #include "service/server/rpc/listen_address.h"
 #include "service/server/rpc/rpc_server.h"
 
@@ -100,6 +101,7 @@ DaemonConfig ReadDaemonConfig(const std::filesystem::path& path) {
 void CheckDaemonConfig(const DaemonConfig& config) {
   CheckRpcOptions(config.rpc);
   CheckAddressesDiffer(config);
+  if (!config.state_folder.empty()) OutputGuard().AdmitFolder(config.state_folder);
   for (const std::string& origin : config.http.allowed_origins) CheckOrigin(origin);
   if (!config.metrics_address.empty() && !ListenAddress(config.metrics_address).IsLoopback()) {
     Fail("the metrics are served on loopback only, and {} is not: use 127.0.0.1", config.metrics_address);

@@ -6,10 +6,12 @@ import sys
 
 
 async def copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    while data := await reader.read(65536):
-        print("relayed", flush=True)
-        writer.write(data)
-    writer.close()
+    try:
+        while data := await reader.read(65536):
+            print("relayed", flush=True)
+            writer.write(data)
+    finally:
+        writer.close()
 
 
 async def serve(certificate: str, key: str, port: str) -> None:
