@@ -44,15 +44,26 @@ void CheckThatParsingEnds(const std::string& text) {
   }
 }
 
+// A tab stands for one level of the lines that are indented by spaces.
+size_t TabWidthAmong(const std::vector<std::string_view>& lines) {
+  size_t width = 8;
+  for (const std::string_view line : lines) {
+    const size_t spaces = line.find_first_not_of(' ');
+    if (spaces > 0 && spaces < width && line[spaces] != '#') width = spaces;
+  }
+  return width;
+}
+
 // YAML forbids the tabs of editors and the no-break spaces of web pages in an indentation.
 std::string IndentedBySpaces(const std::string& typed) {
-  constexpr size_t kTabWidth = 8;
   const std::string spaced = absl::StrReplaceAll(typed, {{":\u00A0", ": "}});
+  const std::vector<std::string_view> lines = Split(spaced, "\n");
+  const size_t tab_width = TabWidthAmong(lines);
   std::string text;
-  for (std::string_view line : Split(spaced, "\n")) {
+  for (std::string_view line : lines) {
     size_t indent = 0;
     while (line.starts_with(' ') || line.starts_with('\t') || line.starts_with("\u00A0")) {
-      indent += line.starts_with('\t') ? kTabWidth - indent % kTabWidth : 1;
+      indent += line.starts_with('\t') ? tab_width - indent % tab_width : 1;
       line.remove_prefix(line.starts_with("\u00A0") ? 2 : 1);
     }
     text.append(indent, ' ').append(line) += '\n';

@@ -23,8 +23,8 @@ double BlackShare(const cv::Mat3b& picture, int side, int line) {
   const cv::Rect band = Band(picture.size(), side, line, 1);
   int black = 0;
   for (int sample = 0; sample < kSamplesPerLine; ++sample) {
-    const cv::Vec3b pixel = picture(band.y + band.height * sample / kSamplesPerLine,
-                                    band.x + band.width * sample / kSamplesPerLine);
+    const cv::Vec3b& pixel = picture(band.y + band.height * sample / kSamplesPerLine,
+                                     band.x + band.width * sample / kSamplesPerLine);
     if (std::max({pixel[0], pixel[1], pixel[2]}) <= kBrightestBlack) ++black;
   }
   return static_cast<double>(black) / kSamplesPerLine;

@@ -139,8 +139,8 @@ TEST_F(RecordingTest, SwappedEyesAreExchanged) {
   scratch_.Write("rig.yaml", "camera: {fps: 10, fx: 300, baseline: 0.1}");
   cv::Mat3b wall(240, 330);
   cv::RNG(1).fill(wall, cv::RNG::UNIFORM, 0, 256);
-  const cv::Mat3b left = wall.colRange(0, 320);
-  const cv::Mat3b right = wall.colRange(10, 330);
+  cv::Mat3b left = wall.colRange(0, 320);
+  cv::Mat3b right = wall.colRange(10, 330);
   for (const bool swapped : {false, true}) {
     Fill(swapped ? "right" : "left", [&](int) { return left; });
     Fill(swapped ? "left" : "right", [&](int) { return right; });

@@ -175,6 +175,10 @@ TEST_F(RigFileTest, ReadsUnitsCommasFractionsAndZones) {
   EXPECT_EQ(file.start_time, ParseUtcTime("2026-06-10T07:55Z"));
 }
 
+TEST_F(RigFileTest, ATabAmongSpacesIsOneLevel) {
+  EXPECT_EQ(ReadText("pose:\n  roll: 1\n\tpitch: 2\n").rig.pose.pitch_deg, 2);
+}
+
 TEST_F(RigFileTest, ReadsUtf16) {
   const std::u16string text = u"\uFEFFpose:\r\n  pitch: −17°\r\n";
   EXPECT_EQ(ReadText({reinterpret_cast<const char*>(text.data()), 2 * text.size()}).rig.pose.pitch_deg, -17);

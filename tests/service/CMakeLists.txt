@@ -13,8 +13,9 @@ gnomon_program(example-subscriber SOURCES ${PROJECT_SOURCE_DIR}/examples/cpp/sub
 
 # The parts, within the test's process.
 gnomon_test(server_test
-  SOURCES messages_test.cpp on_air_test.cpp pipeline_test.cpp camera_session_test.cpp streams_test.cpp
-  PRIVATE gnomon_server gnomon_test_service)
+  SOURCES messages_test.cpp on_air_test.cpp pipeline_test.cpp camera_session_test.cpp state_files_test.cpp
+          streams_test.cpp
+  PRIVATE gnomon_daemon gnomon_test_service)
 
 # The programs, as users run them.
 gnomon_test(programs_test
