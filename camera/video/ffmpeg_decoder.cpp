@@ -34,7 +34,8 @@ class FfmpegDecoder final : public VideoDecoder {
     codec_->err_recognition = AV_EF_EXPLODE | AV_EF_CRCCHECK;
     // Threads that each take a frame would add delay, and hide which frame is damaged.
     codec_->thread_type = FF_THREAD_SLICE;
-    codec_->thread_count = 0;
+    // With threads, the decoder of H.264 does not notice a slice that ends too soon.
+    codec_->thread_count = decoder->id == AV_CODEC_ID_H264 ? 1 : 0;
     CheckFfmpeg(avcodec_open2(codec_.get(), decoder, nullptr), "cannot decode its video");
   }
 
@@ -50,24 +51,15 @@ class FfmpegDecoder final : public VideoDecoder {
   }
 
   std::optional<VideoFrame> Next(const Interruption& interrupted) override {
-    // A stream that is joined between two key frames starts with what cannot be decoded.
-    while (lost_frames_ == 0 || !has_started_) {
-      const int result = avcodec_receive_frame(codec_.get(), frame_.get());
-      if (result == AVERROR_EOF) return std::nullopt;
-      if (result == AVERROR(EAGAIN)) {
-        FeedDecoder(interrupted);
-      } else if (result < 0 || frame_->decode_error_flags != 0 ||
-                 (frame_->flags & AV_FRAME_FLAG_CORRUPT) != 0) {
-        AwaitKeyFrame();
-      } else {
-        has_started_ = true;
-        lost_frames_ = 0;
-        held_frames_ = std::clamp(held_frames_ - 1, 0, codec_->has_b_frames);
-        return VideoFrame{converter_.Convert(*stream_, *frame_, yuv_), FrameTime()};
-      }
+    // B-frames are shown before the frame that they are predicted from, so they wait to see that it is whole.
+    constexpr size_t kUsualRunOfBFrames = 3;
+    const auto is_due = [&] { return decoded_.size() > (codec_->has_b_frames > 0 ? kUsualRunOfBFrames : 0); };
+    while (!is_due() && DecodeMore(interrupted)) {
     }
-    --lost_frames_;
-    return VideoFrame{.picture = {}, .time = {}, .damaged = true};
+    if (decoded_.empty()) return std::nullopt;
+    VideoFrame frame = std::move(decoded_.front());
+    decoded_.pop_front();
+    return frame;
   }
 
   // Some containers end without complaint where the file was cut.
@@ -81,6 +73,29 @@ class FfmpegDecoder final : public VideoDecoder {
   }
 
  private:
+  // False at the end.
+  bool DecodeMore(const Interruption& interrupted) {
+    const int result = avcodec_receive_frame(codec_.get(), frame_.get());
+    if (result == AVERROR(EAGAIN)) {
+      FeedDecoder(interrupted);
+    } else if (result >= 0 && frame_->decode_error_flags == 0 &&
+               (frame_->flags & AV_FRAME_FLAG_CORRUPT) == 0) {
+      has_started_ = true;
+      held_frames_ = std::clamp(held_frames_ - 1, 0, codec_->has_b_frames);
+      b_frames_in_a_row_ = frame_->pict_type == AV_PICTURE_TYPE_B ? b_frames_in_a_row_ + 1 : 0;
+      decoded_.push_back({converter_.Convert(*stream_, *frame_, yuv_), FrameTime()});
+    } else if (result != AVERROR_EOF) {
+      AwaitKeyFrame();
+    }
+    return result != AVERROR_EOF;
+  }
+
+  // A stream that is joined between two key frames starts with what cannot be decoded, which is no damage.
+  void Lose(size_t frames) {
+    b_frames_in_a_row_ = 0;
+    if (has_started_) decoded_.insert(decoded_.end(), frames, {.picture = {}, .time = {}, .damaged = true});
+  }
+
   // Reads until `count` packets of the video wait in ahead_. False at the end.
   bool ReadAhead(size_t count, const Interruption& interrupted) {
     constexpr int kMostErrorsInARow = 100;
@@ -125,7 +140,7 @@ class FfmpegDecoder final : public VideoDecoder {
     const Packet packet = std::move(ahead_.front());
     ahead_.pop_front();
     if (awaits_key_frame_ && !IsKey(*packet)) {
-      ++lost_frames_;
+      Lose(1);
       return;
     }
     awaits_key_frame_ = false;
@@ -138,7 +153,9 @@ class FfmpegDecoder final : public VideoDecoder {
   // The frames that are predicted from a damaged one decode without complaint, and show its damage.
   void AwaitKeyFrame() {
     avcodec_flush_buffers(codec_.get());
-    lost_frames_ += std::max(std::exchange(held_frames_, 0), 1);
+    const size_t tainted = std::min(b_frames_in_a_row_, decoded_.size());
+    decoded_.resize(decoded_.size() - tainted);
+    Lose(tainted + static_cast<size_t>(std::max(std::exchange(held_frames_, 0), 1)));
     awaits_key_frame_ = true;
   }
 
@@ -163,8 +180,9 @@ class FfmpegDecoder final : public VideoDecoder {
   PictureConverter converter_;
   bool has_started_ = false;
   bool awaits_key_frame_ = false;
-  int held_frames_ = 0;           // In the decoder.
-  std::int64_t lost_frames_ = 0;  // Not yet reported.
+  int held_frames_ = 0;  // In the decoder.
+  std::deque<VideoFrame> decoded_;
+  size_t b_frames_in_a_row_ = 0;
   std::optional<double> end_s_;
 };
 

@@ -183,6 +183,7 @@ std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const 
   const Interruption late = is_remote ? AfterServerTimeout() : nullptr;
   std::unique_ptr<VideoDecoder> decoder = open(late);
   std::optional<VideoFrame> first = decoder->Next(late);
+  while (first && first->damaged) first = decoder->Next(late);
   if (!first) Fail("it has no frame that can be decoded");
 
   const VideoFacts facts = decoder->facts();
