@@ -22,6 +22,9 @@ struct AtomicWriteOptions {
   bool grows_if_new = false;
 };
 
+/// Where writing to `path` would lead, even through a link to what is not there yet.
+std::filesystem::path DestinationOf(std::filesystem::path path);
+
 /// A file that takes its name only once it is whole. A link stays a link, and a pipe or device is written to
 /// directly. Each call throws with the file's name and the cause.
 class AtomicFile {

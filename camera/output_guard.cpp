@@ -3,7 +3,10 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <array>
+#include <fstream>
 
+#include "base/atomic_file.h"
 #include "base/fail.h"
 #include "base/picture_file.h"
 #include "base/text.h"
@@ -24,17 +27,8 @@ std::optional<std::pair<dev_t, ino_t>> InodeOf(const fs::path& file) {
 
 bool AreOneFile(const fs::path& a, const fs::path& b) { return InodeOf(a) && InodeOf(a) == InodeOf(b); }
 
-// Where writing to `path` would lead, even through a link to what is not there yet.
-fs::path Resolved(fs::path path) {
-  constexpr int kMostLinks = 40;
-  std::error_code error;
-  path = fs::absolute(path);
-  for (int link = 0; link < kMostLinks && fs::is_symlink(path, error); ++link) {
-    path = path.parent_path() / fs::read_symlink(path, error);
-  }
-  const fs::path resolved = fs::weakly_canonical(path, error);
-  if (error) return path;
-  return resolved.has_filename() ? resolved : resolved.parent_path();
+bool IsNamedAsFrame(const fs::path& file) {
+  return file.extension() == ".png" && ParseNumber(file.stem().string());
 }
 
 // A folder named left alone makes no recording: it may be an earlier output.
@@ -107,6 +101,18 @@ void OutputGuard::AdmitPicture(const fs::path& file) {
   AdmitFile(file);
 }
 
+// A playlist names its videos only to FFmpeg, so they cannot be protected one by one.
+void OutputGuard::AdmitText(const fs::path& file) {
+  AdmitFile(file);
+  if (!fs::is_regular_file(file)) return;
+  std::array<char, 4096> start{};
+  const std::streamsize count = std::ifstream(file).read(start.data(), start.size()).gcount();
+  if (std::count(start.begin(), start.begin() + count, '\0') > 0) {
+    Fail("cannot write {}: it holds something other than text; remove it or name another file",
+         file.string());
+  }
+}
+
 void OutputGuard::AdmitNewFile(const fs::path& file) {
   if (fs::exists(fs::symlink_status(file))) {
     Fail("{} exists already, and is not overwritten; remove it or name another file", file.string());
@@ -118,14 +124,14 @@ void OutputGuard::AdmitFolder(const fs::path& folder) {
   RefuseIfProtected(folder / FrameFileName(0));
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-    if (entry.path().extension() == ".png" && ParseNumber(entry.path().stem().string()))
-      RefuseIfProtected(entry);
+    if (IsNamedAsFrame(entry)) RefuseIfProtected(entry);
   }
   Claim(folder);
 }
 
 void OutputGuard::Claim(const fs::path& output) {
-  if (!outputs_.insert(Resolved(output)).second)
+  const fs::path place = DestinationOf(output);
+  if (!outputs_.insert(place).second || (IsNamedAsFrame(place) && outputs_.contains(place.parent_path())))
     Fail("{} is named for two outputs; give each its own", output.string());
 }
 
@@ -133,7 +139,7 @@ void OutputGuard::RefuseIfProtected(const fs::path& file) const {
   const auto refuse = [&](std::string_view cause) {
     Fail("cannot write {}: {}; name another place", file.string(), cause);
   };
-  const fs::path resolved = Resolved(file);
+  const fs::path resolved = DestinationOf(file);
   // A recording's part may itself be a link, which leads out of the recording.
   if (IsPartOfRecording(resolved) || IsPartOfRecording(fs::absolute(file).lexically_normal())) {
     refuse("it would change a recording");

@@ -27,6 +27,9 @@ class OutputGuard {
   /// The same, named as a PNG or JPEG.
   void AdmitPicture(const std::filesystem::path& file);
 
+  /// A file for text under any name. It replaces only text.
+  void AdmitText(const std::filesystem::path& file);
+
   /// A file that must not exist yet.
   void AdmitNewFile(const std::filesystem::path& file);
 

@@ -48,7 +48,7 @@ void GuardOutputs(const EstimateCommand& command) {
   for (const std::string& folder : {command.masks_folder, command.movers_folder}) {
     if (!folder.empty()) MakeFolder(folder);
   }
-  if (!command.csv_file.empty()) guard.AdmitFile(command.csv_file);
+  if (!command.csv_file.empty()) guard.AdmitText(command.csv_file);
   if (!command.plot_file.empty()) guard.AdmitPicture(command.plot_file);
 }
 
@@ -95,7 +95,8 @@ void RunEstimate(const EstimateCommand& command) {
   }
   if (masks) masks->Finish();
   if (movers) movers->Finish();
-  const bool is_whole = !stop.stop_requested() || !length;
+  const bool has_an_end = length || std::filesystem::is_regular_file(command.name.source);
+  const bool is_whole = !stop.stop_requested() || !has_an_end;
   if (csv && is_whole) csv->Finish();
   if (plot && (is_whole || !std::filesystem::exists(command.plot_file)))
     WritePicture(command.plot_file, plot->Draw());

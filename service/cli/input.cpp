@@ -93,6 +93,8 @@ Snapshot SnapshotOfSource(const Input& input) {
 OutputGuard GuardFor(const Input& input) {
   OutputGuard guard;
   guard.ProtectSource(IsPath(input.name.source) ? input.name.source : "", input.name.rig_file);
+  constexpr std::string_view kFileUrl = "file://";
+  if (input.name.source.starts_with(kFileUrl)) guard.Protect(input.name.source.substr(kFileUrl.size()));
   const TlsFiles& tls = input.server.tls;
   for (const std::filesystem::path& file : {tls.authority, tls.certificate, tls.key}) guard.Protect(file);
   return guard;

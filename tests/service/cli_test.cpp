@@ -145,9 +145,44 @@ TEST_F(EstimateCommand, NoOutputReachesAnInputOrAnotherOutput) {
   EXPECT_THAT(RunGnomon({"inspect", photo, "--output", photo}), ExitsWith(1, "it is an input"));
   EXPECT_THAT(RunGnomon({"estimate", photo, "--masks", scratch_ / "a", "--movers", scratch_ / "a/"}),
               ExitsWith(1, "two outputs"));
+  EXPECT_THAT(RunGnomon({"estimate", photo, "--masks", scratch_ / "a", "--plot", scratch_ / "a/000000.png"}),
+              ExitsWith(1, "two outputs"));
   EXPECT_THAT(RunGnomon({"estimate", photo, "--plot", scratch_ / "light.svg"}), ExitsWith(1, ".png or .jpg"));
   EXPECT_THAT(RunGnomon({"estimate", photo, "--plot", scratch_ / "nowhere/a.png"}),
               ExitsWith(1, "no folder"));
+}
+
+TEST_F(EstimateCommand, NoOutputReachesAnInputBehindAUrlOrAPlaylist) {
+  const std::string picture = scratch_.Read("a recording/left/000003.png");
+  const std::string photo = scratch_.Write("photo.png", picture);
+  const std::string playlist = scratch_.Write("list.ffconcat", "ffconcat version 1.0\nfile photo.png\n");
+  EXPECT_THAT(RunGnomon({"inspect", "file://" + photo, "--output", photo}), ExitsWith(1, "it is an input"));
+  EXPECT_THAT(RunGnomon({"estimate", playlist, "--csv", photo}), ExitsWith(1, "other than text"));
+  EXPECT_EQ(scratch_.Read("photo.png"), picture);
+}
+
+TEST_F(EstimateCommand, AnOutputFollowsALinkToANewFileOrToAStandardStream) {
+  std::filesystem::create_symlink("new.png", scratch_ / "link.png");
+  const Outcome outcome =
+      RunGnomon({"estimate", recording_, "--count=3", "--plot", scratch_ / "link.png", "--csv=/dev/stdout"});
+  EXPECT_THAT(scratch_.Read("new.png"), ::testing::StartsWith("\x89PNG"));
+  EXPECT_THAT(outcome.output, ::testing::StartsWith("frame,"));
+  EXPECT_EQ(WholeLines(outcome.output).size(), 1 + 2 * 3);
+  EXPECT_THAT(RunGnomon({"estimate", recording_, "--count=3", "--csv=/dev/stderr"}),
+              AllOf(ExitsWith(0, "frame,"), ExitsWith(0, "frame 0: ")));
+}
+
+TEST_F(EstimateCommand, AnEarlierTableOutlastsAnInterruptedVideoOfUnknownLength) {
+  const std::string video = scratch_ / "long.ts";
+  ASSERT_THAT(RunToEnd({"ffmpeg", "-f", "lavfi", "-i", "testsrc=64x48", "-frames:v", "3000", video}),
+              ExitsWith(0, ""));
+  // The pipe holds it up until it has been interrupted.
+  const std::string script =
+      R"(sh -c 'echo $$; exec "$@"' - "$@" | { read id; read frame; kill -TERM $id; cat; })";
+  const Outcome outcome = RunToEnd({"sh", "-c", script, "-", Program("gnomon"), "estimate", video, "--json",
+                                    "--csv", scratch_.Write("light.csv", "earlier")});
+  EXPECT_THAT(outcome.errors, HasSubstr("stopped before the end"));
+  EXPECT_EQ(scratch_.Read("light.csv"), "earlier");
 }
 
 TEST_F(EstimateCommand, AnEarlierOutputOutlastsAFullDisk) {
