@@ -16,6 +16,7 @@ constexpr double kLargestDrift = 24;
 constexpr double kChangeByMover = 64;
 
 constexpr int kLivelyFramesBeforeFreeze = 3;  // A key frame alone changes one or two.
+constexpr int kFewestRestingFrames = 3;
 constexpr int kFewestFrozenFrames = 5;
 constexpr auto kAfterSuddenRest = 1s;
 constexpr auto kAfterAnyRest = 10s;  // Longer than cameras go without a key frame.
@@ -59,6 +60,9 @@ bool FreezeDetector::IsFrozen(const Frame& frame) {
                      : at_rest_.frames > 0 ? 1
                                            : std::min(lively_frames_ + 1, kLivelyFramesBeforeFreeze);
     had_movers_ = cv::norm(samples, previous, cv::NORM_INF) > kChangeByMover;
+    // A fast mover may leave the view from one frame to the next, but a freeze would keep it there.
+    if (!empty_scene_.empty() && cv::norm(samples, empty_scene_, cv::NORM_INF) <= kChangeByMover)
+      lively_frames_ = 0;
     before_rest_ = samples;
     at_rest_ = identical_ = {now};
     return false;
@@ -71,6 +75,7 @@ bool FreezeDetector::IsFrozen(const Frame& frame) {
     identical_ = {now};
   }
   const bool was_sudden = lively_frames_ == kLivelyFramesBeforeFreeze;
+  if (!was_sudden && at_rest_.frames >= kFewestRestingFrames) empty_scene_ = samples;
   return ((was_sudden && (had_movers_ ? at_rest_ : identical_).Lasts(now, kAfterSuddenRest)) ||
           identical_.Lasts(now, kAfterAnyRest)) &&
          HasContrast(samples);

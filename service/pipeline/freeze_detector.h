@@ -22,6 +22,7 @@ class FreezeDetector {
   };
 
   cv::Mat previous_;
+  cv::Mat empty_scene_;      // As it last came to rest by degrees.
   cv::Mat before_rest_;      // The last picture that changed.
   int lively_frames_ = 0;    // In a row, up to that one.
   bool had_movers_ = false;  // In that one.

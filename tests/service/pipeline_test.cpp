@@ -43,6 +43,23 @@ TEST(FreezeDetector, AnEmptySceneThatChangesOnlyAtKeyFramesIsLive) {
   }
 }
 
+TEST(FreezeDetector, ASceneThatAFastMoverHasJustLeftIsLiveUnlikeOneThatStillShowsIt) {
+  const cv::Mat3b scene = DemoSource(SmallDemo()).Next().left;
+  for (const bool leaves : {true, false}) {
+    FreezeDetector detector;
+    bool is_frozen = false;
+    for (int index = 0; index < 40; ++index) {
+      Frame frame;
+      frame.captured.elapsed = index * 100ms;
+      frame.left = scene.clone();
+      if (index >= 10 && (index < 15 || !leaves))
+        frame.left(cv::Rect(30 * (std::min(index, 14) - 10), 40, 30, 40)) = cv::Vec3b(255, 0, 255);
+      is_frozen = detector.IsFrozen(frame);
+    }
+    EXPECT_EQ(is_frozen, !leaves);
+  }
+}
+
 TEST(Pipeline, BlackBarsLeaveTheLightAsItIs) {
   DemoOptions options = SmallDemo();
   options.depth = DemoOptions::Depth::kNone;
