@@ -15,7 +15,7 @@ gnomon_library(gnomon_server
           scene_store.cpp camera_session.cpp statistics.cpp
           publishing/client_quota.cpp publishing/estimate_hub.cpp publishing/frame_hub.cpp publishing/on_air.cpp
           publishing/publication.cpp publishing/subscription.cpp
-          rpc/callers.cpp rpc/listen_address.cpp rpc/local_user.cpp
+          rpc/callers.cpp rpc/listen_address.cpp rpc/listener.cpp rpc/local_user.cpp
           rpc/rpc_server.cpp rpc/services.cpp rpc/streams.cpp
   PUBLIC gnomon_client gnomon_messages gnomon_pipeline gnomon_sources
   PRIVATE gnomon_camera gnomon_proto_grpc gnomon_proto_health gnomon_proto_state gRPC::grpc++_reflection

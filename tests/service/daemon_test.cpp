@@ -13,6 +13,7 @@
 #include "tests/service/support/fixtures.h"
 #include "tests/service/support/pusher.h"
 #include "tests/service/support/samples.h"
+#include "tests/service/support/tcp.h"
 
 namespace gnomon {
 namespace {
@@ -265,6 +266,23 @@ TEST(Daemon, OneClientCannotHoldEveryThread) {
   EXPECT_EQ(answered, 12);
   EXPECT_EQ(ErrorOf([&] { Connection({.address = daemon.address()}).Reset(); }), "");
   for (grpc::ClientContext& context : contexts) context.TryCancel();
+}
+
+TEST(Daemon, OneClientCannotHoldEveryDescriptor) {
+  Process daemon({"prlimit", "--nofile=100", Program("gnomond"), "--listen=127.0.0.1:0", "--no-state"});
+  const std::string address = daemon.WordInLogAfter("listening on ");
+  std::vector<FileDescriptor> idle(150);
+  for (FileDescriptor& connection : idle) connection = ConnectTo(address);
+  char byte = 0;
+  EXPECT_TRUE(Eventually([&] { return recv(idle.back().get(), &byte, 1, MSG_DONTWAIT) == 0; }));
+  const auto is_served = [&](const FileDescriptor& connection) {
+    return recv(connection.get(), &byte, 1, MSG_DONTWAIT) != 0;
+  };
+  EXPECT_EQ(std::ranges::count_if(idle, is_served), 100 / 2 * 3 / 4);
+  idle.clear();
+  EXPECT_TRUE(Eventually([&] {
+    return RunToEnd({Program("gnomon"), "status", "--server", address}).status == 0;
+  }));
 }
 
 TEST(Daemon, APortInUseIsNamed) {

@@ -1,10 +1,10 @@
-#include <arpa/inet.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
 
 #include "base/descriptor.h"
 #include "tests/service/support/fixtures.h"
+#include "tests/service/support/tcp.h"
 
 namespace gnomon {
 namespace {
@@ -29,10 +29,7 @@ class Http : public ::testing::Test {
 
   /// A connection on which `text` has been sent.
   FileDescriptor Begin(const std::string& text) const {
-    const auto port = static_cast<std::uint16_t>(std::stoi(site_.substr(site_.rfind(':') + 1)));
-    const sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {}};
-    FileDescriptor connection(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    EXPECT_EQ(connect(connection.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)), 0);
+    FileDescriptor connection = ConnectTo(site_);
     send(connection.get(), text.data(), text.size(), MSG_NOSIGNAL);
     return connection;
   }

@@ -1,7 +1,6 @@
 #include "service/server/rpc/callers.h"
 
 #include <grpc/grpc_security_constants.h>
-#include <netinet/in.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -115,8 +114,7 @@ std::optional<uid_t> Callers::UserOf(const grpc::ServerContextBase& context) con
   const sockaddr_storage peer = AddressOfPeer(context);
   std::optional<uid_t> user;
   for (sockaddr_storage server : addresses_) {
-    // Both families have the port in the same place.
-    reinterpret_cast<sockaddr_in&>(server).sin_port = htons(static_cast<std::uint16_t>(port_));
+    SetPort(server, port_);
     const std::optional<uid_t> owner = OwnerOfConnection(peer, server);
     if (owner && user && owner != user) return std::nullopt;
     if (owner) user = owner;

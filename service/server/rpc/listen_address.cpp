@@ -3,6 +3,7 @@
 #include <netdb.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
 #include <memory>
@@ -32,18 +33,34 @@ bool IsLoopbackAddress(const addrinfo& address) {
          IN_LOOPBACKNET;
 }
 
-/// The errno of binding to it, or 0.
-int TryBind(const addrinfo& address) {
-  const int descriptor = socket(address.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (descriptor < 0) return errno;
+/// None if it fails, and errno tells why.
+FileDescriptor TryListening(sockaddr_storage address, int port) {
+  SetPort(address, port);
+  FileDescriptor listening(socket(address.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+  if (!listening) return listening;
   const int yes = 1;
-  setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof(yes));
-  const int error = bind(descriptor, address.ai_addr, address.ai_addrlen) == 0 ? 0 : errno;
-  close(descriptor);
-  return error;
+  const int no = 0;
+  setsockopt(listening.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  if (address.ss_family == AF_INET6) setsockopt(listening.get(), IPPROTO_IPV6, IPV6_V6ONLY, &no, sizeof no);
+  const bool listens =
+      bind(listening.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
+      listen(listening.get(), SOMAXCONN) == 0;
+  return listens ? std::move(listening) : FileDescriptor();
 }
 
 }  // namespace
+
+// Both families have the port in the same place.
+void SetPort(sockaddr_storage& address, int port) {
+  reinterpret_cast<sockaddr_in&>(address).sin_port = htons(static_cast<std::uint16_t>(port));
+}
+
+int PortOf(const FileDescriptor& socket) {
+  sockaddr_in address{};
+  socklen_t size = sizeof address;
+  getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &size);
+  return ntohs(address.sin_port);
+}
 
 ListenAddress::ListenAddress(const std::string& text) {
   const std::size_t colon = text.rfind(':');
@@ -62,7 +79,12 @@ std::vector<sockaddr_storage> ListenAddress::Resolved() const {
   const AddressList list = Resolve(host_, port_);
   std::vector<sockaddr_storage> addresses;
   for (const addrinfo* address = list.get(); address != nullptr; address = address->ai_next) {
-    std::memcpy(&addresses.emplace_back(), address->ai_addr, address->ai_addrlen);
+    sockaddr_storage found{};
+    std::memcpy(&found, address->ai_addr, address->ai_addrlen);
+    const auto is_same = [&](const sockaddr_storage& other) {
+      return std::memcmp(&other, &found, address->ai_addrlen) == 0;
+    };
+    if (std::ranges::none_of(addresses, is_same)) addresses.push_back(found);  // A hosts file may repeat one.
   }
   return addresses;
 }
@@ -75,18 +97,20 @@ bool ListenAddress::IsLoopback() const {
   return true;
 }
 
-void ListenAddress::CheckAvailable() const {
-  const AddressList list = Resolve(host_, port_);
-  bool any_works = false;
+std::vector<FileDescriptor> ListenAddress::Listen() const {
+  std::vector<FileDescriptor> sockets;
   int error = 0;
-  for (const addrinfo* address = list.get(); address != nullptr; address = address->ai_next) {
-    error = TryBind(*address);
+  for (const sockaddr_storage& address : Resolved()) {
+    FileDescriptor listening = TryListening(address, sockets.empty() ? port_ : PortOf(sockets.front()));
+    error = listening ? 0 : errno;
     if (error == EADDRINUSE) {
       Fail("cannot listen on {}: the port is already in use (by another gnomond?)", WithPort(port_));
     }
-    any_works = any_works || error == 0;
+    if (listening) sockets.push_back(std::move(listening));
   }
-  if (!any_works) Fail("cannot listen on {}: {}", WithPort(port_), std::generic_category().message(error));
+  if (sockets.empty())
+    Fail("cannot listen on {}: {}", WithPort(port_), std::generic_category().message(error));
+  return sockets;
 }
 
 std::string ListenAddress::WithPort(int port) const {

@@ -5,7 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
+
 namespace gnomon {
+
+void SetPort(sockaddr_storage& address, int port);
+int PortOf(const FileDescriptor& socket);
 
 /// HOST:PORT to listen on, with an IPv6 host in brackets. Errors are std::runtime_error with the cause.
 class ListenAddress {
@@ -21,8 +26,11 @@ class ListenAddress {
   /// Whether only this machine can reach it.
   bool IsLoopback() const;
 
-  /// Throws if it is in use or not ours. The servers' libraries would fail without saying why.
-  void CheckAvailable() const;
+  /// At least one listening socket, all on one port. Throws if it is in use or not ours.
+  std::vector<FileDescriptor> Listen() const;
+
+  /// Throws likewise, for a library that listens itself and would fail without saying why.
+  void CheckAvailable() const { Listen(); }
 
   /// The address once the system has chosen the port.
   std::string WithPort(int port) const;

@@ -7,6 +7,8 @@
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
@@ -17,14 +19,19 @@
 #include "service/server/camera_session.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/callers.h"
-#include "service/server/rpc/listen_address.h"
+#include "service/server/rpc/listener.h"
 #include "service/server/rpc/services.h"
 
 namespace gnomon {
 namespace {
 
+using Acceptor = grpc::experimental::ExternalConnectionAcceptor;
+
 // Only inspections, the operator's calls, reflection and the one pushing client take a thread.
 constexpr int kMaxCallThreads = 64;
+
+// Beyond those of subscribers.
+constexpr int kSpareConnections = 4096;
 
 // Frees the place of a client that has vanished without closing its socket.
 constexpr int kProbeClientsMs = 20'000;
@@ -92,6 +99,16 @@ std::shared_ptr<grpc::ServerCredentials> ServerCredentialsFor(const TlsFiles& fi
   return grpc::SslServerCredentials(options);
 }
 
+// With the options that gRPC gives to the sockets which it accepts itself.
+void HandOver(const std::shared_ptr<Acceptor>& acceptor, int listening_socket, int connection) {
+  const int yes = 1;
+  setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
+  setsockopt(connection, IPPROTO_TCP, TCP_USER_TIMEOUT, &kProbeClientsMs, sizeof kProbeClientsMs);
+  Acceptor::NewConnectionParameters parameters{
+      .listener_fd = listening_socket, .fd = connection, .read_buffer = {}};
+  acceptor->HandleNewConnection(&parameters);
+}
+
 void EnableStandardServices() {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
@@ -122,12 +139,20 @@ RpcServer::RpcServer(CameraSession& session, PushSource* push, const RpcOptions&
   const bool listens = !options.address.empty();
   if (listens) {
     CheckRpcOptions(options);
-    ListenAddress(options.address).CheckAvailable();
+    const SubscriberLimits& limits = session.limits();
+    listener_ = std::make_unique<Listener>(
+        ListenAddress(options.address),
+        limits.estimate_subscribers + limits.frame_subscribers + kSpareConnections);
+    port_ = listener_->port();
     EnableStandardServices();
   }
   grpc::ServerBuilder builder;
-  if (listens) builder.AddListeningPort(options.address, ServerCredentialsFor(options.tls), &port_);
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  std::shared_ptr<Acceptor> acceptor;
+  if (listens) {
+    acceptor = builder.experimental().AddExternalConnectionAcceptor(
+        grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
+        ServerCredentialsFor(options.tls));
+  }
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kProbeClientsMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kProbeClientsMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
@@ -140,7 +165,9 @@ RpcServer::RpcServer(CameraSession& session, PushSource* push, const RpcOptions&
   for (const auto& service : services_) builder.RegisterService(service.get());
   server_ = builder.BuildAndStart();
   if (!server_) Fail("cannot serve gRPC on {}", options.address);
-  if (listens) address_ = ListenAddress(options.address).WithPort(port_);
+  if (!listens) return;
+  address_ = ListenAddress(options.address).WithPort(port_);
+  listener_->Start(std::bind_front(&HandOver, acceptor));
 }
 
 RpcServer::~RpcServer() { Stop({}); }
@@ -152,6 +179,7 @@ std::shared_ptr<grpc::Channel> RpcServer::InProcessChannel() const {
 }
 
 void RpcServer::Stop(std::chrono::milliseconds grace) {
+  listener_.reset();
   server_->Shutdown(std::chrono::system_clock::now() + grace);
 }
 

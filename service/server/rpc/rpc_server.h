@@ -15,6 +15,7 @@ class Service;
 namespace gnomon {
 
 class Callers;
+class Listener;
 class PushSource;
 class CameraSession;
 
@@ -42,6 +43,7 @@ class RpcServer {
   std::unique_ptr<Callers> callers_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace gnomon
