@@ -52,7 +52,8 @@ gRPC, a renderer that puts virtual objects into the video, a command line, and
 the client library.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # OpenGL is loaded at run time, where dpkg-shlibdeps cannot see it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libegl-mesa0, libgl1, libgl1-mesa-dri, libopengl0, passwd, tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "ca-certificates, libegl1, libegl-mesa0, libgl1, libgl1-mesa-dri, libopengl0, passwd, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libgrpc++-dev, libprotobuf-dev, protobuf-compiler-grpc, python3-grpcio, python3-protobuf")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA
