@@ -8,36 +8,62 @@ target_compile_options(gnomon_estimation_kernels PRIVATE -ffp-contract=off $<$<C
 
 gnomon_library(gnomon_estimation
   SOURCES
-    estimator.cpp
-    illumination/histogram.cpp
-    illumination/albedo_map.cpp
-    illumination/ambient_terms.cpp
-    illumination/scale_prior.cpp
-    illumination/ground_mean.cpp
-    illumination/illumination_filter.cpp
-    illumination/sampler.cpp
-    illumination/scale.cpp
-    illumination/sky_fit.cpp
-    illumination/sunlit_map.cpp
-    illumination/tracker.cpp
-    illumination/votes.cpp
-    illumination/wall_measurement.cpp
     background/background.cpp
-    photometry/exposure.cpp
-    stabilization/stabilizer.cpp
-    photometry/response_table.cpp
+    background/background_stages.cpp
+    estimator.cpp
+    geometry/ground_camera.cpp
     geometry/ground_finder.cpp
     geometry/pose_estimator.cpp
     geometry/surfaces.cpp
-    geometry/ground_camera.cpp
-    shadows/appearance.cpp
+    geometry/survey_geometry.cpp
+    illumination/albedo_map.cpp
+    illumination/ambient_terms.cpp
+    illumination/ground_mean.cpp
+    illumination/histogram.cpp
+    illumination/illumination_filter.cpp
+    illumination/measure_scale.cpp
+    illumination/measure_shadows.cpp
+    illumination/measurements/consensus.cpp
+    illumination/measurements/grey_card.cpp
+    illumination/measurements/ground.cpp
+    illumination/measurements/priors.cpp
+    illumination/measurements/shade.cpp
+    illumination/measurements/sky.cpp
+    illumination/measurements/sky_shape.cpp
+    illumination/measurements/walls.cpp
+    illumination/review_albedos.cpp
+    illumination/sampler.cpp
+    illumination/shadow_look.cpp
+    illumination/sunlit_map.cpp
+    illumination/track_light.cpp
+    illumination/votes.cpp
+    illumination/weather.cpp
+    learned_scene.cpp
+    photometry/exposure.cpp
+    photometry/response_table.cpp
+    report.cpp
+    report_maps.cpp
+    scene_state.cpp
     shadows/casters.cpp
-    sun/sun_direction.cpp
-    shadows/detector.cpp
-    sun/shadow_fit.cpp
+    shadows/depth_labeller.cpp
+    shadows/label_pixels.cpp
+    shadows/segmenter.cpp
+    shadows/shadow_reach.cpp
     shadows/tint.cpp
-    view_estimator.cpp
-    view_report.cpp
+    stabilization/stabilize.cpp
+    stabilization/stabilizer.cpp
+    sun/locate_sun.cpp
+    sun/shadow_fit.cpp
+    sun/shadow_tips.cpp
+    sun/sun_direction.cpp
+    view_keeper.cpp
   PUBLIC gnomon_camera_types gnomon_daylight
-  PRIVATE gnomon_estimation_kernels opencv_imgproc)
+  PRIVATE fmt::fmt gnomon_depth_maps gnomon_estimation_kernels opencv_dnn opencv_imgproc)
+# Many small files that all read Eigen: in batches they compile in a quarter of the time.
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(gnomon_estimation PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+endif()
+set(weights ${CMAKE_CURRENT_SOURCE_DIR}/shadows/segmenter.onnx)
+set_source_files_properties(shadows/segmenter.cpp PROPERTIES
+  COMPILE_DEFINITIONS GNOMON_SEGMENTER_WEIGHTS="${weights}" OBJECT_DEPENDS ${weights})
 target_compile_options(gnomon_estimation PRIVATE $<$<CONFIG:Release>:-O3 -fno-trapping-math>)

@@ -3,198 +3,172 @@
 #include <stdexcept>
 #include <utility>
 
-#include "estimation/view_estimator.h"
+#include "estimation/learned_scene.h"
+#include "estimation/report.h"
+#include "estimation/shadows/segmenter.h"
+#include "estimation/stages.h"
+#include "estimation/view_keeper.h"
 
 namespace gnomon {
 namespace {
 
-using Seconds = std::chrono::duration<float>;
+/// The outline of the method.
+void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, const StageListener& done) {
+  Stabilize(scene, context);
+  done("stabilization");
+  CompareWithBackground(scene, context);
+  done("differencing");
+  context.interval = scene.age - scene.analysed_at.value_or(Seconds());
+  if (scene.analysed_at && context.interval < kTiming.analysis_interval) return;
 
-constexpr auto kLightRepeatedFor = std::chrono::minutes(5);
-/// A new view must hold this long before the old one is given up, which a passing lorry does not.
-constexpr auto kNewViewStillFor = std::chrono::milliseconds(1500);
-
-/// Steps of time that repeats or runs backwards count as the least; a gap counts as the most.
-constexpr float kLeastStepS = 1e-3F;
-constexpr float kMostStepS = 2;
-constexpr float kMostCalendarStepS = 1800;
-
-cv::Mat1f GreenLevels(const cv::Mat3b& picture) {
-  cv::Mat1b green;
-  cv::extractChannel(picture, green, 1);
-  cv::Mat1f levels;
-  green.convertTo(levels, CV_32F);
-  return levels;
+  SurveyGeometry(scene, context);
+  done("geometry");
+  LabelPixels(scene, context, segmenter);
+  done("labelling");
+  LocateSun(scene, context);
+  done("sun direction");
+  TrackLight(scene, context);
+  done("tracking");
+  MeasureShadows(scene, context);
+  done("votes");
+  ReviewAlbedos(scene, context);
+  MeasureScale(scene, context);
+  done("albedos and scale");
+  UpdateBackground(scene, context);
+  done("background");
+  scene.analysed_at = scene.age;
 }
 
 }  // namespace
 
-/// Watches over the camera: keeps one ViewEstimator fed for as long as the frames show its view.
-class Estimator::Stages {
- public:
-  Stages(const Rig& rig, StageListener on_stage_done)
-      : on_stage_done_(on_stage_done ? std::move(on_stage_done) : [](std::string_view) {}),
-        rig_(rig),
-        tone_(rig.response),
-        idle_compass_(rig.site, rig.pose.heading_deg) {}
+struct Estimator::State {
+  State(const Rig& stated, StageListener listener)
+      : rig(stated),
+        on_stage_done(listener ? std::move(listener) : [](std::string_view) {}),
+        views(stated),
+        idle_sun(stated.site, stated.pose.heading_deg) {}
 
-  Estimate Process(const Frame& frame) {
-    CheckSize(frame.left, frame.disparity);
-    frame_index_ = frame.index;
-    const TimeStep step = StepTo(frame.captured);
-    fresh_ = false;
-    if (IsBlind(frame.left))
-      return Stale(frame.captured, {Warning::Kind::kCameraBlinded,
-                                    "The picture is too dark, too bright or too flat to show the scene."});
-    if (!view_) view_ = std::make_unique<ViewEstimator>(rig_, tone_, frame.left, frame.disparity);
-    if (!view_->Recognise(frame.left)) {
-      if (!SettlesOnNewView(frame))
-        return Stale(frame.captured,
-                     {Warning::Kind::kCameraMoving, "The camera is moving, or something blocks its view."});
-      auto next = std::make_unique<ViewEstimator>(rig_, tone_, frame.left, frame.disparity);
-      next->Succeed(*view_);
-      view_ = std::move(next);
+  /// An estimate with what is known without a picture.
+  Estimate Begin(const Moment& now) {
+    Estimate estimate;
+    estimate.frame = frame_index;
+    estimate.moment = now;
+    idle_sun.Advance(now);
+    estimate.sun_direction = idle_sun.SunInWorld();
+    estimate.pose = rig.pose;
+    if (SceneState* scene = views.scene()) {
+      scene->sun.Advance(now);
+      DescribePlace(*scene, latest ? latest->sway_px : cv::Point2f(), estimate);
     }
-    new_view_.reset();
-    view_->Process(frame, step, on_stage_done_);
-    fresh_ = true;
-
-    Estimate estimate = Begin(frame.captured);
-    view_->DescribeLight(estimate);
-    if (estimate.shadow) last_light_ = estimate;
     return estimate;
   }
 
   Estimate Stale(const Moment& now, Warning cause) {
     Estimate estimate = Begin(now);
     // A picture that is black at night is no fault.
-    const bool dark_night =
-        cause.kind == Warning::Kind::kCameraBlinded && (view_ ? view_->IsNight() : idle_compass_.IsNight());
+    const bool dark_night = cause.kind == Warning::Kind::kCameraBlinded &&
+                            (views.scene() != nullptr ? views.scene()->sun : idle_sun).IsNight();
     estimate.status = dark_night ? LightStatus::kNight : LightStatus::kStale;
     estimate.warnings.push_back(std::move(cause));
-    if (!last_light_) return estimate;
-    const auto since = std::chrono::abs(now.elapsed - last_light_->moment.elapsed);
-    if (last_light_->age) estimate.age = *last_light_->age + since;
-    if (since > kLightRepeatedFor || (dark_night && last_light_->status != LightStatus::kNight))
+    if (!last_light) return estimate;
+    const auto since = std::chrono::abs(now.elapsed - last_light->moment.elapsed);
+    if (last_light->age) estimate.age = *last_light->age + since;
+    if (since > kView.light_repeated_for || (dark_night && last_light->status != LightStatus::kNight))
       return estimate;
-    estimate.light = last_light_->light;
-    estimate.sky_shape = last_light_->sky_shape;
-    estimate.ground_radiance = last_light_->ground_radiance;
-    estimate.shadow = last_light_->shadow;
+    estimate.light = last_light->light;
+    estimate.sky_shape = last_light->sky_shape;
+    estimate.ground_radiance = last_light->ground_radiance;
+    estimate.shadow = last_light->shadow;
     estimate.confidence =
-        last_light_->confidence.value_or(0) * 0.5F * (1 - Seconds(since) / kLightRepeatedFor);
+        last_light->confidence.value_or(0) * 0.5F * ToFloat(1 - since / kView.light_repeated_for);
     return estimate;
   }
 
-  bool Resume(const LearnedScene& scene, const Frame& first_frame) {
-    if (scene.picture.size() != rig_.size || scene.disparity.size() != first_frame.disparity.size() ||
-        first_frame.left.size() != rig_.size || !(scene.light.sun + scene.light.sky).allFinite() ||
-        IsBlind(first_frame.left) || IsBlind(scene.picture)) {
-      return false;
-    }
-    auto view = std::make_unique<ViewEstimator>(rig_, tone_, scene.picture, scene.disparity);
-    if (!view->Recognise(first_frame.left)) return false;
-    view->Recall(scene, first_frame);
-    view_ = std::move(view);
-    return true;
+  /// The latest frame with its labelling, if it showed the scene.
+  const FrameContext* Labelled() {
+    if (latest && !latest->labelling) LabelPixels(*views.scene(), *latest, segmenter);
+    return latest ? &*latest : nullptr;
   }
 
-  cv::Size size() const { return rig_.size; }
-  const ViewEstimator* view() const { return view_.get(); }
-  /// The view, if the latest frame showed it.
-  const ViewEstimator* fresh_view() const { return fresh_ ? view_.get() : nullptr; }
-
- private:
-  struct NewView {
-    Stabilizer stabilizer;
-    std::chrono::nanoseconds since;
-  };
-
-  void CheckSize(const cv::Mat& picture, const cv::Mat& disparity) const {
-    if (picture.size() != rig_.size || (!disparity.empty() && disparity.size() != rig_.size)) {
-      throw std::invalid_argument("a frame's picture and disparity must have the rig's size");
-    }
-  }
-
-  TimeStep StepTo(const Moment& now) {
-    const Moment before = std::exchange(last_moment_, now).value_or(now);
-    const float elapsed_s =
-        std::clamp(Seconds(now.elapsed - before.elapsed).count(), kLeastStepS, kMostStepS);
-    const Seconds calendar = now.utc && before.utc ? *now.utc - *before.utc : now.elapsed - before.elapsed;
-    return {elapsed_s, std::clamp(calendar.count(), elapsed_s, kMostCalendarStepS)};
-  }
-
-  bool SettlesOnNewView(const Frame& frame) {
-    if (new_view_ && new_view_->stabilizer.Align(frame.left).same_view) {
-      return std::chrono::abs(frame.captured.elapsed - new_view_->since) >= kNewViewStillFor;
-    }
-    new_view_.emplace(NewView{Stabilizer(GreenLevels(frame.left)), frame.captured.elapsed});
-    return false;
-  }
-
-  Estimate Begin(const Moment& now) {
-    Estimate estimate;
-    estimate.frame = frame_index_;
-    estimate.moment = now;
-    if (view_) {
-      view_->Idle(now);
-      view_->DescribePlace(estimate);
-    } else {
-      idle_compass_.Advance(now);
-      estimate.sun_direction = idle_compass_.SunInWorld();
-      estimate.pose = rig_.pose;
-    }
-    return estimate;
-  }
-
-  StageListener on_stage_done_;
-  Rig rig_;
-  ResponseTable tone_;
-  SunDirectionEstimator idle_compass_;  ///< Places the sun until there is a view.
-  std::unique_ptr<ViewEstimator> view_;
-  std::optional<NewView> new_view_;
-  std::optional<Moment> last_moment_;
-  std::optional<Estimate> last_light_;
-  std::int64_t frame_index_ = 0;
-  bool fresh_ = false;
+  Rig rig;
+  StageListener on_stage_done;
+  ViewKeeper views;
+  Segmenter segmenter;
+  SunDirectionEstimator idle_sun;  ///< Places the sun until there is a scene.
+  std::optional<FrameContext> latest;
+  std::optional<Estimate> last_light;
+  std::int64_t frame_index = 0;
 };
 
 Estimator::Estimator(const Rig& rig, StageListener on_stage_done)
-    : stages_(std::make_unique<Stages>(rig, std::move(on_stage_done))) {}
+    : state_(std::make_unique<State>(rig, std::move(on_stage_done))) {}
 
 Estimator::~Estimator() = default;
 
-Estimate Estimator::Process(const Frame& frame) { return stages_->Process(frame); }
+Estimate Estimator::Process(const Frame& frame) {
+  State& state = *state_;
+  if (frame.left.size() != state.rig.size ||
+      (!frame.disparity.empty() && frame.disparity.size() != state.rig.size))
+    throw std::invalid_argument("a frame's picture and disparity must have the rig's size");
+  state.frame_index = frame.index;
+  state.latest.reset();
+  if (IsBlind(frame.left))
+    return state.Stale(frame.captured,
+                       {Warning::Kind::kCameraBlinded,
+                        "The picture is too dark, too bright or too flat to show the scene."});
+  const std::optional<cv::Point2f> sway_px = state.views.Recognise(frame);
+  if (!sway_px)
+    return state.Stale(frame.captured,
+                       {Warning::Kind::kCameraMoving, "The camera is moving, or something blocks its view."});
+
+  SceneState& scene = *state.views.scene();
+  RunStages(scene, state.latest.emplace(frame, *sway_px), state.segmenter, state.on_stage_done);
+  Estimate estimate = state.Begin(frame.captured);
+  DescribeLight(scene, estimate);
+  if (estimate.shadow) state.last_light = estimate;
+  return estimate;
+}
 
 Estimate Estimator::ProcessOutage(const Moment& now, const std::string& cause) {
-  return stages_->Stale(now, {Warning::Kind::kCameraLost, cause});
+  return state_->Stale(now, {Warning::Kind::kCameraLost, cause});
 }
 
 cv::Mat1b Estimator::ShadowMask() const {
-  const ViewEstimator* view = stages_->fresh_view();
-  return view != nullptr ? view->ShadowMask() : cv::Mat1b(stages_->size(), 0);
+  const FrameContext* context = state_->Labelled();
+  return context != nullptr ? ShadowMaskOf(*context) : cv::Mat1b(state_->rig.size, 0);
 }
 
 SceneMaps Estimator::Maps() const {
-  if (const ViewEstimator* view = stages_->fresh_view()) return view->Maps();
+  if (const FrameContext* context = state_->Labelled()) return MapsOf(*state_->views.scene(), *context);
   return {.still_disparity = {},
-          .sunlit = cv::Mat1b(stages_->size(), 255),
-          .movers = cv::Mat1b(stages_->size(), 0)};
+          .sunlit = cv::Mat1b(state_->rig.size, 255),
+          .movers = cv::Mat1b(state_->rig.size, 0)};
 }
 
 Inspection Estimator::Inspect() const {
-  if (const ViewEstimator* view = stages_->fresh_view()) return view->Inspect();
+  if (const FrameContext* context = state_->Labelled()) return InspectionOf(*state_->views.scene(), *context);
   return {
       .normals = {}, .candidates = ShadowMask(), .shadows = ShadowMask(), .sun_votes = {}, .sky_votes = {}};
 }
 
 std::optional<LearnedScene> Estimator::Learned() const {
-  const ViewEstimator* view = stages_->view();
-  return view != nullptr ? view->Learned() : std::nullopt;
+  const SceneState* scene = state_->views.scene();
+  return scene != nullptr ? Remember(*scene) : std::nullopt;
 }
 
-bool Estimator::Resume(const LearnedScene& scene, const Frame& first_frame) {
-  return stages_->Resume(scene, first_frame);
+bool Estimator::Resume(const LearnedScene& saved, const Frame& first_frame) {
+  const cv::Size size = state_->rig.size;
+  if (saved.picture.size() != size || saved.disparity.size() != first_frame.disparity.size() ||
+      first_frame.left.size() != size || !(saved.light.sun + saved.light.sky).allFinite() ||
+      IsBlind(first_frame.left) || IsBlind(saved.picture)) {
+    return false;
+  }
+  auto scene = std::make_unique<SceneState>(state_->rig, saved.picture, saved.disparity);
+  if (!scene->stabilizer.Align(first_frame.left).same_view) return false;
+  Recall(saved, first_frame.captured, *scene);
+  state_->latest.reset();
+  state_->views.Adopt(std::move(scene));
+  return true;
 }
 
 }  // namespace gnomon

@@ -62,7 +62,8 @@ class Estimator {
   /// The estimate to give while the source has no frames.
   Estimate ProcessOutage(const Moment& now, const std::string& cause);
 
-  // Made on request, about the latest frame; the caller owns the pixels.
+  // Made on request, about the latest frame; the caller owns the pixels. Asking changes no later estimate,
+  // but may label the frame, so only one thread may ask at a time.
 
   /// 255 where something that moves, or has just moved there, casts a shadow.
   cv::Mat1b ShadowMask() const;
@@ -74,11 +75,11 @@ class Estimator {
 
   /// Takes up a saved scene in place of what has been learned, before `first_frame` is processed. Returns
   /// false, and changes nothing, if that frame shows another view.
-  bool Resume(const LearnedScene& scene, const Frame& first_frame);
+  bool Resume(const LearnedScene& saved, const Frame& first_frame);
 
  private:
-  class Stages;
-  std::unique_ptr<Stages> stages_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace gnomon

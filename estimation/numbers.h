@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "estimation/options.h"
+
 namespace gnomon {
 
 template <typename Number>
@@ -29,9 +31,18 @@ inline float Quantile(std::span<float> values, float share) {
 inline float Median(std::span<float> values) { return Quantile(values, 0.5F); }
 
 /// The share of the way that an exponential average moves in one step.
-inline float BlendFactor(float step_s, float time_constant_s) {
-  return -std::expm1(-step_s / time_constant_s);
+inline float BlendFactor(Seconds step, Seconds time_constant) {
+  return ToFloat(-std::expm1(-step / time_constant));
 }
+
+/// How long a pass over a scene of this age may take: it changes quickly while its first movers uncover it.
+inline Seconds SweepAt(Seconds age, Seconds slowest) {
+  return std::clamp(Seconds(std::pow(age / kTiming.age_of_one_second_sweeps, 2)), kTiming.quickest_sweep,
+                    slowest);
+}
+
+/// Whether the first movers are still uncovering a scene of this age.
+inline bool IsYoung(Seconds age) { return age < kTiming.age_of_one_second_sweeps * 0.7; }
 
 /// 0 at `from`, 1 at `to`, straight between and level beyond.
 constexpr float Ramp(float value, float from, float to) {

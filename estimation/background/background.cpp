@@ -4,40 +4,49 @@
 #include <cstring>
 #include <opencv2/core.hpp>
 
+#include "estimation/background/difference.h"
+
 namespace gnomon {
 namespace {
 
-constexpr float kTicksPerSecond = 100;
+/// Once the scene is no longer young, a row's disparity is averaged in one look of this many.
+constexpr std::uint32_t kLooksPerDepthAverage = 4;
+/// Movers and shadows have long to wait, so they are looked at one time in this many.
+constexpr std::uint32_t kLooksPerPatientLook = 4;
 
-/// Quick enough for a cloud's edge, under which shade and sun drift apart by 50 % a second.
-constexpr float kCalmTimeConstantS = 0.2F;
-/// Beside a mover the ground is dimmed, and that must not be learned as its lit colour.
-constexpr float kHeldTimeConstantS = 10;
+/// Spreads one of two rates over the pixels of a row of cells.
+void RatesOfRow(const std::uint8_t* held, int step_px, float calm_rate, float held_rate,
+                std::vector<float>& rates) {
+  std::ranges::fill(rates, calm_rate);
+  for (auto rate = rates.begin(); rate != rates.end(); rate += step_px, ++held) {
+    if (*held != 0) std::fill_n(rate, step_px, held_rate);
+  }
+}
 
-/// A change of colour must pass this many standard deviations of noise, plus a share of the linear light.
-constexpr float kNoiseDeviations = 3;
-constexpr float kLeastChange = 0.08F;
-
-constexpr float kMostDepthSupport = 24;
-/// After the first frames, a row's disparity is averaged in one frame of this many.
-constexpr std::uint32_t kFramesPerDepthAverage = 6;
-constexpr std::uint32_t kFirstFrames = 14;
-/// Movers and shadows have long to wait, so they are looked at in one frame of this many.
-constexpr std::uint32_t kFramesPerPatientLook = 8;
-
-// How long a change must hold still before it is the scene.
-constexpr float kUncoveredTimeoutS = 0.05F;  ///< What lies farther away was only hidden.
-constexpr float kAlteredTimeoutS = 0.25F;
-constexpr float kUncastShadowTimeoutS = 1;  ///< Its caster is out of view, or it is a still shadow.
-constexpr float kMoverTimeoutS = 30;        ///< Somebody who waits is a mover; a parked car is not.
+void ListRecoloured(int y, Changes& changes) {
+  constexpr int kWord = sizeof(std::uint64_t);
+  const std::uint8_t* row = changes.bits[y];
+  const int width = changes.bits.cols;
+  int x = 0;
+  for (; x + kWord <= width; x += kWord) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, row + x, kWord);
+    for (word &= 0x0101010101010101ULL * kRecoloured; word != 0; word &= word - 1)
+      changes.pixels.emplace_back(x + std::countr_zero(word) / 8, y);
+  }
+  for (; x < width; ++x) {
+    if (row[x] != 0) changes.pixels.emplace_back(x, y);
+  }
+}
 
 }  // namespace
 
-Background::Background(const ResponseTable& tone, const Grid& grid, const cv::Mat3b& picture,
+Background::Background(const ResponseTable& response, const Grid& grid, const cv::Mat3b& picture,
                        const DisparityMap& disparity)
-    : tone_(tone),
+    : response_(response),
       grid_(grid),
-      changes_(picture.size(), 0),
+      held_cells_(grid.cells(), 0),
+      best_mover_distance_(grid.cells(), 0),
       history_(picture.total()),
       rates_(static_cast<size_t>(grid.cells().width * grid.step())) {
   for (size_t channel = 0; channel < 3; ++channel) {
@@ -50,102 +59,112 @@ Background::Background(const ResponseTable& tone, const Grid& grid, const cv::Ma
   depth_support_ = (disparity > 0) / 255;
 }
 
-void Background::Compare(const cv::Mat3b& picture, const DisparityMap& disparity, const Exposure& exposure,
-                         const cv::Mat1b& held, float step_s) {
-  ++frame_;
-  tick_ += static_cast<std::uint32_t>(std::max(1, Nearest(step_s * kTicksPerSecond)));
+Changes Background::Compare(const cv::Mat3b& picture, const Exposure& exposure, Seconds step) {
   const ColourComparison colours{.gain = {exposure.gain[0], exposure.gain[1], exposure.gain[2]},
-                                 .offset = tone_.offset(),
-                                 .tolerance_levels = kNoiseDeviations * exposure.noise_levels,
-                                 .tolerance_relative = kLeastChange / tone_.exponent()};
-  const float calm_rate = std::min(BlendFactor(step_s, kCalmTimeConstantS), 0.6F);
-  const float held_rate = std::min(BlendFactor(step_s, kHeldTimeConstantS), calm_rate / 2);
-  const DepthComparison depths{kDepthTolerancePx, kDepthToleranceRelative, calm_rate, kMostDepthSupport};
-
-  recoloured_.clear();
-  const auto width = static_cast<size_t>(picture.cols);
+                                 .offset = response_.offset(),
+                                 .tolerance_levels = kBackground.noise_deviations * exposure.noise_levels,
+                                 .tolerance_relative = kBackground.least_change_log / response_.exponent()};
+  const float calm_rate = std::min(BlendFactor(step, kBackground.calm_time_constant), 0.6F);
+  const float held_rate = std::min(BlendFactor(step, kBackground.held_time_constant), calm_rate / 2);
+  Changes changes{cv::Mat1b(picture.size()), {}};
+  changes.pixels.reserve(picture.total() / 8);
   for (int y = 0; y < picture.rows; ++y) {
-    if (y % grid_.step() == 0) {
-      const std::uint8_t* row = held[y / grid_.step()];
-      std::ranges::fill(rates_, calm_rate);
-      for (int x = 0; x < held.cols; ++x) {
-        if (row[x] != 0) std::fill_n(rates_.begin() + x * grid_.step(), grid_.step(), held_rate);
-      }
-    }
+    if (y % grid_.step() == 0)
+      RatesOfRow(held_cells_[y / grid_.step()], grid_.step(), calm_rate, held_rate, rates_);
     CompareColourRow(picture.ptr(y), rates_.data(), colours, {planes_[0][y], planes_[1][y], planes_[2][y]},
-                     changes_[y], width);
-    ListRecoloured(y);
-    if (has_depth() &&
-        (frame_ <= kFirstFrames || (frame_ + static_cast<std::uint32_t>(y)) % kFramesPerDepthAverage == 0)) {
-      AverageDepthRow(disparity[y], rates_.data(), depths, disparity_px_[y], depth_support_[y], changes_[y],
-                      width);
-    }
+                     changes.bits[y], static_cast<size_t>(picture.cols));
+    ListRecoloured(y, changes);
+  }
+  return changes;
+}
+
+void Background::AverageDepth(const DisparityMap& disparity, const Changes& changes, bool all_rows) {
+  const DepthComparison depths{kBackground.depth_tolerance_px, kBackground.depth_tolerance_relative, 1,
+                               kBackground.most_depth_support};
+  for (int y = 0; y < disparity.rows; ++y) {
+    if (!all_rows && (look_ + static_cast<std::uint32_t>(y)) % kLooksPerDepthAverage != 0) continue;
+    RatesOfRow(held_cells_[y / grid_.step()], grid_.step(), 1, 0, rates_);
+    AverageDepthRow(disparity[y], rates_.data(), depths, disparity_px_[y], depth_support_[y], changes.bits[y],
+                    static_cast<size_t>(disparity.cols));
   }
 }
 
-void Background::ListRecoloured(int y) {
-  constexpr int kWord = sizeof(std::uint64_t);
-  const std::uint8_t* row = changes_[y];
-  const int width = changes_.cols;
-  int x = 0;
-  for (; x + kWord <= width; x += kWord) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, row + x, kWord);
-    for (word &= 0x0101010101010101ULL * kRecoloured; word != 0; word &= word - 1) {
-      recoloured_.emplace_back(x + std::countr_zero(word) / 8, y);
-    }
-  }
-  for (; x < width; ++x) {
-    if (row[x] != 0) recoloured_.emplace_back(x, y);
+void Background::HoldNearMovers(const cv::Mat1b& mover_distance, const cv::Mat1b& lit_cells,
+                                Seconds interval) {
+  const float memory =
+      age_ < kTiming.quickest_sweep ? 0 : 1 - BlendFactor(interval, kBackground.nearness_memory);
+  const std::uint8_t* lit = lit_cells[0];
+  const std::uint8_t* distance = mover_distance[0];
+  float* best = best_mover_distance_[0];
+  std::uint8_t* held = held_cells_[0];
+  const std::uint8_t may_be_ground = has_depth() ? 0 : 255;
+  for (size_t i = 0, count = grid_.CellCount(); i < count; ++i) {
+    const float now = ToFloat(std::min<int>(distance[i], kBackground.dimming_reach_cells));
+    best[i] = std::max(best[i] * memory, now);
+    held[i] = (lit[i] | may_be_ground) & (now < std::max(2.0F, 0.85F * best[i]) ? 255 : 0);
   }
 }
 
-float Background::TimeoutFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
+Seconds Background::HiddenFor(cv::Point pixel, Seconds age) const {
+  const History& history = history_[IndexOf(pixel)];
+  const bool continues = look_ - history.look < (has_depth() ? kLooksPerPatientLook : 1);
+  return continues ? TicksOf(age) - history.changed_since : Ticks();
+}
+
+Seconds Background::DelayFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
                              const Labels& labels) const {
   if (has_depth()) {
-    if (labels.Has(pixel, kMover) || labels.Has(pixel, kProposed)) return kMoverTimeoutS;
-    if (labels.Has(pixel, kShadow)) return kUncastShadowTimeoutS;
-    return CompareDepth(pixel, disparity) == DepthChange::kFarther ? kUncoveredTimeoutS : kAlteredTimeoutS;
+    if (labels.Has(pixel, kMover) || labels.Has(pixel, kProposed)) return kBackground.mover_delay;
+    if (labels.Has(pixel, kShadow)) return kBackground.uncast_shadow_delay;
+    return CompareDepth(pixel, disparity) == DepthChange::kFarther ? kBackground.uncovered_delay
+                                                                   : kBackground.altered_delay;
   }
   // One picture cannot tell what is in front, so the colour that has been seen for longer is the scene's.
-  const float seen_s = ToFloat(history.steady_since - history.adopted) / kTicksPerSecond;
-  if (labels.Has(pixel, kShadow)) return std::min(1 + 4 * seen_s, kMoverTimeoutS);
-  return labels.Has(pixel, kMover) ? std::clamp(seen_s, kAlteredTimeoutS, kMoverTimeoutS) : kAlteredTimeoutS;
+  const Seconds seen = history.steady_since - history.adopted;
+  return labels.Has(pixel, static_cast<Label>(kMover | kShadow))
+             ? std::min(kBackground.uncast_shadow_delay + seen, kBackground.mover_delay)
+             : kBackground.altered_delay;
 }
 
-void Background::Absorb(const cv::Mat3b& picture, const DisparityMap& disparity, const Labels& labels,
-                        float noise_levels, bool light_is_steady) {
-  moved_cells_.clear();
+std::vector<cv::Point> Background::Absorb(const Difference& difference, const Labels& labels, Seconds age,
+                                          bool light_is_changing) {
+  ++look_;
+  age_ = age;
+  const Ticks now = TicksOf(age);
   const bool has_depth = this->has_depth();
-  // Without depth, what a cloud has changed cannot be told from a mover, and there is far more of it.
-  const float most_timeout_s = has_depth || light_is_steady ? kMoverTimeoutS : kAlteredTimeoutS;
-  const int tolerance = Nearest((kNoiseDeviations + 1) * noise_levels + 2);
-  for (const cv::Point pixel : recoloured_) {
+  if (has_depth) AverageDepth(difference.disparity, difference.changes, IsYoung(age));
+  // Without depth, what a cloud has changed may be taken for a mover, and there is far more of it.
+  const Seconds longest =
+      has_depth || !light_is_changing ? kBackground.mover_delay : kBackground.altered_delay;
+  const int tolerance = Nearest((kBackground.noise_deviations + 1) * difference.noise_levels + 2);
+  std::vector<cv::Point> moved_cells;
+  for (const cv::Point pixel : difference.changes.pixels) {
     const bool patient = has_depth && labels.Has(pixel, static_cast<Label>(kMover | kProposed));
-    if (patient && (frame_ + static_cast<std::uint32_t>(pixel.y)) % kFramesPerPatientLook != 0) continue;
+    if (patient && (look_ + static_cast<std::uint32_t>(pixel.y)) % kLooksPerPatientLook != 0) continue;
 
-    History& history = HistoryOf(pixel);
-    __builtin_prefetch(&HistoryOf({pixel.x, std::min(pixel.y + 1, changes_.rows - 1)}));
-    const cv::Vec3b& colour = picture(pixel);
-    const std::uint32_t frames_ago = frame_ - history.frame;
-
-    const bool steady =
-        frames_ago <= (patient ? kFramesPerPatientLook : 1) &&
-        std::max({std::abs(colour[0] - history.colour[0]), std::abs(colour[1] - history.colour[1]),
-                  std::abs(colour[2] - history.colour[2])}) < tolerance;
+    History& history = history_[IndexOf(pixel)];
+    __builtin_prefetch(&history_[IndexOf({pixel.x, std::min(pixel.y + 1, grid_.picture().height - 1)})]);
+    const cv::Vec3b& colour = difference.picture(pixel);
+    const bool continues = look_ - history.look <= (patient ? kLooksPerPatientLook : 1);
+    const bool steady = continues && std::max({std::abs(colour[0] - history.colour[0]),
+                                               std::abs(colour[1] - history.colour[1]),
+                                               std::abs(colour[2] - history.colour[2])}) < tolerance;
+    if (!continues) history.changed_since = now;
     history.colour = colour;
-    history.frame = frame_;
+    history.look = look_;
     if (!steady) {
-      history.steady_since = tick_;
-    } else if (ToFloat(tick_ - history.steady_since) >
-               kTicksPerSecond * std::min(most_timeout_s, TimeoutFor(pixel, history, disparity, labels))) {
+      history.steady_since = now;
+    } else if (now - history.steady_since >
+               std::min(longest, DelayFor(pixel, history, difference.disparity, labels))) {
       history.adopted = history.steady_since;
-      Adopt(pixel, picture, disparity);
+      Adopt(pixel, difference.picture, difference.disparity, moved_cells);
     }
   }
+  return moved_cells;
 }
 
-void Background::Adopt(cv::Point pixel, const cv::Mat3b& picture, const DisparityMap& disparity) {
+void Background::Adopt(cv::Point pixel, const cv::Mat3b& picture, const DisparityMap& disparity,
+                       std::vector<cv::Point>& moved_cells) {
   const Rgb levels = LevelsOf(picture(pixel));
   for (size_t channel = 0; channel < 3; ++channel)
     planes_[channel](pixel) = levels[static_cast<int>(channel)];
@@ -153,7 +172,7 @@ void Background::Adopt(cv::Point pixel, const cv::Mat3b& picture, const Disparit
     disparity_px_(pixel) = ToFloat(disparity(pixel)) / kDisparityUnitsPerPixel;
     depth_support_(pixel) = disparity(pixel) > 0 ? 1 : 0;
     const cv::Point cell = grid_.CellOf(pixel);
-    if (pixel == grid_.MiddleOf(cell)) moved_cells_.push_back(cell);
+    if (pixel == grid_.MiddleOf(cell)) moved_cells.push_back(cell);
   }
 }
 
@@ -165,7 +184,7 @@ Background::Patch Background::Look(cv::Rect region) const {
     for (int y = region.y; y < region.y + region.height; ++y) {
       for (const float level : std::span(planes_[static_cast<size_t>(channel)][y] + region.x,
                                          static_cast<size_t>(region.width))) {
-        sum += tone_.Linear(level);
+        sum += response_.Linear(level);
         peak = std::max(peak, level);
       }
     }

@@ -18,19 +18,34 @@ struct Exposure {
 
 enum class DepthChange { kSame, kNearer, kFarther, kUnknown };
 
+/// How the pixels of a frame differ from the still scene.
+struct Changes {
+  cv::Mat1b bits;                 ///< Of `Change`.
+  std::vector<cv::Point> pixels;  ///< Those that are recoloured, row by row.
+};
+
+struct Difference;
+
 /// The still scene without movers and their shadows: its colour under the present light, and its disparity.
 class Background {
  public:
-  Background(const ResponseTable& tone, const Grid& grid, const cv::Mat3b& picture,
+  Background(const ResponseTable& response, const Grid& grid, const cv::Mat3b& picture,
              const DisparityMap& disparity);
 
-  /// Finds what changed, and learns from the rest: quickly, but for the cells in `held`.
-  void Compare(const cv::Mat3b& picture, const DisparityMap& disparity, const Exposure& exposure,
-               const cv::Mat1b& held, float step_s);
+  /// Finds what changed, and learns from the rest: quickly, but for the cells that are held.
+  Changes Compare(const cv::Mat3b& picture, const Exposure& exposure, Seconds step);
 
-  /// Takes in the changes that have come to stay, sooner or later by their labels.
-  void Absorb(const cv::Mat3b& picture, const DisparityMap& disparity, const Labels& labels,
-              float noise_levels, bool light_is_steady);
+  /// Averages the disparity, and takes in the changes that have come to stay, sooner or later by their
+  /// labels. Returns the cells whose depth that has changed.
+  std::vector<cv::Point> Absorb(const Difference& difference, const Labels& labels, Seconds age,
+                                bool light_is_changing);
+
+  /// Has each cell of the ground learn its lit colour only when the movers are as far from it, in cells, as
+  /// they have lately been.
+  void HoldNearMovers(const cv::Mat1b& mover_distance, const cv::Mat1b& lit_cells, Seconds interval);
+
+  /// For how long a pixel that is recoloured in a scene of this age has been so.
+  Seconds HiddenFor(cv::Point pixel, Seconds age) const;
 
   /// How a reading of disparity lies against the still scene, which must have depth.
   DepthChange CompareDepth(cv::Point pixel, const DisparityMap& disparity) const {
@@ -38,17 +53,13 @@ class Background {
     if (reading == 0) return DepthChange::kUnknown;
     const float before_px = disparity_px_(pixel);
     const float nearer_px = ToFloat(reading) / kDisparityUnitsPerPixel - before_px;
-    if (std::abs(nearer_px) <= kDepthTolerancePx + kDepthToleranceRelative * before_px)
+    if (std::abs(nearer_px) <=
+        kBackground.depth_tolerance_px + kBackground.depth_tolerance_relative * before_px)
       return DepthChange::kSame;
     return nearer_px > 0 ? DepthChange::kNearer : DepthChange::kFarther;
   }
 
   bool has_depth() const { return disparity_px_.data != nullptr; }
-  /// `Change` bits for each pixel of the latest frame.
-  const cv::Mat1b& changes() const { return changes_; }
-  const std::vector<cv::Point>& recoloured() const { return recoloured_; }
-  /// Cells in which the last Absorb has changed the depth.
-  const std::vector<cv::Point>& moved_cells() const { return moved_cells_; }
   /// Empty without depth; 0 where unknown.
   const cv::Mat1f& disparity_px() const { return disparity_px_; }
   const cv::Mat1f& plane(size_t channel) const { return planes_[channel]; }
@@ -65,38 +76,40 @@ class Background {
   DisparityMap Disparity() const;
 
  private:
-  static constexpr float kDepthTolerancePx = 0.4F;
-  static constexpr float kDepthToleranceRelative = 0.015F;
+  /// Of the scene's age. They wrap after more than a year, which their differences survive.
+  using Ticks = std::chrono::duration<std::uint32_t, std::centi>;
 
-  /// Times in ticks of the background's own clock, which wraps after more than a year.
   struct History {
-    std::uint32_t adopted = 0;
-    std::uint32_t steady_since = 0;
-    std::uint32_t frame = 0;  ///< In which it was last looked at, and its colour then.
+    Ticks adopted{};
+    Ticks changed_since{};
+    Ticks steady_since{};
+    std::uint32_t look = 0;  ///< The last at this pixel, and its colour then.
     cv::Vec3b colour;
   };
 
-  History& HistoryOf(cv::Point pixel) {
-    return history_[static_cast<size_t>(std::ptrdiff_t{pixel.y} * changes_.cols + pixel.x)];
+  size_t IndexOf(cv::Point pixel) const {
+    return static_cast<size_t>(std::ptrdiff_t{pixel.y} * grid_.picture().width + pixel.x);
   }
-  void ListRecoloured(int y);
-  float TimeoutFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
+  static Ticks TicksOf(Seconds age) {
+    return Ticks(static_cast<std::uint32_t>(std::llround(age / Ticks(1))));
+  }
+  void AverageDepth(const DisparityMap& disparity, const Changes& changes, bool all_rows);
+  Seconds DelayFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
                    const Labels& labels) const;
-  void Adopt(cv::Point pixel, const cv::Mat3b& picture, const DisparityMap& disparity);
+  void Adopt(cv::Point pixel, const cv::Mat3b& picture, const DisparityMap& disparity,
+             std::vector<cv::Point>& moved_cells);
 
-  const ResponseTable& tone_;
+  ResponseTable response_;
   Grid grid_;
   std::array<cv::Mat1f, 3> planes_;  ///< Levels of red, green and blue.
   cv::Mat1f disparity_px_;
   cv::Mat1b depth_support_;
-  cv::Mat1b changes_;
-
+  cv::Mat1b held_cells_;
+  cv::Mat1f best_mover_distance_;
   std::vector<History> history_;
-  std::vector<cv::Point> recoloured_;
-  std::vector<cv::Point> moved_cells_;
   std::vector<float> rates_;
-  std::uint32_t tick_ = 0;
-  std::uint32_t frame_ = 0;
+  Seconds age_{};
+  std::uint32_t look_ = 16;  ///< Counts the calls of Absorb, from well after the look that a new History has.
 };
 
 }  // namespace gnomon

@@ -12,11 +12,6 @@ constexpr int kReadingsPerSide = 32;
 constexpr int kFirstTrials = 200;
 /// A few more each time let a better plane win, once the lorry that hid it has left.
 constexpr int kLaterTrials = 4;
-/// A reading is on the plane within a matcher's noise, plus the camber of a road as a share of its disparity.
-constexpr float kNoisePx = 0.28F;
-constexpr float kCamber = 0.012F;
-/// Of all the readings that the picture could give.
-constexpr float kLeastGroundShare = 0.05F;
 
 }  // namespace
 
@@ -70,10 +65,10 @@ std::optional<GroundPlane> GroundFinder::Find(const cv::Mat1f& disparity_px,
       readings_.push_back({{ToFloat((pixel.x - intrinsics_.cx) / intrinsics_.fx),
                             ToFloat((pixel.y - intrinsics_.cy) / intrinsics_.fy), 1},
                            disparity_px(pixel),
-                           1 / (kNoisePx + kCamber * disparity_px(pixel))});
+                           1 / (kGeometry.plane_noise_px + kGeometry.camber * disparity_px(pixel))});
     }
   }
-  constexpr float kLeastSupport = kLeastGroundShare * kReadingsPerSide * kReadingsPerSide;
+  constexpr float kLeastSupport = kGeometry.least_ground_share * kReadingsPerSide * kReadingsPerSide;
   if (ToFloat(readings_.size()) < kLeastSupport) return std::nullopt;
 
   Eigen::Vector3f best = Eigen::Vector3f::Zero();

@@ -22,10 +22,9 @@ int ColourBoundary(const cv::Vec3b* colours, int first, int end) {
   return boundary;
 }
 
-void FillRun(const cv::Vec3b* colours, int first, int end, int width, float* row) {
-  constexpr int kLongestHolesARow = 12;
+void FillRun(const cv::Vec3b* colours, int first, int end, int width, int widest, float* row) {
   constexpr float kSameSurfaceShare = 0.1F;  // By which the disparity at the two ends may differ.
-  const bool bridged = end - first <= width / kLongestHolesARow;
+  const bool bridged = end - first <= widest;
   const float left = first > 0 ? row[first - 1] : end < width ? row[end] : 0;
   const float right = end < width ? row[end] : left;
   if (!bridged) {
@@ -44,12 +43,12 @@ void FillRun(const cv::Vec3b* colours, int first, int end, int width, float* row
 
 }  // namespace
 
-void FillHoles(std::span<const cv::Vec3b> colours, std::span<float> row) {
+void FillHoles(std::span<const cv::Vec3b> colours, int widest, std::span<float> row) {
   const auto column = [&](std::span<float>::iterator place) { return static_cast<int>(place - row.begin()); };
   for (auto first = std::ranges::find(row, kHole); first != row.end();
        first = std::find(first, row.end(), kHole)) {
     const auto end = std::find_if(first, row.end(), [](float value) { return value != kHole; });
-    FillRun(colours.data(), column(first), column(end), column(row.end()), row.data());
+    FillRun(colours.data(), column(first), column(end), column(row.end()), widest, row.data());
     first = end;
   }
 }

@@ -9,8 +9,8 @@ namespace gnomon {
 inline constexpr float kHole = -1;
 
 /// Closes each hole from its two ends. Where those differ, the `colours` of the same pixels divide it. A hole
-/// wider than a twelfth of the row is the sky, or beyond the camera's range, and becomes 0.
-void FillHoles(std::span<const cv::Vec3b> colours, std::span<float> row);
+/// of more than `widest` pixels is the sky, or beyond the camera's range, and becomes 0.
+void FillHoles(std::span<const cv::Vec3b> colours, int widest, std::span<float> row);
 
 /// The sum of the channels' differences.
 inline int ColourDistance(const cv::Vec3b& a, const cv::Vec3b& b) {

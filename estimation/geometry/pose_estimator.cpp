@@ -1,15 +1,9 @@
 #include "estimation/geometry/pose_estimator.h"
 
 #include "estimation/daylight/light.h"
+#include "estimation/options.h"
 
 namespace gnomon {
-namespace {
-
-/// For a single camera whose rig gives no height. Only the sizes of things depend on it.
-constexpr double kNominalHeightM = 3;
-constexpr double kKnockDeg = 1;
-
-}  // namespace
 
 PoseEstimator::PoseEstimator(const Rig& rig)
     : intrinsics_(rig.intrinsics), baseline_m_(rig.baseline_m), given_(rig.pose) {
@@ -22,7 +16,8 @@ void PoseEstimator::Update(const cv::Mat1f& disparity_px) {
     if (const std::optional<GroundPlane> found = finder_->Find(disparity_px, fitted_)) fitted_ = found;
   }
   if (fitted_ && ground_before_knock_) {
-    if (fitted_->normal_in_camera.dot(ground_before_knock_->normal_in_camera) < std::cos(Radians(kKnockDeg)))
+    if (fitted_->normal_in_camera.dot(ground_before_knock_->normal_in_camera) <
+        std::cos(Radians(kGeometry.knock_deg)))
       given_ = {};
     ground_before_knock_.reset();
   }
@@ -30,9 +25,14 @@ void PoseEstimator::Update(const cv::Mat1f& disparity_px) {
     view_.emplace(*intrinsics_, baseline_m_, *fitted_);
   } else if (given_.pitch_deg) {
     const Pose pose{0, *given_.pitch_deg, given_.roll_deg.value_or(0),
-                    given_.height_m.value_or(kNominalHeightM)};
+                    given_.height_m.value_or(kGeometry.nominal_height_m)};
     view_.emplace(*intrinsics_, baseline_m_, LevelGroundUnder(pose));
   }
+}
+
+void PoseEstimator::Succeed(const PoseEstimator& before) {
+  given_ = before.given_;
+  ground_before_knock_ = before.fitted_ ? before.fitted_ : before.ground_before_knock_;
 }
 
 PartialPose PoseEstimator::pose() const {
@@ -41,6 +41,13 @@ PartialPose PoseEstimator::pose() const {
   const Pose found = PoseOver(*fitted_);
   return {std::nullopt, pose.pitch_deg.value_or(found.pitch_deg), pose.roll_deg.value_or(found.roll_deg),
           pose.height_m.value_or(found.height_m)};
+}
+
+std::optional<double> PoseEstimator::ContradictingHeight() const {
+  if (!fitted_ || !given_.height_m ||
+      std::abs(std::log(fitted_->distance_m / *given_.height_m)) < kGeometry.height_contradiction_log)
+    return std::nullopt;
+  return fitted_->distance_m;
 }
 
 Eigen::Matrix3f PoseEstimator::LevelFromGround() const {

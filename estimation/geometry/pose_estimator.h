@@ -18,11 +18,14 @@ class PoseEstimator {
   /// All but the heading.
   PartialPose pose() const;
 
+  /// The height by the disparity, if it contradicts the rig's.
+  std::optional<double> ContradictingHeight() const;
+
   /// Undoes the ground's slope, which is known only if the rig gives pitch or roll.
   Eigen::Matrix3f LevelFromGround() const;
 
-  /// After a knock: stops believing the rig if the ground no longer lies as it did `before`.
-  void DoubtRigUnlessGroundIs(const GroundPlane& before) { ground_before_knock_ = before; }
+  /// After a knock: believes the rig only if it still held `before`, and the ground lies as it did then.
+  void Succeed(const PoseEstimator& before);
 
  private:
   std::optional<Intrinsics> intrinsics_;

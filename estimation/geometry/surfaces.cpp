@@ -4,25 +4,13 @@
 #include <opencv2/core.hpp>
 
 #include "estimation/daylight/light.h"
+#include "estimation/geometry/hole_filling.h"
+#include "estimation/geometry/ray_marching.h"
 
 namespace gnomon {
 namespace {
 
 constexpr float kFarAway = std::numeric_limits<float>::infinity();
-
-/// A surface is ground within this height of the plane, or this disparity where that is the looser.
-constexpr float kGroundRoughnessM = 0.06F;
-constexpr float kGroundNoisePx = 0.25F;
-/// Less disparity than this says only that something is far.
-constexpr float kLeastDisparityPx = 0.7F;
-/// Above the horizon a wider hole is sky.
-constexpr int kWidestHoleCells = 5;
-
-constexpr float kFirstStepM = 0.12F;
-constexpr float kStepGrowth = 1.2F;
-constexpr float kLongestRayM = 50;
-/// A wall that runs out of the picture at a side is taken to go on for this share of its width.
-constexpr float kContinuedWidths = 0.6F;
 
 /// The mean of the readings near the middle one, so that an edge does not give a depth between its sides.
 float CellDisparity(const cv::Mat1f& disparity_px, cv::Rect pixels, cv::Point middle_pixel) {
@@ -61,35 +49,40 @@ void Surfaces::Classify(const GroundCamera& view, const cv::Mat1f& disparity_px,
   const float seen_px = disparity_px.empty()
                             ? std::max(ground_px, 0.0F)
                             : CellDisparity(disparity_px, grid_.PixelsOf(cell), grid_.MiddleOf(cell));
-  const float tolerance_px =
-      std::max(kGroundNoisePx, ground_px * kGroundRoughnessM / view.ground().distance_m);
-  if (seen_px < kLeastDisparityPx) {
+  const float tolerance_px = std::max(kGeometry.ground_noise_px,
+                                      ground_px * kGeometry.ground_roughness_m / view.ground().distance_m);
+  if (seen_px < kGeometry.least_disparity_px) {
     surface.kind = ground_px <= 0 ? SurfaceKind::kSky : SurfaceKind::kUnknown;
     surface.disparity_px = 0;
   } else {
-    const bool on_ground = std::abs(seen_px - ground_px) < tolerance_px && ground_px > kLeastDisparityPx;
+    const bool on_ground =
+        std::abs(seen_px - ground_px) < tolerance_px && ground_px > kGeometry.least_disparity_px;
     surface.kind = on_ground ? SurfaceKind::kGround : SurfaceKind::kStanding;
     surface.disparity_px = on_ground ? ground_px : seen_px;
   }
 }
 
-void Surfaces::FillHoles(const GroundCamera& view, int row) {
+void Surfaces::CloseHoles(const GroundCamera& view, const Background& background, int row) {
   const int width = grid_.cells().width;
-  for (int first = 0, end = 0; first < width; first = end + 1) {
-    for (end = first; end < width && At({end, row}).disparity_px == 0;) ++end;
-    if (end == first || end == width) continue;
-    // A hole is mostly what the other eye cannot see, which belongs to the farther side.
-    Surface source = At({end, row});
-    if (first > 0 && At({first - 1, row}).disparity_px < source.disparity_px) source = At({first - 1, row});
-    for (cv::Point cell(first, row); cell.x < end; ++cell.x) {
-      Surface& surface = At(cell);
-      if (surface.kind == SurfaceKind::kSky && end - first > kWidestHoleCells) continue;
-      const float ground_px = view.GroundDisparity(grid_.CentreOf(cell));
-      const bool on_ground = source.kind == SurfaceKind::kGround || ground_px > source.disparity_px;
-      if (on_ground && ground_px < kLeastDisparityPx) continue;
-      surface.kind = on_ground ? SurfaceKind::kGround : SurfaceKind::kStanding;
-      surface.disparity_px = on_ground ? ground_px : source.disparity_px;
-    }
+  std::vector<cv::Vec3b> colours;
+  std::vector<float> standing_px;
+  for (cv::Point cell(0, row); cell.x < width; ++cell.x) {
+    const Surface& surface = At(cell);
+    colours.emplace_back(cv::Vec3f(background.Levels(grid_.MiddleOf(cell)).data()));
+    standing_px.push_back(surface.kind == SurfaceKind::kGround ? 0
+                          : surface.disparity_px > 0           ? surface.disparity_px
+                                                               : kHole);
+  }
+  const bool may_be_sky =
+      view.GroundDisparity(grid_.CentreOf({width / 2, row})) < kGeometry.least_disparity_px;
+  FillHoles(colours, may_be_sky ? kGeometry.widest_hole_cells : width - 1, standing_px);
+  for (cv::Point cell(0, row); cell.x < width; ++cell.x) {
+    Surface& surface = At(cell);
+    const float ground_px = view.GroundDisparity(grid_.CentreOf(cell));
+    const float filled_px = std::max(ground_px, standing_px[static_cast<size_t>(cell.x)]);
+    if (surface.disparity_px > 0 || filled_px < kGeometry.least_disparity_px) continue;
+    surface.kind = filled_px == ground_px ? SurfaceKind::kGround : SurfaceKind::kStanding;
+    surface.disparity_px = filled_px;
   }
 }
 
@@ -136,18 +129,18 @@ float Surfaces::Orient(const GroundCamera& view, cv::Point cell) {
   return view.PointAt(centre, surface.disparity_px).z();
 }
 
-void Surfaces::Survey(const std::optional<GroundCamera>& view, const cv::Mat1f& disparity_px, float share) {
+void Surfaces::Survey(const std::optional<GroundCamera>& view, const Background& background, float share) {
   const cv::Range rows = survey_sweep_.Next(grid_.cells().height, share);
   for (int row = rows.start; row < rows.end; ++row) {
     const SurfaceKind guess = 2 * row >= grid_.cells().height ? SurfaceKind::kGround : SurfaceKind::kUnknown;
     for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
       if (view) {
-        Classify(*view, disparity_px, cell);
+        Classify(*view, background.disparity_px(), cell);
       } else {
         At(cell).kind = ignored_cells_(cell) != 0 ? SurfaceKind::kIgnored : guess;
       }
     }
-    if (view) FillHoles(*view, row);
+    if (view && background.has_depth()) CloseHoles(*view, background, row);
   }
   for (int row = rows.start; view && row < rows.end; ++row) {
     float& height_m = row_height_m_[static_cast<size_t>(row)] = 0;
@@ -167,6 +160,9 @@ void Surfaces::Resurvey(const GroundCamera& view, const cv::Mat1f& disparity_px,
 }
 
 void Surfaces::TraceSun(const GroundCamera& view, const Eigen::Vector3f& sun_in_ground, float share) {
+  if (sun_in_ground.dot(traced_sun_) < std::cos(Radians(kGeometry.sun_jump_deg))) share = 1;
+  traced_sun_ =
+      share >= 1 ? sun_in_ground : Eigen::Vector3f((traced_sun_ + share * sun_in_ground).normalized());
   const cv::Range rows = sun_sweep_.Next(grid_.cells().height, share);
   for (int row = rows.start; row < rows.end; ++row) {
     for (cv::Point cell(0, row); cell.x < grid_.cells().width; ++cell.x) {
@@ -188,25 +184,26 @@ void Surfaces::TraceSun(const GroundCamera& view, const Eigen::Vector3f& sun_in_
 std::optional<cv::Point> Surfaces::FirstHit(const GroundCamera& view, const Eigen::Vector3f& from,
                                             const Eigen::Vector3f& direction) const {
   const Eigen::Array3f to_cells(1 / ToFloat(grid_.step()), 1 / ToFloat(grid_.step()), 1);
-  const Eigen::Array3f start = view.Homogeneous(from - view.eye()).array() * to_cells;
-  const Eigen::Array3f along = view.Homogeneous(direction).array() * to_cells;
-  const float end_m = std::min(kLongestRayM, (height_m_ - from.z()) / std::max(direction.z(), 1e-3F));
+  const ProjectedRay ray{view.Homogeneous(from - view.eye()).array() * to_cells,
+                         view.Homogeneous(direction).array() * to_cells};
+  const float length_m =
+      std::min(kGeometry.longest_ray_m, (height_m_ - from.z()) / std::max(direction.z(), 1e-3F));
   const cv::Size2f cells(grid_.cells());
-  for (float distance_m = 0, step_m = kFirstStepM; distance_m < end_m;) {
-    distance_m += step_m;
-    step_m = std::max(kFirstStepM, distance_m * (kStepGrowth - 1));
-    const float depth_m = start.z() + distance_m * along.z();
-    if (depth_m < 0.3F) break;
-    const float x = (start.x() + distance_m * along.x()) / depth_m;
-    const float y = (start.y() + distance_m * along.y()) / depth_m;
-    if (std::abs(x / cells.width - 0.5F) > 0.5F + kContinuedWidths || y < 0 || y >= cells.height) break;
-    const cv::Point cell(static_cast<int>(std::clamp(x, 0.0F, cells.width - 1)), static_cast<int>(y));
-    const float behind_m = depth_m - standing_depth_m_(cell);
-    if (behind_m <= 0) continue;
-    const float thickness_m = std::max(0.5F, 0.5F * (from.z() + distance_m * direction.z()));
-    if (behind_m < thickness_m + step_m * std::abs(along.z())) return cell;
-  }
-  return std::nullopt;
+  const auto cell_at = [&](const Eigen::Vector3f& point) -> std::optional<cv::Point> {
+    const float x = point.x() / point.z();
+    const float y = point.y() / point.z();
+    if (point.z() < 0.3F || std::abs(x / cells.width - 0.5F) > 0.5F + kGeometry.continued_widths || y < 0 ||
+        y >= cells.height)
+      return std::nullopt;
+    return cv::Point(static_cast<int>(std::clamp(x, 0.0F, cells.width - 1)), static_cast<int>(y));
+  };
+  return MarchRay(
+      ray, {kGeometry.first_step_m, kGeometry.step_growth, length_m}, cell_at,
+      [&](cv::Point cell) { return standing_depth_m_(cell); },
+      [&](cv::Point /*cell*/, float distance_m, float step_m) {
+        return std::max(0.5F, 0.5F * (from.z() + distance_m * direction.z())) +
+               step_m * std::abs(ray.per_metre.z());
+      });
 }
 
 }  // namespace gnomon

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "estimation/background/background.h"
 #include "estimation/geometry/ground_camera.h"
-#include "estimation/grid.h"
 
 namespace gnomon {
 
@@ -30,12 +30,12 @@ class Surfaces {
 
   /// Renews a share of the rows. Without disparity all below the horizon is ground; without a view the
   /// horizon is taken to cross the middle of the picture.
-  void Survey(const std::optional<GroundCamera>& view, const cv::Mat1f& disparity_px, float share);
+  void Survey(const std::optional<GroundCamera>& view, const Background& background, float share);
 
   /// Renews single cells at once, so that a mover which has left casts no shade until its row's turn.
   void Resurvey(const GroundCamera& view, const cv::Mat1f& disparity_px, std::span<const cv::Point> cells);
 
-  /// Renews `sun_hidden` in a share of the rows.
+  /// Renews `sun_hidden` in a share of the rows, or in all if the sun has jumped.
   void TraceSun(const GroundCamera& view, const Eigen::Vector3f& sun_in_ground, float share);
 
   const Surface& operator()(cv::Point cell) const { return surfaces_[grid_.IndexOf(cell)]; }
@@ -50,7 +50,7 @@ class Surfaces {
   void Classify(const GroundCamera& view, const cv::Mat1f& disparity_px, cv::Point cell);
   /// Sets the normal, and returns the height.
   float Orient(const GroundCamera& view, cv::Point cell);
-  void FillHoles(const GroundCamera& view, int row);
+  void CloseHoles(const GroundCamera& view, const Background& background, int row);
   float SlopeAlong(cv::Point cell, cv::Point direction) const;
 
   Grid grid_;
@@ -59,6 +59,7 @@ class Surfaces {
   cv::Mat1f standing_depth_m_;       ///< Infinite where nothing stands; kept apart because rays read it most.
   std::vector<float> row_height_m_;  ///< Of the highest thing in each row.
   float height_m_ = 0;
+  Eigen::Vector3f traced_sun_ = Eigen::Vector3f::Zero();
   RowSweep survey_sweep_;
   RowSweep sun_sweep_;
 };

@@ -10,38 +10,36 @@ enum class Lighting : std::uint8_t {
   kUnknown,
   kLit,
   kShade,
-  kOdd,  ///< Neither as its albedo would look in the sun nor in shade: wet, snowed on, or on a shadow's edge.
+  kOdd,  ///< Neither as its albedo would look in the sun nor in shade: wet, under a cloud's edge or a
+         ///< shadow's.
 };
 
-/// What is known of one cell of the ground.
+/// What is known of one cell of the ground. Radiances are over the GroundMeasurement's level.
 struct GroundPatch {
   Lighting lighting = Lighting::kUnknown;
   bool clipped = false;
-  Rgb lit =
-      Rgb::Zero();  ///< Radiance in the sun over the ground's irradiance, so albedo / pi. Zero if unknown.
-  Rgb shade =
-      Rgb::Zero();  ///< In shade, radiance is shade * irradiance * (tracked sky share * sky + bounce).
-  Rgb bounce = Rgb::Zero();
-  float sky = 1;
-  float odd_for_s = 0;
-  double reviewed_s = 0;
+  Rgb lit = Rgb::Zero();    ///< Radiance in the sun, so proportional to the albedo. Zero if unknown.
+  Rgb shade = Rgb::Zero();  ///< Radiance in shade over ShadeLight(). Zero if unknown.
+  Rgb sky = Rgb::Ones();  ///< What it gets in shade for each unit of the sky's share, by way of walls too...
+  Rgb bounce = Rgb::Zero();  ///< ...and what it gets besides.
+  Seconds confirmed{};       ///< For how long it has looked as its albedo says.
+  Seconds unchanged{};       ///< For how long `lighting` has been what it is.
+  Seconds reviewed{};
 
-  Rgb ShadeLight(const Rgb& tracked_share) const { return tracked_share * sky + bounce; }
+  /// `shade_share` is the sky's share with the shade's bias.
+  Rgb ShadeLight(const Rgb& shade_share) const { return shade_share * sky + bounce; }
   bool KnowsLit() const { return lit[1] > 0; }
   bool KnowsShade() const { return shade[1] > 0; }
 };
 
 /// What a review goes by.
 struct ReviewBasis {
-  GroundLight light;  ///< Its irradiance is in the tracker's unit.
-  Rgb tracked_share;
+  GroundLight light;  ///< Its irradiance is the ground's level. Its share is 1 while it is unknown.
+  Rgb shade_share;    ///< The share with the shade's bias.
   std::optional<Rgb> typical_lit;  ///< `GroundPatch::lit` of ground that shadows have crossed.
-  bool trust_geometry;  ///< Where the sun is too weak to show, whether ray casting should say where it is
-                        ///< hidden.
-  bool afresh;          ///< Forget each cell first.
-  double now_s;         ///< On the calendar if there is one: albedos change with the weather.
-  float timeout_s;      ///< How long a cell may be odd before it is learned anew.
-  std::function<std::optional<AmbientTerms>(cv::Point cell)> ambience;
+  Eigen::Vector3f sun;             ///< In the ground's frame; zero while it is unknown.
+  Seconds daylight;                ///< So far. Lamps neither confirm an albedo nor outdate it.
+  std::function<std::optional<AmbientTerms>(cv::Point cell)> ambient;
 };
 
 /// The albedos of the ground, and where its still shadows lie as the sun travels.
@@ -49,8 +47,9 @@ class AlbedoMap {
  public:
   explicit AlbedoMap(const Grid& grid);
 
-  /// Judges a share of the rows again, from the still scene's picture.
-  void Review(const Background& background, const Surfaces& surfaces, const ReviewBasis& basis, float share);
+  /// Judges a share of the rows again, from the still scene's picture, and more if the light has been
+  /// revised. Returns that further share.
+  float Review(const Background& background, const Surfaces& surfaces, const ReviewBasis& basis, float share);
 
   /// How shade looked holds no longer once the sun has set.
   void ForgetShade();
@@ -58,25 +57,25 @@ class AlbedoMap {
   const GroundPatch& operator()(cv::Point cell) const { return patches_[grid_.IndexOf(cell)]; }
   /// 255 on ground that is not known to be in shade.
   const cv::Mat1b& open_cells() const { return open_cells_; }
-
   /// 255 where a patch's look in shade is known.
   const cv::Mat1b& shade_cells() const { return shade_cells_; }
-  /// Whether the albedos are being kept, and no longer learned over and over.
-  bool IsSettled() const { return settled_; }
 
  private:
   GroundPatch& At(cv::Point cell) { return patches_[grid_.IndexOf(cell)]; }
-  Lighting JudgeUnknown(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis) const;
+  bool LooksLikeShade(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis) const;
+  Lighting Judge(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis);
+  void LearnShade(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis, Seconds since);
   void ReviewCell(cv::Point cell, const Surfaces& surfaces, const ReviewBasis& basis);
-  bool IsDeepInShade(cv::Point cell) const;
+  void ReviewRow(int row, const Background& background, const Surfaces& surfaces, const ReviewBasis& basis);
 
   Grid grid_;
   std::vector<GroundPatch> patches_;
   cv::Mat1b open_cells_;
   cv::Mat1b shade_cells_;
-  bool settled_ = false;
-  std::vector<Rgb> row_;  ///< Radiance over irradiance along the row under review.
+  std::vector<Rgb> row_;  ///< Radiance over the level along the row under review.
   RowSweep sweep_;
+  std::optional<float> revision_log_;  ///< The share over the shade's share, at the last review.
+  Eigen::Vector3f sun_when_shade_showed_ = Eigen::Vector3f::Zero();
 };
 
 }  // namespace gnomon

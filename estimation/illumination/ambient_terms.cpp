@@ -8,18 +8,7 @@ namespace {
 constexpr int kDomeSamples = 512;
 constexpr float kSunMovedCosine = 0.99996F;  ///< Half a degree.
 
-constexpr int kCellsPerProbe = 4;
-constexpr int kRaysPerProbe = 64;
-constexpr int kProbesPerFrame = 6;
-constexpr double kProbeLifeS = 3;
-/// At first the still scene holds the movers of the first frame, and probes must not outlast them.
-constexpr double kYoungSceneS = 1.2;
-
-/// A ball that looks smaller than this, in radians, hides nothing that counts unless it is near the sun.
-constexpr float kLeastBallAngle = 0.03F;
-constexpr float kNearSunCosine = 0.85F;
-/// Limbs shade each other, and the ground beneath them is in their shadow.
-constexpr float kUnshadedShare = 0.6F;
+constexpr int kMostProbesPerFrame = 120;
 
 }  // namespace
 
@@ -39,88 +28,101 @@ void SkyQuadrature::AimAt(const Eigen::Vector3f& sun_in_ground) {
         shares_.emplace_back(basis_.Radiances(sample.direction) * sample.direction.z() * sample.solid_angle);
   }
   for (SkyParts& share : shares_) share = share.cwiseQuotient(total);
-  blocked_.resize(shares_.size());
 }
 
-SkyParts SkyQuadrature::HiddenBy(std::span<const Cone> cones) {
+SkyParts SkyQuadrature::HiddenBy(std::span<const Cone> cones) const {
+  std::array<float, kDomeSamples> blocked;
   MarkDirectionsInCones(directions_[0].data(), directions_[1].data(), directions_[2].data(), cones,
-                        blocked_.data(), blocked_.size());
+                        blocked.data(), shares_.size());
   SkyParts hidden = SkyParts::Zero();
-  for (size_t i = 0; i < shares_.size(); ++i) hidden += blocked_[i] * shares_[i];
+  for (size_t i = 0; i < shares_.size(); ++i) hidden += blocked[i] * shares_[i];
   return hidden;
 }
 
-StillAmbientTerms::StillAmbientTerms(const Grid& grid, const Surfaces& surfaces, const SkyQuadrature& dome)
-    : grid_(grid), surfaces_(surfaces), dome_(dome), probes_(grid.CellCount()) {
-  for (int i = 0; i < kRaysPerProbe; ++i) rays_.push_back(CosineWeightedDirection(i, kRaysPerProbe));
+StillAmbientTerms::StillAmbientTerms(const Grid& grid) : grid_(grid), probes_(grid.CellCount()) {
+  for (int i = 0; i < kAmbient.rays_per_probe; ++i)
+    rays_.push_back(CosineWeightedDirection(i, kAmbient.rays_per_probe));
 }
 
-void StillAmbientTerms::Advance(float step_s) {
-  now_s_ += step_s;
-  probes_left_ = now_s_ < kYoungSceneS ? 3 * kProbesPerFrame : kProbesPerFrame;
+void StillAmbientTerms::Advance(Seconds age, Seconds interval) {
+  age_ = age;
+  const float per_second = kAmbient.probes_per_second * (IsYoung(age) ? 3.0F : 1.0F);
+  probes_left_ = std::min(kMostProbesPerFrame, Nearest(per_second * ToFloat(interval.count())));
 }
 
-std::optional<AmbientTerms> StillAmbientTerms::At(cv::Point cell, const GroundCamera& view,
-                                                  const Background& background, const GroundLight& light,
-                                                  const Rgb& ground_radiance) {
-  Probe& probe = probes_[grid_.IndexOf({cell.x / kCellsPerProbe, cell.y / kCellsPerProbe})];
-  if (probe.expiry_s > now_s_) return probe.ambience;
+std::optional<AmbientTerms> StillAmbientTerms::At(cv::Point cell, const Surroundings& around) {
+  Probe& probe =
+      probes_[grid_.IndexOf({cell.x / kAmbient.cells_per_probe, cell.y / kAmbient.cells_per_probe})];
+  if (probe.expiry > age_) return probe.ambient;
   if (probes_left_ == 0) {
-    const bool usable = probe.expiry_s > kYoungSceneS && now_s_ < probe.expiry_s + 2 * kProbeLifeS;
-    return usable ? std::optional(probe.ambience) : std::nullopt;
+    // At first the still scene holds the movers of the first frame, and probes must not outlast them.
+    const bool usable = !IsYoung(probe.expiry) && age_ < probe.expiry + 2 * kAmbient.probe_life;
+    return usable ? std::optional(probe.ambient) : std::nullopt;
   }
   --probes_left_;
+  probe = {Trace(cell, around), age_ + std::min(age_ / (IsYoung(age_) ? 4 : 2), kAmbient.probe_life)};
+  return probe.ambient;
+}
 
+AmbientTerms StillAmbientTerms::Trace(cv::Point cell, const Surroundings& around) const {
+  const GroundCamera& view = around.view;
+  const GroundLight& light = around.light;
   // Each probe turns the rays another way, so that their errors average out.
   const Eigen::Matrix3f turn =
       Eigen::AngleAxisf(ToFloat(grid_.IndexOf(cell)), Eigen::Vector3f::UnitZ()).matrix();
-  const Eigen::Vector3f point = view.PointAt(grid_.CentreOf(cell), surfaces_(cell).disparity_px);
-  const Rgb ambient = (light.sky_share + kPi * ground_radiance / light.irradiance) / 2;
-  const auto wall_irradiance = [&](const Eigen::Vector3f& normal) -> Rgb {
-    return ambient + (1 - light.sky_share) * std::max(0.0F, normal.dot(dome_.sun())) /
-                         std::max(dome_.sun().z(), kLeastSunUp);
+  const Eigen::Vector3f point = view.PointAt(grid_.CentreOf(cell), around.surfaces(cell).disparity_px);
+  const Rgb ambient = (light.sky_share + kPi * around.ground_radiance / light.irradiance) / 2;
+  const auto sun_on = [&](const Eigen::Vector3f& normal) {
+    return std::max(0.0F, normal.dot(around.sky.sun())) / std::max(around.sky.sun().z(), kLeastSunUp);
   };
+  const auto wall_irradiance = [&](float sun_over_ground) -> Rgb {
+    return ambient + (1 - light.sky_share) * sun_over_ground;
+  };
+  Rgb per_share = Rgb::Zero();
   SkyParts hidden = SkyParts::Zero();
   Rgb radiance = Rgb::Zero();
   for (const Eigen::Vector3f& ray : rays_) {
     const Eigen::Vector3f direction = turn * ray;
-    const std::optional<cv::Point> hit = surfaces_.FirstHit(view, point, direction);
+    const std::optional<cv::Point> hit = around.surfaces.FirstHit(view, point, direction);
     if (!hit) continue;
-    hidden += dome_.Radiances(direction);
-    Rgb seen = background.Look(cv::Rect(grid_.CentreOf(*hit), cv::Size(1, 1))).mean;
-    const Surface& surface = surfaces_(*hit);
+    hidden += around.sky.Radiances(direction);
+    Rgb seen = around.background.Look(cv::Rect(grid_.CentreOf(*hit), cv::Size(1, 1))).mean;
+    const Surface& surface = around.surfaces(*hit);
+    float sun = surface.sun_hidden ? 0 : sun_on(surface.normal);
     if (!surface.sun_hidden && surface.normal.dot(direction) > 0) {
       // The ray meets a side that the camera does not see. It has the same albedo, but not the same sun.
-      seen *= wall_irradiance(-Eigen::Vector3f(direction.x(), direction.y(), 0).normalized()) /
-              wall_irradiance(surface.normal);
+      seen /= wall_irradiance(sun);
+      sun = sun_on(-Eigen::Vector3f(direction.x(), direction.y(), 0).normalized());
+      seen *= wall_irradiance(sun);
     }
     radiance += seen;
+    per_share += seen * (0.5F - sun) / wall_irradiance(sun);
   }
-  constexpr float kSolidAngle = kPi / kRaysPerProbe;
-  probe.ambience = {(1 - kSolidAngle * hidden.array()).max(0.05F), kSolidAngle * radiance / light.irradiance};
+  constexpr float kSolidAngle = kPi / kAmbient.rays_per_probe;
+  AmbientTerms terms{(1 - kSolidAngle * hidden.array()).max(0.05F), kSolidAngle * radiance / light.irradiance,
+                     kSolidAngle * per_share / light.irradiance};
   // The corona is too small for so few rays.
-  probe.ambience.sky_visibility[3] = probe.ambience.sky_visibility[1];
-  probe.expiry_s = now_s_ + std::min(now_s_ / (now_s_ < kYoungSceneS ? 4 : 2), kProbeLifeS);
-  return probe.ambience;
+  terms.sky_visibility[3] = terms.sky_visibility[1];
+  return terms;
 }
 
 Rgb CasterAmbientTerms::IrradianceFacing(const Eigen::Vector3f& direction) const {
   // Means over the visible half of a matte ball. The sun's term is close to Lambert's phase function.
   const float upward = 0.5F + direction.z() / 3;
-  const float phase = 0.5F + 0.5F * direction.dot(dome_.sun());
+  const float phase = 0.5F + 0.5F * direction.dot(sky_.sun());
   const float sunward = (2.0F / 3) * phase * (0.25F + 0.75F * phase);
   return sky_share_ * upward + ground_albedo_ * (1 - upward) +
-         (1 - sky_share_) * (sunward / std::max(dome_.sun().z(), kLeastSunUp));
+         (1 - sky_share_) * (sunward / std::max(sky_.sun().z(), kLeastSunUp));
 }
 
-void CasterAmbientTerms::Load(const Casters& casters, const GroundCamera& view, const GroundLight& light,
-                              const Rgb& ground_radiance) {
-  balls_ = casters.balls;
-  sky_share_ = light.sky_share;
-  ground_albedo_ = kPi * ground_radiance / light.irradiance;
-  albedos_.clear();
+CasterAmbientTerms::CasterAmbientTerms(const Casters& casters, const Surroundings& around)
+    : sky_(around.sky),
+      balls_(casters.balls),
+      sky_share_(around.light.sky_share),
+      ground_albedo_(kPi * around.ground_radiance / around.light.irradiance) {
   for (const Ball& ball : balls_) {
-    const Rgb irradiance = light.irradiance * IrradianceFacing((view.eye() - ball.centre).normalized());
+    const Rgb irradiance =
+        around.light.irradiance * IrradianceFacing((around.view.eye() - ball.centre).normalized());
     albedos_.emplace_back((kPi * ball.radiance / irradiance).min(0.8F));
   }
 }
@@ -128,25 +130,31 @@ void CasterAmbientTerms::Load(const Casters& casters, const GroundCamera& view, 
 CasterAmbientTerms::Effect CasterAmbientTerms::At(const Eigen::Vector3f& point, const AmbientTerms& still) {
   cones_.clear();
   float clearance_m = std::numeric_limits<float>::infinity();
+  float nearest_sine = 0;
   Rgb radiosity = Rgb::Zero();
   float coverage = 1e-9F;
   for (size_t i = 0; i < balls_.size(); ++i) {
     const Eigen::Vector3f offset = balls_[i].centre - point;
     const float distance_m = std::max(offset.norm(), 1.01F * balls_[i].radius_m);
     const float sine = balls_[i].radius_m / distance_m;
-    const float sunward_m = std::max(0.0F, offset.dot(dome_.sun()));
-    clearance_m = std::min(
-        clearance_m, std::sqrt(std::max(0.0F, Square(distance_m) - Square(sunward_m))) - balls_[i].radius_m);
-    if (sine < kLeastBallAngle && sunward_m < kNearSunCosine * distance_m) continue;
+    const float sunward_m = std::max(0.0F, offset.dot(sky_.sun()));
+    const float miss_m =
+        std::sqrt(std::max(0.0F, Square(distance_m) - Square(sunward_m))) - balls_[i].radius_m;
+    if (miss_m < clearance_m) std::tie(clearance_m, nearest_sine) = std::pair(miss_m, sine);
+    if (sine < kAmbient.least_ball_angle && sunward_m < kAmbient.near_sun_cosine * distance_m) continue;
     const Eigen::Vector3f direction = offset / distance_m;
     cones_.push_back({direction.x(), direction.y(), direction.z(), std::sqrt(1 - Square(sine))});
     const float share = Square(sine) * std::max(direction.z(), 0.0F);
     radiosity += share * albedos_[i] * IrradianceFacing(-direction);
     coverage += share;
   }
-  const SkyParts hidden = dome_.HiddenBy(cones_);
+  // The point is in the umbra, so the caster surely hides the sky right around the sun, where the balls may
+  // not.
+  const Eigen::Vector3f& sun = sky_.sun();
+  cones_.push_back({sun.x(), sun.y(), sun.z(), std::sqrt(1 - Square(kVoting.sure_cover * nearest_sine))});
+  const SkyParts hidden = sky_.HiddenBy(cones_);
   return {{still.sky_visibility.array() * (1 - hidden.array()),
-           still.bounce * (1 - hidden[0]) + kUnshadedShare * hidden[0] * radiosity / coverage},
+           still.bounce * (1 - hidden[0]) + kAmbient.unshaded_share * hidden[0] * radiosity / coverage},
           clearance_m};
 }
 

@@ -25,6 +25,8 @@ struct GroundLight {
 struct AmbientTerms {
   SkyParts sky_visibility = SkyParts::Ones();  ///< The share of each part's irradiance that arrives.
   Rgb bounce = Rgb::Zero();                    ///< Irradiance from other surfaces, over that of open ground.
+  Rgb bounce_per_share =
+      Rgb::Zero();  ///< How that changes with the sky's share: shaded walls gain, sunlit lose.
 };
 
 /// Directions over the sky, each with its share of every part's irradiance on the ground.
@@ -36,7 +38,7 @@ class SkyQuadrature {
   const Eigen::Vector3f& sun() const { return sun_; }
 
   /// The share of each part that lies inside any of the cones.
-  SkyParts HiddenBy(std::span<const Cone> cones);
+  SkyParts HiddenBy(std::span<const Cone> cones) const;
 
   /// The radiance of each part along a direction, in any fixed unit.
   SkyParts Radiances(const Eigen::Vector3f& direction) const { return basis_.Radiances(direction); }
@@ -46,48 +48,53 @@ class SkyQuadrature {
   SkyBasis basis_{Eigen::Vector3f::UnitZ()};
   std::array<std::vector<float>, 3> directions_;
   std::vector<SkyParts> shares_;
-  std::vector<float> blocked_;
+};
+
+/// What a ray from the ground can meet, and the light on it.
+struct Surroundings {
+  const GroundCamera& view;
+  const Surfaces& surfaces;
+  const Background& background;
+  const SkyQuadrature& sky;
+  GroundLight light;
+  Rgb ground_radiance;
 };
 
 /// Casts rays from the ground into the still scene, where they read its radiance from the picture. Results
 /// are shared by neighbouring cells and kept for a while, so that rays are cast only where voters are.
 class StillAmbientTerms {
  public:
-  StillAmbientTerms(const Grid& grid, const Surfaces& surfaces, const SkyQuadrature& dome);
+  explicit StillAmbientTerms(const Grid& grid);
 
-  /// Begins a frame.
-  void Advance(float step_s);
+  /// Begins a frame of a scene of this age, with rays for the `interval` since the last.
+  void Advance(Seconds age, Seconds interval);
 
   /// Nothing if this frame's rays are spent.
-  std::optional<AmbientTerms> At(cv::Point cell, const GroundCamera& view, const Background& background,
-                                 const GroundLight& light, const Rgb& ground_radiance);
+  std::optional<AmbientTerms> At(cv::Point cell, const Surroundings& around);
 
  private:
   struct Probe {
-    AmbientTerms ambience;
-    double expiry_s = -1;
+    AmbientTerms ambient;
+    Seconds expiry{-1};
   };
 
+  AmbientTerms Trace(cv::Point cell, const Surroundings& around) const;
+
   Grid grid_;
-  const Surfaces& surfaces_;
-  const SkyQuadrature& dome_;
   std::vector<Probe> probes_;
   std::vector<Eigen::Vector3f> rays_;
-  double now_s_ = 0;
+  Seconds age_{};
   int probes_left_ = 0;
 };
 
 /// Works out what the casters take from a point's sky, and what they give back.
 class CasterAmbientTerms {
  public:
-  explicit CasterAmbientTerms(SkyQuadrature& dome) : dome_(dome) {}
-
-  /// Begins a frame. `ground_radiance` lights the casters from below.
-  void Load(const Casters& casters, const GroundCamera& view, const GroundLight& light,
-            const Rgb& ground_radiance);
+  /// For one frame. The ground's radiance lights the casters from below.
+  CasterAmbientTerms(const Casters& casters, const Surroundings& around);
 
   struct Effect {
-    AmbientTerms ambience;
+    AmbientTerms ambient;
     /// How far the sun's ray passes from the nearest ball; negative inside.
     float sun_clearance_m;
   };
@@ -97,7 +104,7 @@ class CasterAmbientTerms {
   /// Irradiance on the side of a ball that faces a direction, over that of open ground.
   Rgb IrradianceFacing(const Eigen::Vector3f& direction) const;
 
-  SkyQuadrature& dome_;
+  const SkyQuadrature& sky_;
   std::span<const Ball> balls_;
   std::vector<Rgb> albedos_;
   std::vector<Cone> cones_;

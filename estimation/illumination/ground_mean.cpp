@@ -3,7 +3,6 @@
 namespace gnomon {
 namespace {
 
-constexpr float kNearGroundM = 20;
 constexpr size_t kFewestReadings = 20;
 constexpr int kCellsBetweenReadings = 3;
 
@@ -23,8 +22,9 @@ float MeanBeyondClipping(std::span<float> radiances, float ceiling, float clippe
 
 }  // namespace
 
-std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& tone, const Background& background,
-                                                      const AlbedoMap& albedos,
+std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& response,
+                                                      const Background& background, const AlbedoMap& albedos,
+                                                      const Rgb& level,
                                                       const std::optional<GroundCamera>& view) {
   for (std::vector<float>& radiances : radiances_) radiances.clear();
   phase_ = (phase_ + 1) % kCellsBetweenReadings;
@@ -32,9 +32,13 @@ std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& tone,
     for (cv::Point cell((row + phase_) % kCellsBetweenReadings, row); cell.x < grid_.cells().width;
          cell.x += kCellsBetweenReadings) {
       if (albedos.open_cells()(cell) == 0 || albedos(cell).lighting != Lighting::kLit) continue;
-      if (view && view->GroundDisparity(grid_.CentreOf(cell)) * kNearGroundM < view->depth_disparity())
+      if (view &&
+          view->GroundDisparity(grid_.CentreOf(cell)) * kAlbedo.near_ground_m < view->depth_disparity())
         continue;
-      const Rgb radiance = tone.Linear(background.Levels(grid_.PatchOf(cell).tl()));
+      // A cloud's edge may have come since the cell's review. Clipped pixels must be read one by one.
+      const Rgb radiance = albedos(cell).clipped
+                               ? response.Linear(background.Levels(grid_.PatchOf(cell).tl()))
+                               : Rgb(albedos(cell).lit * level);
       for (size_t channel = 0; channel < 3; ++channel)
         radiances_[channel].push_back(radiance[static_cast<int>(channel)]);
     }
@@ -42,7 +46,7 @@ std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& tone,
   if (radiances_[1].size() < kFewestReadings) return std::nullopt;
 
   Result result{};
-  const float ceiling = tone.Linear(kClippedLevel);
+  const float ceiling = response.Linear(kClippedLevel);
   for (size_t channel = 0; channel < 3; ++channel) {
     std::vector<float>& radiances = radiances_[channel];
     const float clipped_share =

@@ -14,9 +14,11 @@ class GroundMean {
     float clipped_share;  ///< Of the green pixels. The radiance allows for them.
   };
 
-  /// Nothing if no such ground is in view. Without a view, all ground counts as near.
-  std::optional<Result> Measure(const ResponseTable& tone, const Background& background,
-                                const AlbedoMap& albedos, const std::optional<GroundCamera>& view);
+  /// Nothing if no such ground is in view. Without a view, all ground counts as near. `level` is the
+  /// GroundMeasurement's.
+  std::optional<Result> Measure(const ResponseTable& response, const Background& background,
+                                const AlbedoMap& albedos, const Rgb& level,
+                                const std::optional<GroundCamera>& view);
 
  private:
   Grid grid_;

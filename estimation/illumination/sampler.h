@@ -2,7 +2,8 @@
 
 #include <opencv2/core.hpp>
 
-#include "estimation/illumination/ambient_terms.h"
+#include "estimation/illumination/albedo_map.h"
+#include "estimation/shadows/labelling.h"
 
 namespace gnomon {
 
@@ -30,33 +31,17 @@ struct ShadowSample {
 
 /// What the sampler reads besides the picture.
 struct SamplingScene {
-  const Labels& labels;
-  std::span<const cv::Point> shadows;
-  const Surfaces& surfaces;
-  const std::optional<GroundCamera>& view;
-  const Casters& casters;  ///< Empty unless the sun's direction is known.
-  GroundLight light;
-  Rgb ground_radiance;
+  const Labelling& labelling;
+  const AlbedoMap& albedos;
+  Seconds age;
+  Rgb ground_level;  ///< Of the GroundMeasurement.
+  /// With depth, what hides the sky and gives bounce light. Without, the labelling's `ambient_log` stands in.
+  const Casters& casters;
+  const Surroundings* around;
 };
 
-/// Picks the pixels that vote.
-class ShadowSampler {
- public:
-  ShadowSampler(StillAmbientTerms& still, SkyQuadrature& dome) : still_(still), casters_(dome) {}
-
-  /// Draws up to `count` samples from the umbra.
-  const std::vector<ShadowSample>& Draw(const Difference& difference, const SamplingScene& scene, int count);
-
- private:
-  void ListUmbra(const Difference& difference, const SamplingScene& scene);
-  std::optional<ShadowSample> Measure(const Difference& difference, const SamplingScene& scene,
-                                      cv::Point pixel);
-
-  StillAmbientTerms& still_;
-  CasterAmbientTerms casters_;
-  cv::RNG random_;
-  std::vector<cv::Point> umbra_;
-  std::vector<ShadowSample> samples_;
-};
+/// Draws up to `count` samples from the umbra.
+std::vector<ShadowSample> DrawSamples(const Difference& difference, const SamplingScene& scene, size_t count,
+                                      StillAmbientTerms& still, cv::RNG& random);
 
 }  // namespace gnomon

@@ -1,62 +1,59 @@
 #pragma once
 
 #include "estimation/illumination/histogram.h"
-#include "estimation/illumination/sky_fit.h"
+#include "estimation/illumination/illumination_filter.h"
+#include "estimation/illumination/sampler.h"
 
 namespace gnomon {
 
-/// Pools shadow samples over some seconds, and elects the sky's share of the light and its shape.
-///
-/// A sample votes on the factor by which the tracker's share was off when it was taken, not on the share
-/// itself. So a cloud does not spoil the pool, and the pool adds no lag.
-class LightVotes {
+/// How far the light has come, so that a vote of a moment ago can be carried forward.
+struct LightHistory {
+  Seconds age{};  ///< SceneState::watched.
+  Rgb tracked_log =
+      Rgb::Zero();  ///< The sum of the changes of the sky's share that the still scene has shown.
+  double picture_change_log = 0;  ///< PictureChange::total_log.
+};
+
+struct Ballot {
+  ShadowSample sample;
+  LightHistory cast;
+
+  /// The logarithm of the sky's share now, under a sky of these SkyShape::Shares.
+  Rgb Vote(const Eigen::Matrix<float, 3, 4>& shares, const LightHistory& now) const {
+    return sample.SkyShare(shares).max(1e-6F).log() + now.tracked_log - cast.tracked_log;
+  }
+  /// It is carried the less surely, the more the picture has changed since.
+  Rgb Weight(const LightHistory& now) const {
+    return sample.weight / (1 + Square(ToFloat(now.picture_change_log - cast.picture_change_log) /
+                                       kVoting.halving_change_log));
+  }
+};
+
+/// Pools shadow samples over some seconds, and elects the sky's share of the light by the peaks of their
+/// histograms: Madsen and Lal, section 6.
+class VotePool {
  public:
-  LightVotes();
+  VotePool();
 
-  /// Ages the pool, and moves the result towards its peak.
-  void Advance(float step_s);
+  void Add(std::span<const ShadowSample> samples, const LightHistory& now);
 
-  /// Adds a frame's samples. A few frames that all disagree with the pool replace it.
-  void Add(std::span<const ShadowSample> samples, const Rgb& tracked_share, const GroundLight& light,
-           const std::optional<SkyObservation>& glimpse);
+  /// Nothing unless enough votes agree in every channel.
+  std::optional<Measurement> Count(const SkyShape& shape, const LightHistory& now);
 
-  /// Forgets the votes and takes the factor that gives this share.
-  void Overrule(const Rgb& sky_share, const Rgb& tracked_share);
-
-  /// Whether enough votes agree in every channel.
-  bool HasResult() const { return has_result_; }
-  const Rgb& correction() const { return correction_; }
-  const SkyShape& shape() const { return sky_.shape(); }
-  void Recall(const SkyShape& shape) { sky_.Recall(shape); }
-
-  /// The relative error to expect of the result: that of the peak, and the way that is left to go to it.
-  float Uncertainty() const { return std::hypot(doubt_, (peak_ / correction_).log().abs().maxCoeff()); }
-
-  /// The logarithm of a channel's present correction on its histogram.
-  Rgb ElectedLog() const { return (correction_ / counted_about_).log(); }
-  /// Of the correction, over a recent one.
+  /// The time since the pool was last empty.
+  Seconds Age(Seconds now) const { return IsEmptyAt(now) ? Seconds() : now - opened_; }
+  std::span<const Ballot> ballots() const { return ballots_; }
+  /// Of the logarithm of the sky's share, at the last count.
   const std::array<LogHistogram, 3>& histograms() const { return histograms_; }
 
  private:
-  void ForgetIfOutvoted(std::span<const ShadowSample> samples, const Rgb& tracked_share);
-  void Count(const Rgb& tracked_share);
+  bool IsEmptyAt(Seconds now) const {
+    return ballots_.empty() || ballots_.back().cast.age < now - kVoting.pooled;
+  }
 
   std::vector<Ballot> ballots_;  ///< The oldest first.
   std::array<LogHistogram, 3> histograms_;
-  std::vector<float> values_;
-
-  Rgb correction_ = Rgb::Ones();
-  SkyFit sky_;
-  Rgb peak_ = Rgb::Ones();
-  Rgb counted_about_ = Rgb::Ones();
-  bool has_result_ = false;
-  float doubt_ = 1;
-  float most_votes_ = 0;  ///< That the result has rested on.
-  double now_s_ = 0;
-  float step_s_ = 0;
-  double opened_s_ = 0;  ///< When the pool was last empty.
-  double counted_s_ = 0;
-  float outvoted_s_ = 0;
+  Seconds opened_{};
 };
 
 }  // namespace gnomon

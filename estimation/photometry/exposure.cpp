@@ -5,10 +5,18 @@ namespace {
 
 constexpr int kCellsBetweenPatches = 6;
 constexpr int kPatchWidthPx = 6;
-constexpr size_t kFewestPatches = 40;
-constexpr float kDarkestUsefulLevel = 4;
-/// Rounding to 8 bits and compression leave this much even where the sensor is quiet.
-constexpr float kLeastNoiseLevels = 1;
+
+/// A value at each of 24 by 24 pixels, row by row.
+std::vector<float> SampleEvenly(cv::Size size, const auto& value_at) {
+  constexpr int kPerSide = 24;
+  std::vector<float> values;
+  for (int row = 0; row < kPerSide; ++row) {
+    for (int column = 0; column < kPerSide; ++column)
+      values.push_back(value_at(
+          {(2 * column + 1) * size.width / (2 * kPerSide), (2 * row + 1) * size.height / (2 * kPerSide)}));
+  }
+  return values;
+}
 
 }  // namespace
 
@@ -29,10 +37,10 @@ void ExposureMeter::CollectPatches(const cv::Mat3b& picture, const Background& b
         patch.before += before;
         peak = peak.max(now).max(before);
       }
-      const auto usable =
-          peak < kClippedLevel && patch.now.min(patch.before) > kDarkestUsefulLevel * kPatchWidthPx;
-      patch.now = usable.select(patch.now / kPatchWidthPx + tone_.offset(), 0);
-      patch.before = patch.before / kPatchWidthPx + tone_.offset();
+      const auto usable = peak < kClippedLevel &&
+                          patch.now.min(patch.before) > kExposure.darkest_useful_level * kPatchWidthPx;
+      patch.now = usable.select(patch.now / kPatchWidthPx + response_.offset(), 0);
+      patch.before = patch.before / kPatchWidthPx + response_.offset();
       patches_.push_back(patch);
     }
   }
@@ -46,11 +54,11 @@ std::optional<float> ExposureMeter::GainOf(int channel, bool preferred_only) {
   for (const Patch& patch : patches_) {
     if (counts(patch)) values_.push_back(patch.now[channel] / patch.before[channel]);
   }
-  if (values_.size() < kFewestPatches) return std::nullopt;
+  if (values_.size() < kExposure.fewest_patches) return std::nullopt;
 
   // The median finds the majority, and the mean of its neighbours is the more precise.
   const float median = Median(values_);
-  const float reach = 0.05F / tone_.exponent() * median;
+  const float reach = 0.05F / response_.exponent() * median;
   float now = 0;
   float before = 0;
   for (const Patch& patch : patches_) {
@@ -77,28 +85,34 @@ Exposure ExposureMeter::Measure(const cv::Mat3b& picture, const Background& back
   for (const Patch& patch : patches_) {
     if (patch.now[1] == 0) continue;
     const float predicted =
-        (background.plane(1)(patch.pixel) + tone_.offset()) * exposure.gain[1] - tone_.offset();
+        (background.plane(1)(patch.pixel) + response_.offset()) * exposure.gain[1] - response_.offset();
     values_.push_back(std::abs(ToFloat(picture(patch.pixel)[1]) - predicted));
   }
   // Of normal errors, 35 % lie within 0.454 deviations. A low quantile holds in a crowd.
   if (!values_.empty())
-    exposure.noise_levels = std::max(kLeastNoiseLevels, Quantile(values_, 0.35F) / 0.454F);
+    exposure.noise_levels = std::max(kExposure.least_noise_levels, Quantile(values_, 0.35F) / 0.454F);
   return exposure;
 }
 
+PictureSummary Summarise(const Background& background) {
+  const auto sample = [&](int channel) {
+    return SampleEvenly(background.plane(0).size(), [&](cv::Point pixel) {
+      return background.Look({pixel, cv::Size(1, 1)}).mean[channel] + 1e-3F;
+    });
+  };
+  std::vector<float> blue = sample(2);
+  std::vector<float> green = sample(1);
+  const float top = Quantile(std::span(blue).first(blue.size() / 6), 0.75F);
+  const float ground = Median(std::span(green).last(green.size() / 2));
+  const Eigen::ArrayXf logarithms = Eigen::Map<Eigen::ArrayXf>(green.data(), std::ssize(green)).log();
+  return {std::sqrt((logarithms - logarithms.mean()).square().mean()),
+          top > kSun.daylit_top_over_ground * ground};
+}
+
 bool IsBlind(const cv::Mat3b& picture) {
-  constexpr int kSamplesPerSide = 24;
-  constexpr float kLeastRangeLevels = 8;
-  std::array<float, static_cast<size_t>(kSamplesPerSide) * kSamplesPerSide> levels{};
-  auto* level = levels.begin();
-  for (int row = 0; row < kSamplesPerSide; ++row) {
-    for (int column = 0; column < kSamplesPerSide; ++column) {
-      *level++ = LevelsOf(picture((2 * row + 1) * picture.rows / (2 * kSamplesPerSide),
-                                  (2 * column + 1) * picture.cols / (2 * kSamplesPerSide)))
-                     .mean();
-    }
-  }
-  return Quantile(levels, 0.95F) - Quantile(levels, 0.05F) < kLeastRangeLevels;
+  std::vector<float> levels =
+      SampleEvenly(picture.size(), [&](cv::Point pixel) { return LevelsOf(picture(pixel)).mean(); });
+  return Quantile(levels, 0.95F) - Quantile(levels, 0.05F) < kExposure.least_range_levels;
 }
 
 }  // namespace gnomon

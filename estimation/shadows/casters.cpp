@@ -3,19 +3,9 @@
 namespace gnomon {
 namespace {
 
-constexpr int kFewestCells = 5;
 constexpr int kMostSamplesPerSide = 48;
 constexpr size_t kMostBallsPerCaster = 64;
 constexpr size_t kMostCasters = 24;
-constexpr float kLeastHeightM = 0.35F;
-
-/// A matcher's bias, which averaging does not remove.
-constexpr float kDisparityDoubtPx = 0.2F;
-/// How far the front of a walker strays from its mean range.
-constexpr float kReliefM = 0.2F;
-/// A torso that looks wide is seen from the front, and is not as deep.
-constexpr float kWidestTorsoM = 0.7F;
-constexpr float kTorsoDepthM = 0.24F;
 
 /// Chamfer distance to the nearest zero, in place. The border must be zero.
 void MeasureInset(cv::Mat1f& inset) {
@@ -145,16 +135,17 @@ void CasterBuilder::FillWithBalls(const Difference& difference, const GroundCame
     const float upright_m = range_m / std::max(ray.y(), 0.1F);
     const float seen_m =
         view.depth_disparity() / DisparityAround(pixel, group_id, view.depth_disparity() / upright_m);
-    const float doubt_m = kDisparityDoubtPx * Square(upright_m) / view.depth_disparity();
-    const float relief_m = std::max(kReliefM, 0.5F * std::abs(seen_m - upright_m));
+    const float uncertainty_m = kCaster.disparity_bias_px * Square(upright_m) / view.depth_disparity();
+    const float relief_m = std::max(kCaster.relief_m, 0.5F * std::abs(seen_m - upright_m));
     const float depth_m =
-        upright_m + (seen_m - upright_m) * Square(relief_m) / (Square(relief_m) + Square(doubt_m));
+        upright_m + (seen_m - upright_m) * Square(relief_m) / (Square(relief_m) + Square(uncertainty_m));
     // A sample lies half a step off the true ridge on average, which the half step to the edge makes up for.
     const float radius_m = (inset - 0.25F) * ToFloat(outline.step) * depth_m / view.focal_px();
-    const float behind_front_m =
-        radius_m < kWidestTorsoM / 2 ? std::min(0.8F * radius_m, kTorsoDepthM / 2) : 0.8F * radius_m;
+    const float behind_front_m = radius_m < kCaster.widest_torso_m / 2
+                                     ? std::min(0.8F * radius_m, kCaster.torso_depth_m / 2)
+                                     : 0.8F * radius_m;
     balls.push_back({view.eye() + ray * depth_m + behind_front_m * ray.normalized(), radius_m,
-                     difference.tone.Linear(LevelsOf(difference.picture(pixel)))});
+                     difference.response.Linear(LevelsOf(difference.picture(pixel)))});
   }
 }
 
@@ -170,19 +161,19 @@ void CasterBuilder::Build(const Difference& difference, const Labels& labels,
   const int fewest_pixels = std::max(1, grid_.step() * grid_.step() / 8);
   for (const CellGroups::Group& group : groups_.Find(
            grid_.cells(), [&](cv::Point cell) { return CellAt(cell).pixels >= fewest_pixels; }, same_depth)) {
-    if (group.cell_count < kFewestCells) continue;
+    if (group.cell_count < kCaster.fewest_cells) continue;
     const float disparity_px = GroupDisparity(difference, view, group);
     if (disparity_px < 1) continue;
     const float depth_m = view.depth_disparity() / disparity_px;
     const cv::Rect pixels = grid_.PixelsOf(group.box);
-    if (ToFloat(pixels.height) * depth_m / view.focal_px() < kLeastHeightM) continue;
+    if (ToFloat(pixels.height) * depth_m / view.focal_px() < kCaster.least_height_m) continue;
 
     const size_t first = casters.balls.size();
     FillWithBalls(difference, view, Trace(difference, labels, group), group.id, disparity_px, casters.balls);
     if (casters.balls.size() == first) continue;
     casters.casters.push_back({first, casters.balls.size() - first,
                                view.Ray((pixels.tl() + pixels.br()) / 2).normalized(),
-                               0.1F + kDisparityDoubtPx * Square(depth_m) / view.depth_disparity()});
+                               0.1F + kCaster.disparity_bias_px * Square(depth_m) / view.depth_disparity()});
     if (casters.casters.size() == kMostCasters) break;
   }
 }

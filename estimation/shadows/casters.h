@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "estimation/background/difference.h"
 #include "estimation/geometry/ground_camera.h"
 #include "estimation/shadows/cell_groups.h"
-#include "estimation/shadows/difference.h"
 
 namespace gnomon {
 
@@ -19,8 +19,8 @@ struct Ball {
 struct Caster {
   size_t first_ball;
   size_t ball_count;
-  Eigen::Vector3f away;  ///< The unit direction from the camera.
-  float range_doubt_m;   ///< How far its true place may lie along that direction.
+  Eigen::Vector3f away;       ///< The unit direction from the camera.
+  float range_uncertainty_m;  ///< How far its true place may lie along that direction.
 };
 
 struct Casters {

@@ -7,7 +7,7 @@
 
 namespace gnomon {
 
-/// What the shadow detector has found out about a recoloured pixel.
+/// What labelling has found out about a pixel.
 enum Label : std::uint8_t {
   kChanged = 1,
   kDarkened = 2,    ///< In every channel, at an unchanged depth.

@@ -6,8 +6,8 @@
 
 namespace gnomon {
 
-/// What a shadow does to a pixel: the logarithm of shadowed over lit, in each channel. Its mean is the
-/// shadow's depth, and the rest is Madsen and Lal's shift in log-chromaticity.
+/// What a shadow does to a pixel: the logarithm of shadowed over lit, in each channel. Minus its mean is
+/// the shadow's log attenuation, and the rest is Madsen and Lal's shift in log-chromaticity.
 ///
 /// Their fixed gate on the shift's direction loses most real shadows, so it only serves, widened, until the
 /// votes have shown the tint of this light.
@@ -15,7 +15,9 @@ class ShadowTint {
  public:
   ShadowTint() = default;
   explicit ShadowTint(const Rgb& log_ratio)
-      : log_ratio_(log_ratio), depth_(-log_ratio.mean()), shift_per_depth_(log_ratio / depth_ + 1) {}
+      : log_ratio_(log_ratio),
+        log_attenuation_(-log_ratio.mean()),
+        shift_per_attenuation_(log_ratio / log_attenuation_ + 1) {}
 
   const std::optional<Rgb>& log_ratio() const { return log_ratio_; }
 
@@ -28,16 +30,19 @@ class ShadowTint {
   bool FitsClosely(const Rgb& log_ratio, float noise) const;
 
  private:
-  bool Fits(const Rgb& log_ratio, float least_depth, float most_extra_depth, float colour_tolerance) const {
-    const float depth = -log_ratio.sum() * (1.0F / 3);
-    return depth >= least_depth * depth_ && depth <= depth_ + most_extra_depth &&
-           (log_ratio + depth - shift_per_depth_ * std::min(depth, depth_)).abs().maxCoeff() <
-               colour_tolerance;
+  bool Fits(const Rgb& log_ratio, float least_share, float most_extra_log, float colour_tolerance) const {
+    const float log_attenuation = -log_ratio.sum() * (1.0F / 3);
+    return log_attenuation >= least_share * log_attenuation_ &&
+           log_attenuation <= log_attenuation_ + most_extra_log &&
+           (log_ratio + log_attenuation -
+            shift_per_attenuation_ * std::min(log_attenuation, log_attenuation_))
+                   .abs()
+                   .maxCoeff() < colour_tolerance;
   }
 
   std::optional<Rgb> log_ratio_;
-  float depth_ = 0;
-  Rgb shift_per_depth_ = Rgb::Zero();
+  float log_attenuation_ = 0;
+  Rgb shift_per_attenuation_ = Rgb::Zero();
 };
 
 }  // namespace gnomon

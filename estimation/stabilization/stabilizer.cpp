@@ -12,18 +12,6 @@ constexpr int kBlocksPerSide = 13;
 constexpr size_t kBlocksRenewedPerFrame = 3;
 constexpr int kTrialsPerSide = 5;
 
-/// A sway of more than this share of the picture's width is a new view.
-constexpr float kWidestSway = 0.02F;
-/// Below this a shift is noise, and interpolating would only blur the frame.
-constexpr float kLeastShiftPx = 0.12F;
-
-constexpr float kLeastContrastLevels = 3;
-constexpr size_t kFewestLandmarks = 12;
-constexpr float kLeastCorrelation = 0.8F;
-/// Chance matches about a tenth of the landmarks; a crowd may hide two thirds.
-constexpr float kLeastViewAgreement = 0.3F;
-constexpr float kGoodAgreement = 0.6F;
-
 /// Removes the mean, and returns the length of what is left.
 float Centre(std::span<float> values) {
   const float mean = std::accumulate(values.begin(), values.end(), 0.0F) / ToFloat(values.size());
@@ -36,7 +24,7 @@ float Centre(std::span<float> values) {
 Stabilizer::Stabilizer(const cv::Mat1f& reference)
     : reference_(reference),
       spacing_px_(std::max(2, reference.cols / 320)),
-      reach_px_(std::max(2, Nearest(kWidestSway * ToFloat(reference.cols)))),
+      reach_px_(std::max(2, Nearest(kStabilizer.widest_sway * ToFloat(reference.cols)))),
       landmarks_(static_cast<size_t>(kBlocksPerSide) * kBlocksPerSide) {
   for (size_t block = 0; block < landmarks_.size(); ++block) ChooseLandmark(block);
 }
@@ -85,7 +73,7 @@ Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, cv::Point2f shift_px
   size_t agreeing = 0;
   for (size_t index = 0; index < landmarks_.size(); index += stride) {
     const Landmark& landmark = landmarks_[index];
-    if (landmark.contrast < kLeastContrastLevels) continue;
+    if (landmark.contrast < kStabilizer.least_contrast_levels) continue;
     ++usable;
     Pattern seen{};
     for (size_t i = 0; i < kPatchPoints; ++i) {
@@ -99,7 +87,7 @@ Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, cv::Point2f shift_px
     const float scale = 1 / Centre(seen);
     const float correlation =
         scale * std::inner_product(seen.begin(), seen.end(), landmark.pattern.begin(), 0.0F);
-    if (correlation > kLeastCorrelation) ++agreeing;
+    if (correlation > kStabilizer.least_correlation) ++agreeing;
     if (correlation < 0.5F) continue;
     const float weight = 1 / (1.03F - correlation);
     for (size_t i = 0; i < kPatchPoints; ++i) {
@@ -109,7 +97,8 @@ Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, cv::Point2f shift_px
     }
   }
   // Too few landmarks, as in fog or at dusk, are no evidence of another view.
-  if (usable * stride < kFewestLandmarks) return {.agreement = 1, .step_px = -shift_px};
+  if (usable * stride < kStabilizer.fewest_landmarks)
+    return {.agreement = 1, .step_px = -shift_px, .has_landmarks = false};
   return {ToFloat(agreeing) / ToFloat(usable), cv::Point2f(normal.inv() * pull)};
 }
 
@@ -146,19 +135,19 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
     ChooseLandmark(next_block_ = (next_block_ + 45) % landmarks_.size());
   }
   cv::Point2f shift_px = shift_px_;
-  float agreement = Refine(picture, shift_px).agreement;
-  if (agreement < kGoodAgreement) {
+  Fit fit = Refine(picture, shift_px);
+  if (fit.agreement < kStabilizer.good_agreement) {
     cv::Point2f found_px = Search(picture);
-    const float found_agreement = Refine(picture, found_px).agreement;
-    if (found_agreement > agreement) std::tie(shift_px, agreement) = std::pair(found_px, found_agreement);
+    const Fit found = Refine(picture, found_px);
+    if (found.agreement > fit.agreement) std::tie(shift_px, fit) = std::pair(found_px, found);
   }
-  const bool same_view = agreement >= kLeastViewAgreement;
-  shift_px_ = same_view && cv::norm(shift_px) > kLeastShiftPx ? shift_px : cv::Point2f();
-  return {shift_px_, same_view};
+  const bool same_view = fit.agreement >= kStabilizer.least_view_agreement;
+  shift_px_ = same_view && cv::norm(shift_px) > kStabilizer.least_shift_px ? shift_px : cv::Point2f();
+  return {shift_px_, same_view, fit.has_landmarks && fit.agreement >= kStabilizer.sure_agreement};
 }
 
-void ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px, cv::Mat3b& shifted) {
-  shifted.create(picture.size());
+cv::Mat3b ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px) {
+  cv::Mat3b shifted(picture.size());
   const cv::Point whole(cvFloor(shift_px.x), cvFloor(shift_px.y));
   const int right_weight = Nearest(256 * (shift_px.x - ToFloat(whole.x)));
   const int lower_weight = Nearest(256 * (shift_px.y - ToFloat(whole.y)));
@@ -173,15 +162,17 @@ void ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px, cv::Mat3b& shi
     std::fill(row, row + first, row[first]);
     std::fill(row + end, row + picture.cols, row[end - 1]);
   }
+  return shifted;
 }
 
-void ShiftMap(const cv::Mat& map, cv::Point2f shift_px, cv::Mat& shifted) {
+cv::Mat ShiftMap(const cv::Mat& map, cv::Point2f shift_px) {
   const cv::Point whole(shift_px);
+  if (map.empty() || whole == cv::Point()) return map;
   const cv::Rect all({}, map.size());
   const cv::Rect from = (all + whole) & all;
-  shifted.create(map.size(), map.type());
-  shifted = cv::Scalar::all(0);
+  cv::Mat shifted = cv::Mat::zeros(map.size(), map.type());
   map(from).copyTo(shifted(from - whole));
+  return shifted;
 }
 
 }  // namespace gnomon

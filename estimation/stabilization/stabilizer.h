@@ -11,6 +11,7 @@ namespace gnomon {
 struct Alignment {
   cv::Point2f shift_px;  ///< What the reference shows at p, the frame shows at p + shift.
   bool same_view = true;
+  bool is_sure = false;  ///< Most landmarks were found, and there were enough of them.
 };
 
 /// Follows a swaying camera by small, contrasty patches of a reference picture. Each is compared by its
@@ -37,6 +38,7 @@ class Stabilizer {
   struct Fit {
     float agreement = 0;  ///< Share of the usable landmarks that the frame shows.
     cv::Point2f step_px;
+    bool has_landmarks = true;
   };
 
   void ChooseLandmark(size_t block);
@@ -53,10 +55,11 @@ class Stabilizer {
   cv::Point2f shift_px_;
 };
 
-/// Sets `shifted` at p to `picture` at p + shift. The edges are repeated.
-void ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px, cv::Mat3b& shifted);
+/// Has at p what `picture` has at p + shift. The edges are repeated.
+cv::Mat3b ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px);
 
-/// The same for a map whose values must not be mixed, by whole pixels. The edges become 0.
-void ShiftMap(const cv::Mat& map, cv::Point2f shift_px, cv::Mat& shifted);
+/// The same for a map whose values must not be mixed, by whole pixels. The edges become 0. A map that is
+/// empty or need not move is shared.
+cv::Mat ShiftMap(const cv::Mat& map, cv::Point2f shift_px);
 
 }  // namespace gnomon

@@ -3,15 +3,8 @@
 namespace gnomon {
 namespace {
 
-/// Casters are tried at this many steps each way, out to their range's doubt.
+/// Casters are tried at this many steps each way, out to their range's uncertainty.
 constexpr int kShiftsEachWay = 3;
-/// Below this the ground is dimmed by contact, sun or no sun.
-constexpr float kLowestPointM = 0.1F;
-/// Within this distance of a caster, only a deep darkening proves a shadow.
-constexpr float kContactReachM = 0.55F;
-
-constexpr float kLimbRadiusM = 0.1F;
-constexpr float kVehicleRadiusM = 0.35F;
 
 constexpr size_t kCoarsePoints = 48;
 constexpr size_t kFinePoints = 160;
@@ -30,28 +23,29 @@ Coverage& Coverage::operator+=(const Coverage& other) {
   return *this;
 }
 
-void ShadowFit::Load(const GroundCamera& view, const Casters& casters) {
+ShadowFit::ShadowFit(const Grid& grid, const Labels& labels, const cv::Mat1b& lit_cells,
+                     const GroundCamera& view, const Casters& casters)
+    : grid_(grid), labels_(labels), lit_cells_(lit_cells) {
   pixel_from_ground_ << view.Homogeneous(Eigen::Vector3f::UnitX()),
       view.Homogeneous(Eigen::Vector3f::UnitY()), view.Homogeneous(-view.eye());
-  points_.clear();
-  bodies_.clear();
   for (const Caster& caster : casters.casters) {
     const size_t first = points_.size();
-    const bool is_vehicle = casters.BallsOf(caster).front().radius_m > kVehicleRadiusM;
+    const bool is_vehicle = casters.BallsOf(caster).front().radius_m > kSun.vehicle_radius_m;
     int turn = 0;
     for (const Ball& ball : casters.BallsOf(caster)) {
       // Points towards a ball's rim make the fit sharp. They count as they show, but a vehicle's
       // far less than a walker's: its depth is a guess.
-      const float area = (is_vehicle ? 0.15F : 1) * Square(std::min(ball.radius_m, kLimbRadiusM)) /
+      const float area = (is_vehicle ? 0.15F : 1) * Square(std::min(ball.radius_m, kSun.limb_radius_m)) /
                          (ball.centre - view.eye()).squaredNorm();
       const Eigen::Vector3f aside =
           (turn++ % 2 == 0 ? Eigen::Vector3f(0.5F, 0.5F, 0.4F) : Eigen::Vector3f(0.5F, -0.5F, -0.4F)) *
           ball.radius_m;
-      if (ball.centre.z() < kLowestPointM) continue;
+      if (ball.centre.z() < kSun.lowest_point_m) continue;
       points_.push_back({ball.centre + aside, area});
       points_.push_back({ball.centre - aside, area});
     }
-    bodies_.push_back({first, points_.size() - first, caster.away * caster.range_doubt_m / kShiftsEachWay});
+    bodies_.push_back(
+        {first, points_.size() - first, caster.away * caster.range_uncertainty_m / kShiftsEachWay});
   }
 }
 
@@ -62,7 +56,7 @@ Coverage ShadowFit::Cover(const Body& body, const Eigen::Vector3f& sun, int shif
   const Eigen::Vector3f offset =
       pixel_from_ground_.col(2) + pixel_from_point * body.shift_step * ToFloat(shift);
   const cv::Size2f size = grid_.picture();
-  const float contact_height_m = kContactReachM * sun.z() / std::max(sun.head<2>().norm(), 1e-3F);
+  const float contact_height_m = kSun.contact_reach_m * sun.z() / std::max(sun.head<2>().norm(), 1e-3F);
   Coverage coverage;
   for (size_t i = body.first_point; i < body.first_point + body.point_count; i += stride) {
     const Eigen::Vector3f projected = pixel_from_point * points_[i].place + offset;
@@ -175,27 +169,6 @@ SunObservation ShadowFit::Search() const {
     if (coverage.Score() > best.coverage.Score()) best = {angles, coverage};
   }
   return best;
-}
-
-void ShadowReach::Load(const Casters& casters, const Eigen::Vector3f& sun_in_ground) {
-  const Eigen::Vector3f across = sun_in_ground.unitOrthogonal();
-  sunward_from_ground_ << across.transpose(), sun_in_ground.cross(across).transpose(),
-      sun_in_ground.transpose();
-  boxes_.clear();
-  for (const Caster& caster : casters.casters) {
-    Eigen::AlignedBox3f& box = boxes_.emplace_back();
-    for (const Ball& ball : casters.BallsOf(caster)) {
-      const Eigen::Vector3f margin = Eigen::Vector3f::Constant(1.5F * ball.radius_m + caster.range_doubt_m);
-      box.extend(sunward_from_ground_ * ball.centre - margin)
-          .extend(sunward_from_ground_ * ball.centre + margin);
-    }
-    box.min().z() = -std::numeric_limits<float>::infinity();
-  }
-}
-
-bool ShadowReach::Includes(const Eigen::Vector3f& point_in_ground) const {
-  const Eigen::Vector3f point = sunward_from_ground_ * point_in_ground;
-  return std::ranges::any_of(boxes_, [&](const Eigen::AlignedBox3f& box) { return box.contains(point); });
 }
 
 }  // namespace gnomon

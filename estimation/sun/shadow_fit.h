@@ -26,12 +26,9 @@ struct SunObservation {
 /// Projects casters onto the ground and compares that with the picture.
 class ShadowFit {
  public:
-  /// `lit_cells` marks the ground on which a shadow would show.
-  ShadowFit(const Grid& grid, const Labels& labels, const cv::Mat1b& lit_cells)
-      : grid_(grid), labels_(labels), lit_cells_(lit_cells) {}
-
-  /// Begins a frame.
-  void Load(const GroundCamera& view, const Casters& casters);
+  /// For one frame. `lit_cells` marks the ground on which a shadow would show.
+  ShadowFit(const Grid& grid, const Labels& labels, const cv::Mat1b& lit_cells, const GroundCamera& view,
+            const Casters& casters);
 
   /// Moves each caster along its line of sight to where it covers its shadow best, which is more precise than
   /// its disparity. Returns the coverage there.
@@ -66,21 +63,10 @@ class ShadowFit {
 
   Grid grid_;
   const Labels& labels_;
-  const cv::Mat1b& lit_cells_;
+  cv::Mat1b lit_cells_;
   Eigen::Matrix3f pixel_from_ground_ = Eigen::Matrix3f::Identity();
   std::vector<Point> points_;
   std::vector<Body> bodies_;
-};
-
-/// Where the casters' shadows can fall, generously, on any surface.
-class ShadowReach {
- public:
-  void Load(const Casters& casters, const Eigen::Vector3f& sun_in_ground);
-  bool Includes(const Eigen::Vector3f& point_in_ground) const;
-
- private:
-  Eigen::Matrix3f sunward_from_ground_ = Eigen::Matrix3f::Identity();  ///< Its z points at the sun.
-  std::vector<Eigen::AlignedBox3f> boxes_;
 };
 
 }  // namespace gnomon

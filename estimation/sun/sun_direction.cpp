@@ -1,28 +1,16 @@
 #include "estimation/sun/sun_direction.h"
 
+#include <utility>
+
 #include "estimation/daylight/sun_position.h"
 
 namespace gnomon {
 namespace {
 
-constexpr size_t kPooledSightings = 32;
-constexpr size_t kSettledSightings = 24;
-constexpr size_t kSightingsToContradict = 10;
-constexpr int kSightingsPerSearch = 4;
-constexpr int kFewestPoints = 12;
-constexpr float kLeastDarkShare = 0.6F;
+constexpr size_t kPooledObservations = 32;
+constexpr int kObservationsPerSearch = 4;
 
-/// The believed elevation stands if its shadows score this share of the best direction's.
-constexpr float kGoodEnoughScore = 0.7F;
-/// The rig is contradicted when the shadows put the sun this far from where it should be.
-constexpr double kContradictionDeg = 5;
-/// Under a lower sun, floodlights may cast the strongest shadows.
-constexpr double kLowestTrustedSunDeg = 12;
-constexpr double kLowestShadowSunDeg = 3;
 constexpr double kSunsetDeg = -kSunAngularRadiusDeg;
-constexpr double kDarkSkySunDeg = -6;
-/// Shadows under a higher sun are too short to point anywhere.
-constexpr double kHighestPointingSunDeg = 80;
 constexpr double kDegreesPerHour = 15;
 
 double AngleBetween(const SkyAngles& a, const SkyAngles& b) {
@@ -30,7 +18,7 @@ double AngleBetween(const SkyAngles& a, const SkyAngles& b) {
 }
 
 bool IsShadow(const Coverage& coverage) {
-  return coverage.points >= kFewestPoints && coverage.DarkShare() > kLeastDarkShare;
+  return coverage.points >= kSun.fewest_points && coverage.DarkShare() > kSun.least_dark_share;
 }
 
 std::string Whole(double number) { return std::to_string(std::lround(number)); }
@@ -60,11 +48,17 @@ SkyAngles SunDirectionEstimator::TurnedAlmanac(double hour_angle_deg) const {
 
 bool SunDirectionEstimator::IsUnsettled() const {
   const bool by_shadows = !given_heading_deg_ || heading_contradicted_;
-  return surprised_ || (by_shadows && !sightings_.empty() && sightings_.size() < kSettledSightings);
+  return surprised_ ||
+         (by_shadows && !observations_.empty() && observations_.size() < kSun.settled_observations);
 }
 
 bool SunDirectionEstimator::IsNight() const {
   return almanac_time_ && almanac_.elevation_deg + elevation_error_deg_ < kSunsetDeg;
+}
+
+bool SunDirectionEstimator::MayBeDayByNight() const {
+  return almanac_time_ && !clock_confirmed_ &&
+         almanac_.elevation_deg + elevation_error_deg_ < kSun.dark_sky_sun_deg;
 }
 
 std::optional<double> SunDirectionEstimator::Heading() const {
@@ -80,81 +74,118 @@ std::optional<SkyAngles> SunDirectionEstimator::SunInWorld() const {
 std::optional<Eigen::Vector3f> SunDirectionEstimator::SunInLevel() const {
   const std::optional<double> heading_deg = almanac_time_ ? Heading() : learned_heading_deg_;
   const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
-  if (!heading_deg && elevation_deg < kHighestPointingSunDeg) return std::nullopt;
+  if (!heading_deg && elevation_deg < kSun.highest_pointing_sun_deg) return std::nullopt;
   return DirectionInWorld({almanac_.azimuth_deg - heading_deg.value_or(0), elevation_deg});
 }
 
-bool SunDirectionEstimator::Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground,
-                                    bool sky_is_bright) {
+SunDirectionEstimator::Authority SunDirectionEstimator::AuthorityOfShadows(bool looks_daylit) const {
   const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
-  const bool day_by_night = elevation_deg < kDarkSkySunDeg && sky_is_bright;
-  if (elevation_deg < kLowestShadowSunDeg && !day_by_night) return false;
-  const bool may_overturn = !almanac_time_ || elevation_deg > kLowestTrustedSunDeg || day_by_night;
-  if (!may_overturn && Heading()) return false;
+  if (elevation_deg < kSun.lowest_shadow_sun_deg && !(looks_daylit && MayBeDayByNight()))
+    return Authority::kNone;
+  if (!almanac_time_ || elevation_deg > kSun.lowest_trusted_sun_deg || (looks_daylit && !clock_confirmed_))
+    return Authority::kToOverturn;
+  return Heading() ? Authority::kNone : Authority::kToFillIn;
+}
 
-  const auto in_level = [&](const SunObservation& sighting) {
-    return AnglesOf(level_from_ground * DirectionInWorld(sighting.angles));
+void SunDirectionEstimator::ObserveTip(const SkyAngles& sun_in_level, bool looks_daylit) {
+  const Authority authority = AuthorityOfShadows(looks_daylit);
+  const double length_log =
+      std::log(std::tan(Radians(almanac_.elevation_deg)) / std::tan(Radians(sun_in_level.elevation_deg)));
+  const bool as_almanac = almanac_time_ && std::abs(length_log) < kSun.tip_tolerance_log;
+  if (authority == Authority::kNone || (authority == Authority::kToFillIn && !as_almanac) ||
+      std::max(almanac_.elevation_deg, sun_in_level.elevation_deg) > kSun.highest_tip_sun_deg)
+    return;
+  if (!std::exchange(has_tips_, true)) {
+    observations_.clear();
+    clock_confirmed_ = false;
+  }
+  Pool({sun_in_level.azimuth_deg, as_almanac ? almanac_.elevation_deg : sun_in_level.elevation_deg});
+}
+
+bool SunDirectionEstimator::NeedsAzimuth() const {
+  return !given_heading_deg_ && !has_tips_ && almanac_.elevation_deg > kSun.lowest_trusted_sun_deg &&
+         almanac_time_;
+}
+
+void SunDirectionEstimator::ObserveAzimuth(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground) {
+  const SunObservation observation = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
+  if (!IsShadow(observation.coverage)) return;
+  Pool({AnglesOf(level_from_ground * DirectionInWorld(observation.angles)).azimuth_deg,
+        almanac_.elevation_deg});
+}
+
+bool SunDirectionEstimator::Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground,
+                                    bool looks_daylit) {
+  const Authority authority = AuthorityOfShadows(looks_daylit);
+  if (authority == Authority::kNone) return false;
+  const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
+  const auto in_level = [&](const SunObservation& observation) {
+    return AnglesOf(level_from_ground * DirectionInWorld(observation.angles));
   };
   const std::optional<Eigen::Vector3f> believed = SunInLevel();
-  const bool checks_almanac = almanac_time_ && !day_by_night;
-  SunObservation sighting;
+  const bool checks_almanac = almanac_time_ && !IsNight();
+  SunObservation observation;
   if (believed && checks_almanac && elevation_error_deg_ == 0)
-    sighting = fit.RefineAzimuth(AnglesOf(level_from_ground.transpose() * *believed));
-  const bool as_believed = IsShadow(sighting.coverage);
+    observation = fit.RefineAzimuth(AnglesOf(level_from_ground.transpose() * *believed));
+  const bool as_believed = IsShadow(observation.coverage);
   const auto take = [&](const SunObservation& taken) {
-    if (elevation_deg < kHighestPointingSunDeg) Pool({in_level(taken).azimuth_deg, almanac_.elevation_deg});
+    if (elevation_deg < kSun.highest_pointing_sun_deg)
+      Pool({in_level(taken).azimuth_deg, almanac_.elevation_deg});
     return true;
   };
   // The search of the whole sky is the costly part, and a shadow that is as believed seldom needs it.
-  if (as_believed && !surprised_ && ++sightings_since_search_ < kSightingsPerSearch) return take(sighting);
-  sightings_since_search_ = 0;
+  if (as_believed && !surprised_ && ++observations_since_search_ < kObservationsPerSearch)
+    return take(observation);
+  observations_since_search_ = 0;
 
   const SunObservation best = fit.Search();
   if (checks_almanac) {
     const SunObservation turned = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
-    if (!as_believed || kGoodEnoughScore * turned.coverage.Score() > sighting.coverage.Score())
-      sighting = turned;
+    if (!as_believed || kSun.good_enough_score * turned.coverage.Score() > observation.coverage.Score())
+      observation = turned;
     // A shadow's length is the weaker evidence, as its tip may be hidden: the almanac's stands if it will do.
-    if (IsShadow(sighting.coverage) && sighting.coverage.Score() > kGoodEnoughScore * best.coverage.Score())
-      return take(sighting);
+    if (IsShadow(observation.coverage) &&
+        observation.coverage.Score() > kSun.good_enough_score * best.coverage.Score())
+      return take(observation);
   }
   surprised_ = false;
-  if (!may_overturn || !IsShadow(best.coverage)) return false;
+  if (authority != Authority::kToOverturn || !IsShadow(best.coverage)) return false;
   Pool(in_level(best));
   return true;
 }
 
 void SunDirectionEstimator::Pool(const SkyAngles& sun_in_level) {
   const std::optional<Eigen::Vector3f> believed = SunInLevel();
-  surprised_ = !believed || AngleBetween(AnglesOf(*believed), sun_in_level) > kContradictionDeg;
-  if (sightings_.size() == kPooledSightings) sightings_.erase(sightings_.begin());
-  sightings_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg),
-                        ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});
+  surprised_ = !believed || AngleBetween(AnglesOf(*believed), sun_in_level) > kSun.contradiction_deg;
+  surprise_share_ += (ToFloat(believed && surprised_) - surprise_share_) / 3;
+  if (observations_.size() == kPooledObservations) observations_.erase(observations_.begin());
+  observations_.push_back({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg),
+                           ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)});
 
-  // The largest group of sightings that agree has the say; of equals, the newest.
+  // The largest group of observations that agree has the say; of equals, the newest.
   const double level = std::max(0.2, std::cos(Radians(almanac_.elevation_deg)));
   const auto agree = [&](const Offsets& a, const Offsets& b) {
-    return std::abs(a.elevation_deg - b.elevation_deg) < kContradictionDeg &&
-           std::abs(TurnBetween(a.heading_deg, b.heading_deg)) * level < kContradictionDeg;
+    return std::abs(a.elevation_deg - b.elevation_deg) < kSun.contradiction_deg &&
+           std::abs(TurnBetween(a.heading_deg, b.heading_deg)) * level < kSun.contradiction_deg;
   };
   const Offsets centre =
-      *std::ranges::max_element(sightings_.rbegin(), sightings_.rend(), {}, [&](const Offsets& one) {
-        return std::ranges::count_if(sightings_, [&](const Offsets& other) { return agree(one, other); });
+      *std::ranges::max_element(observations_.rbegin(), observations_.rend(), {}, [&](const Offsets& one) {
+        return std::ranges::count_if(observations_, [&](const Offsets& other) { return agree(one, other); });
       });
-  std::array<float, kPooledSightings> turns{};
-  std::array<float, kPooledSightings> elevations{};
+  std::array<float, kPooledObservations> turns{};
+  std::array<float, kPooledObservations> elevations{};
   size_t count = 0;
-  for (const Offsets& sighting : sightings_) {
-    if (!agree(centre, sighting)) continue;
-    turns[count] = ToFloat(TurnBetween(sighting.heading_deg, centre.heading_deg));
-    elevations[count++] = sighting.elevation_deg;
+  for (const Offsets& observation : observations_) {
+    if (!agree(centre, observation)) continue;
+    turns[count] = ToFloat(TurnBetween(observation.heading_deg, centre.heading_deg));
+    elevations[count++] = observation.elevation_deg;
   }
   const Offsets pooled{centre.heading_deg + Median(std::span(turns).first(count)),
                        Median(std::span(elevations).first(count))};
   if (!almanac_time_) elevation_error_deg_ = pooled.elevation_deg;
-  if (!almanac_time_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kContradictionDeg)
+  if (!almanac_time_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kSun.contradiction_deg)
     learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
-  if (almanac_time_ && count >= kSightingsToContradict && 3 * count > 2 * sightings_.size())
+  if (almanac_time_ && count >= kSun.observations_to_contradict && 3 * count > 2 * observations_.size())
     Reconcile(pooled);
 }
 
@@ -167,11 +198,13 @@ void SunDirectionEstimator::Reconcile(const Offsets& pooled) {
     return AngleBetween(
         sun, {seen_in_level.azimuth_deg + given_heading_deg_.value_or(0), seen_in_level.elevation_deg});
   };
-  if (std::abs(pooled.elevation_deg) < kContradictionDeg) {
+  if (std::abs(pooled.elevation_deg) < kSun.contradiction_deg) {
     elevation_error_deg_ = 0;
+    clock_confirmed_ = true;
     // Once contradicted, the heading must fit well to be trusted again.
     heading_contradicted_ =
-        given_heading_deg_ && miss_deg(almanac_, true) > kContradictionDeg / (heading_contradicted_ ? 2 : 1);
+        given_heading_deg_ &&
+        miss_deg(almanac_, true) > kSun.contradiction_deg / (heading_contradicted_ ? 2 : 1);
     return;
   }
 
@@ -184,13 +217,13 @@ void SunDirectionEstimator::Reconcile(const Offsets& pooled) {
     for (int turn_deg = -180; turn_deg < 180; ++turn_deg) {
       if (cost(turn_deg) < cost(best_deg)) best_deg = turn_deg;
     }
-    if (miss_deg(TurnedAlmanac(best_deg), by_heading) > kContradictionDeg) continue;
-    clock_error_deg_ = std::abs(best_deg) < kContradictionDeg ? 0 : best_deg;
+    if (miss_deg(TurnedAlmanac(best_deg), by_heading) > kSun.contradiction_deg) continue;
+    clock_error_deg_ = std::abs(best_deg) < kSun.contradiction_deg ? 0 : best_deg;
     almanac_ = TurnedAlmanac(clock_error_deg_);
     learned_heading_deg_ = WrapAzimuth(almanac_.azimuth_deg - seen_in_level.azimuth_deg);
     heading_contradicted_ = given_heading_deg_ && !by_heading;
     elevation_error_deg_ = 0;
-    sightings_.clear();
+    observations_.clear();
     return;
   }
   elevation_error_deg_ = pooled.elevation_deg;

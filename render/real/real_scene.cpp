@@ -14,6 +14,9 @@ constexpr float kStillNoisePx = 0.15F;
 constexpr float kPresentNoisePx = 0.4F;
 constexpr float kGroundRoughnessM = 0.02F;
 
+/// A hole wider than one such part of a row is the sky, or beyond the camera's range.
+constexpr int kWidestHolesARow = 12;
+
 /// Disparities that stray from a plane by less than this lie on it.
 constexpr float kFlatPx = 0.1F;
 
@@ -180,7 +183,7 @@ RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp) {
     scene.things = StillThings(shot);
     const auto width = static_cast<std::size_t>(scene.things.cols);
     for (int row = 0; row < scene.things.rows; ++row)
-      FillHoles({shot.picture[row], width}, {scene.things[row], width});
+      FillHoles({shot.picture[row], width}, scene.things.cols / kWidestHolesARow, {scene.things[row], width});
     SnapOutlines(shot.picture, sharp, scene.things);
   } else {
     scene.things = cv::Mat1f(shot.view.size, 0.0F);

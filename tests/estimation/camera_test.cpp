@@ -32,6 +32,47 @@ TEST(Camera, WrongHeadingIsOverruledByTheShadows) {
   EXPECT_LT(run.Error(), kPromisedError);
 }
 
+TEST(Camera, BaselineThatContradictsTheHeightIsReported) {
+  for (const double factor : {1.0, 2.0}) {
+    DemoRun run(SmallDemo(), [&](Rig& rig) { rig.baseline_m = rig.baseline_m.value() * factor; });
+    run.Run(3);
+    EXPECT_EQ(run.Warns(Warning::Kind::kHeightContradicted), factor != 1);
+  }
+}
+
+TEST(Camera, RoughRigIsNoEvidenceAgainstTheSun) {
+  for (const DemoOptions::Depth depth : {DemoOptions::Depth::kDisparity, DemoOptions::Depth::kNone}) {
+    DemoOptions options = SmallDemo();
+    options.depth = depth;
+    DemoRun run(options, [](Rig& rig) {
+      rig.pose = {.heading_deg = 120, .pitch_deg = -7, .roll_deg = 0, .height_m = 2};
+    });
+    for (int i = 0; i < 2 * kLearningFrames; ++i) {
+      run.Run(1);
+      EXPECT_NE(run.estimate().status, LightStatus::kOvercast) << i;
+    }
+    EXPECT_EQ(run.estimate().status, LightStatus::kMeasured);
+  }
+}
+
+class WrongClockOfSingleCamera : public testing::TestWithParam<int> {};
+
+TEST_P(WrongClockOfSingleCamera, LeavesTheShadowRightAndIsReported) {
+  DemoOptions options = SmallDemo();
+  options.depth = DemoOptions::Depth::kNone;
+  DemoRun run(options, [](Rig& rig) { rig.pose.heading_deg.reset(); });
+  run.clock_error = std::chrono::hours(GetParam());
+  for (int i = 0; i < 3 * kLearningFrames; ++i) {
+    run.Run(1);
+    EXPECT_NE(SaysSunny(run.estimate()), false) << i;
+  }
+  EXPECT_TRUE(run.Warns(Warning::Kind::kClockContradicted));
+  EXPECT_LT((run.estimate().shadow.value() / run.truth().shadow - 1).abs().maxCoeff(), 0.15F);
+}
+
+// By the clock, the sun is 7° high, and far below the horizon.
+INSTANTIATE_TEST_SUITE_P(ByHours, WrongClockOfSingleCamera, testing::Values(11, 15));
+
 class WrongClock : public testing::TestWithParam<int> {};
 
 TEST_P(WrongClock, IsOverruledByTheShadows) {
@@ -79,17 +120,42 @@ TEST(Camera, KnockedCameraIsStaleAndThenRelearns) {
 
 TEST(Camera, PanningCameraIsNeverMeasured) {
   DemoRun run;
-  const Frame view = run.NextFrame();
-  for (int i = 0; i < 30; ++i) {
-    Frame frame = run.NextFrame();
-    const cv::Mat panned = cv::getRotationMatrix2D({160, 100}, 0, std::pow(1.04, i));
-    cv::warpAffine(view.left, frame.left = cv::Mat3b(), panned, view.left.size());
-    cv::warpAffine(view.disparity, frame.disparity = DisparityMap(), panned, view.left.size(),
-                   cv::INTER_NEAREST);
-    const LightStatus status = run.estimator().Process(frame).status;
-    EXPECT_TRUE(status == LightStatus::kStale || (i < 3 && status == LightStatus::kWaiting))
+  for (int i = 0; i < 20; ++i) {
+    run.Run(1);
+    const LightStatus status = run.estimate().status;
+    EXPECT_TRUE(status == LightStatus::kStale || (i < 2 && status == LightStatus::kWaiting))
         << i << " " << status;
+    run.now.pose.heading_deg += 1;
   }
+}
+
+TEST(Camera, BlockedViewIsTakenUpAgainWithAllThatWasLearned) {
+  DemoRun run;
+  run.Run(2 * kLearningFrames);
+  run.now.walkers = 0;
+  cv::Mat3b lorry(12, 16);
+  cv::RNG(1).fill(lorry, cv::RNG::UNIFORM, 40, 200);
+  for (int i = 0; i < 40; ++i) {
+    Frame frame = run.NextFrame();
+    cv::resize(lorry, frame.left = cv::Mat3b(), run.rig().size, 0, 0, cv::INTER_NEAREST);
+    frame.disparity = DisparityMap(run.rig().size, 60 * 256);
+    EXPECT_NE(run.estimator().Process(frame).status, LightStatus::kOvercast);
+  }
+  EXPECT_LT(run.Run(5), kPromisedError);
+  EXPECT_EQ(run.estimate().status, LightStatus::kTracked);
+}
+
+TEST(Camera, AskingForMapsChangesNoEstimate) {
+  DemoOptions options = SmallDemo();
+  options.depth = DemoOptions::Depth::kNone;
+  DemoRun asked(options);
+  DemoRun left_alone(options);
+  for (int i = 0; i < 60; ++i) {
+    asked.Run(1, 1.0 / 30);
+    left_alone.Run(1, 1.0 / 30);
+    EXPECT_TRUE(i < 30 || cv::countNonZero(asked.estimator().Maps().movers) > 0) << i;
+  }
+  EXPECT_TRUE((asked.estimate().shadow.value() == left_alone.estimate().shadow.value()).all());
 }
 
 TEST(Camera, LostCameraRepeatsTheLightForFiveMinutes) {
@@ -249,19 +315,20 @@ TEST(Camera, NoInputYieldsUnsoundLight) {
   DemoSource demo(options);
   std::vector<Frame> frames(36);
   std::ranges::generate(frames, [&] { return demo.Next(); });
-  int runs = 0;
   EXPECT_TRUE(rc::check([&] {
-    if (++runs > 25) return;  // A run is a whole recording.
     Rig rig = demo.rig();
     rig.site =
         *rc::gen::element(options.site, options.site, Site{90, 0, 0}, Site{-90, 180, 0}, Site{0, -180, 0});
     if (*rc::gen::arbitrary<bool>()) rig.pose = {};
+    const bool has_depth = *rc::gen::arbitrary<bool>();
+    if (!has_depth) rig.baseline_m.reset();
     Estimator estimator(rig);
     int fault = -1;
     for (size_t i = 0; i < frames.size(); ++i) {
       if (i % 4 == 0) fault = *rc::gen::resize(100, rc::gen::inRange(i < 16 ? -30 : -3, 11));
       Frame frame = frames[i];
       Spoil(fault, frames[0], frame);
+      if (!has_depth) frame.disparity = DisparityMap();
       RC_ASSERT(IsSound(estimator.Process(frame)));
     }
     RC_ASSERT(estimator.Maps().sunlit.size() == rig.size && estimator.Inspect().shadows.size() == rig.size);

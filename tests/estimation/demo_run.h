@@ -8,6 +8,7 @@
 
 #include "estimation/estimator.h"
 #include "simulation/demo/demo_source.h"
+#include "tests/evaluation/light_error.h"
 
 namespace gnomon {
 
@@ -23,7 +24,8 @@ inline std::ostream& operator<<(std::ostream& stream, LightStatus status) {
   return stream << kNames.at(static_cast<size_t>(status));
 }
 
-/// The estimator on the demo scene, at ten frames a second, under conditions that a test changes as it goes.
+/// The estimator on the demo scene, by default at ten frames a second, under conditions that a test changes
+/// as it goes.
 class DemoRun {
  public:
   static constexpr float kNoLight = std::numeric_limits<float>::infinity();
@@ -35,33 +37,26 @@ class DemoRun {
     estimator_.emplace(rig_);
   }
 
-  /// Runs some frames, each `calendar_s` after the last, and returns the worst error among them.
-  float Run(int frames, double calendar_s = 0.1) {
+  /// Runs some frames, each `step_s` after the last, and returns the worst error among them.
+  float Run(int frames, double step_s = 0.1) {
     float worst = 0;
     for (int i = 0; i < frames; ++i) {
-      estimate_ = estimator_->Process(NextFrame(calendar_s));
+      estimate_ = estimator_->Process(NextFrame(step_s));
       worst = std::max(worst, Error());
     }
     return worst;
   }
 
-  Frame NextFrame(double calendar_s = 0.1) {
+  Frame NextFrame(double step_s = 0.1) {
     Frame frame = demo_.Render(moment_, now);
-    moment_.elapsed += std::chrono::milliseconds(100);
-    moment_.utc = moment_.utc.value() +
-                  std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(calendar_s));
+    const auto step = std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(step_s));
+    moment_ = {moment_.elapsed + step, moment_.utc.value() + step};
     frame.captured.utc = frame.captured.utc.value() + clock_error;
     return frame;
   }
 
-  /// The worst relative error among the six channels of the latest estimate, scale included. The sun's is
-  /// relative to the larger of sun and sky.
-  float Error() const {
-    if (!estimate_.light) return kNoLight;
-    const SunAndSky& wanted = truth().light;
-    return std::max(((estimate_.light->sun - wanted.sun).abs() / wanted.sun.max(wanted.sky)).maxCoeff(),
-                    (estimate_.light->sky / wanted.sky - 1).abs().maxCoeff());
-  }
+  /// The LightError of the latest estimate, scale included.
+  float Error() const { return estimate_.light ? LightError(*estimate_.light, truth().light) : kNoLight; }
 
   /// Shares of the mask that are moving shadow, and of the inside of those shadows that the mask has.
   std::pair<double, double> MaskPrecisionAndRecall() const {

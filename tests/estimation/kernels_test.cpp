@@ -57,9 +57,8 @@ TEST(Stabilizer, FindsAndUndoesAShiftWhateverTheExposure) {
     EXPECT_TRUE(alignment.same_view);
     EXPECT_LT(cv::norm(alignment.shift_px - shift_px), 0.15);
 
-    cv::Mat3b ours;
     cv::Mat3b wanted;
-    ShiftPicture(picture, shift_px, ours);
+    const cv::Mat3b ours = ShiftPicture(picture, shift_px);
     cv::warpAffine(picture, wanted, cv::Matx23f(1, 0, -shift_px.x, 0, 1, -shift_px.y), picture.size(),
                    cv::INTER_LINEAR, cv::BORDER_REPLICATE);
     const cv::Rect inner(6, 6, 308, 228);

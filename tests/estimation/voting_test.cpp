@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
-#include "estimation/illumination/votes.h"
+#include "estimation/illumination/measurements/sky_shape.h"
 #include "estimation/shadows/tint.h"
 
 namespace gnomon {
@@ -29,9 +29,9 @@ RC_GTEST_PROP(Voting, SampleInvertsTheForwardModel, ()) {
 TEST(Voting, FindsShareAndCoronaDespiteAThirdOfWildVotes) {
   const Rgb sky_share = Rgb::Constant(0.2F);
   const SkyShape shape{Rgb::Constant(0.2F), Rgb::Constant(0.22F), Rgb::Constant(0.25F)};
-  const Rgb tracked = Rgb::Constant(0.3F);
   cv::RNG random(1);
-  LightVotes votes;
+  VotePool votes;
+  IlluminationFilter filter;
   for (int frame = 0; frame < 40; ++frame) {
     std::vector<ShadowSample> samples;
     for (int i = 0; i < 30; ++i) {
@@ -41,12 +41,26 @@ TEST(Voting, FindsShareAndCoronaDespiteAThirdOfWildVotes) {
       sample.shadow_over_lit *= i % 3 == 0 ? random.uniform(1.6F, 4.0F) : random.uniform(0.95F, 1.05F);
       samples.push_back(sample);
     }
-    votes.Advance(0.1F);
-    votes.Add(samples, tracked, {Rgb::Ones(), sky_share}, std::nullopt);
+    const LightHistory now{.age = Seconds(0.5 * frame)};
+    const Eigen::Array3f glows = filter.Mean(Quantity::kGlows);
+    votes.Add(samples, now);
+    const std::optional<Measurement> share = votes.Count(ShapeOf(glows, sky_share), now);
+    if (!share) continue;
+    filter.Update(*share, Seconds(0.5));
+    filter.Update(
+        MeasureSkyShape(glows, votes.ballots(), now, {Rgb::Ones(), share->value.exp()}, std::nullopt),
+        Seconds(0.5));
   }
-  ASSERT_TRUE(votes.HasResult());
-  EXPECT_TRUE((votes.correction() * tracked).isApprox(sky_share, 0.02F));
-  EXPECT_NEAR(votes.shape().corona[1], 0.25, 0.04);
+  EXPECT_TRUE(filter.Mean(Quantity::kSkyShare).exp().isApprox(sky_share, 0.02F));
+  EXPECT_NEAR(filter.Mean(Quantity::kGlows)[2], 0.25, 0.04);
+}
+
+TEST(Voting, VotesAreCarriedAlongWithTheTrackedLight) {
+  VotePool votes;
+  votes.Add(std::vector(30, SampleUnder(Rgb::Constant(0.2F), {}, {}, {})), {});
+  const Measurement share =
+      votes.Count({}, {.age = Seconds(1), .tracked_log = Rgb::Constant(std::log(2.0F))}).value();
+  EXPECT_TRUE(share.value.exp().isConstant(0.4F, 0.01F));
 }
 
 TEST(Voting, ScatteredVotesElectNothing) {
@@ -54,9 +68,9 @@ TEST(Voting, ScatteredVotesElectNothing) {
   std::vector<ShadowSample> samples(300);
   for (ShadowSample& sample : samples)
     sample = SampleUnder(Rgb::Constant(std::exp(random.uniform(-4.0F, 0.0F))), {}, {}, {});
-  LightVotes votes;
-  votes.Add(samples, Rgb::Constant(0.2F), {}, std::nullopt);
-  EXPECT_FALSE(votes.HasResult());
+  VotePool votes;
+  votes.Add(samples, {});
+  EXPECT_FALSE(votes.Count({}, {}));
 }
 
 TEST(Tint, UnknownGatePassesThePapersOwnLightButNotAWetPatch) {

@@ -30,16 +30,78 @@ TEST(Weather, GivesNoLightUntilSomethingMoves) {
 }
 
 TEST(Weather, SkyShapeIsFoundFromUniformToHazy) {
-  const auto glow_found = [](const SkyShape& shape) {
-    DemoOptions options = SmallDemo();
+  // The glows are hard to tell apart, so the measure is the share of the sky's light from near the sun.
+  const auto near_sun = [](const SkyShape& shape, const SkyAngles& sun) {
+    constexpr int kDirections = 4000;
+    const Sky sky(Rgb::Ones(), shape, DirectionInWorld(sun));
+    float share = 0;
+    for (int i = 0; i < kDirections; ++i) {
+      const Eigen::Vector3f direction = CosineWeightedDirection(i, kDirections);
+      if (direction.dot(DirectionInWorld(sun)) > std::cos(Radians(30)))
+        share += sky.Radiance(direction)[1] * kPi / kDirections;
+    }
+    return share;
+  };
+  const auto found_and_true = [&](const SkyShape& shape) {
+    DemoOptions options;
     options.conditions.sky_shape = shape;
     DemoRun run(options);
-    run.Run(2 * kLearningFrames);
-    EXPECT_LT(run.Error(), kPromisedError);
-    const SkyShape found = run.estimate().sky_shape.value();
-    return found.aureole[1] + 2 * found.corona[1];
+    run.Run(4 * kLearningFrames);
+    EXPECT_LT(run.Error(), 0.1F);
+    return Eigen::Array2f(near_sun(run.estimate().sky_shape.value(), run.truth().sun_direction),
+                          near_sun(shape, run.truth().sun_direction));
   };
-  EXPECT_LT(glow_found({}) + 0.15F, glow_found({.aureole = Rgb::Constant(0.6F)}));
+  const Eigen::Array2f difference = found_and_true({.aureole = {0.72F, 0.6F, 0.48F}}) - found_and_true({});
+  EXPECT_NEAR(difference[0] / difference[1], 1, 0.35F);
+}
+
+TEST(Weather, CloudsEdgeLeavesTheLightRightOnceItHasPassed) {
+  for (const int walkers : {6, 0}) {
+    DemoRun run((DemoOptions()));
+    run.Run(2 * kLearningFrames);
+    run.now.walkers = walkers;
+    for (int column = 0; column < run.rig().size.width; column += 20) {
+      run.now.sun_gain = 0.15F;
+      const cv::Mat3b clouded = run.NextFrame(0).left.colRange(0, column + 20).clone();
+      run.now.sun_gain = 1;
+      Frame frame = run.NextFrame();
+      clouded.copyTo(frame.left.colRange(0, column + 20));
+      run.estimator().Process(frame);
+    }
+    run.now.sun_gain = 0.15F;
+    run.Run(kLearningFrames);
+    run.Run(10);
+    EXPECT_NEAR(run.estimate().shadow.value()[1] / run.truth().shadow[1], 1, 0.08F) << walkers;
+    EXPECT_NEAR(run.estimate().light.value().sky[1] / run.truth().light.sky[1], 1, 0.08F) << walkers;
+  }
+}
+
+TEST(Weather, DamagedFramesNeverTakeTheSunAway) {
+  DemoOptions options = SmallDemo();
+  options.depth = DemoOptions::Depth::kNone;
+  DemoRun run(options);
+  run.Run(kLearningFrames);
+  // As a decoder conceals a lost slice until the next key frame: with what was there, dragged along.
+  cv::Mat3b concealed = run.NextFrame().left.rowRange(110, 240).clone();
+  for (int i = 0; i < 100; ++i) {
+    Frame frame = run.NextFrame();
+    concealed = cv::Mat3b(0.9 * concealed + 0.1 * frame.left.rowRange(108, 238));
+    if (i % 25 < 20) concealed.copyTo(frame.left.rowRange(110, 240));
+    EXPECT_NE(SaysSunny(run.estimator().Process(frame)), false) << i;
+  }
+}
+
+TEST(Weather, SingleCameraCallsAnOvercastDayOvercast) {
+  DemoOptions options = SmallDemo();
+  options.depth = DemoOptions::Depth::kNone;
+  options.conditions.sun_gain = 0;
+  DemoRun run(options, [](Rig& rig) { rig.intrinsics.reset(); });
+  for (int i = 0; i < 2 * kLearningFrames; ++i) {
+    run.Run(1);
+    EXPECT_NE(SaysSunny(run.estimate()), true) << i;
+  }
+  EXPECT_EQ(run.estimate().status, LightStatus::kOvercast);
+  EXPECT_EQ(cv::countNonZero(run.estimator().ShadowMask()), 0);
 }
 
 TEST(Weather, CloudAndExposureAreTrackedWithNobodyAbout) {
@@ -88,6 +150,7 @@ TEST(Weather, ShadowlessGroundUnderABlueSkyIsDoubted) {
   run.Run(kLearningFrames);
   EXPECT_EQ(run.estimate().status, LightStatus::kOvercast);
   EXPECT_TRUE(run.Warns(Warning::Kind::kGroundInShade));
+  EXPECT_LT(run.estimate().confidence.value(), 0.3F);
 }
 
 TEST(Weather, WetGroundCastsNoVotes) {
@@ -119,7 +182,7 @@ TEST(Weather, ConfidenceIsLowUntilAPoorFirstResultIsCorrected) {
   DemoSource demo;
   Estimator estimator(demo.rig());
   float confidence = 0;
-  for (int i = 0; i < 15; ++i) {
+  for (int i = 0; i < 45; ++i) {
     const Estimate estimate = estimator.Process(demo.Next());
     if (!estimate.shadow) continue;
     confidence = estimate.confidence.value();

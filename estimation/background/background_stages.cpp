@@ -1,0 +1,23 @@
+#include "estimation/stages.h"
+
+namespace gnomon {
+
+void CompareWithBackground(SceneState& scene, FrameContext& context) {
+  context.exposure =
+      scene.exposure_meter.Measure(context.frame.left, scene.background, scene.albedos.open_cells());
+  context.changes = scene.background.Compare(context.frame.left, context.exposure, context.step);
+  const Rgb gain = context.exposure.gain.pow(scene.response.exponent());
+  scene.ground.Scale(gain);
+  scene.filter.Scale(gain);
+}
+
+void UpdateBackground(SceneState& scene, const FrameContext& context) {
+  const std::vector<cv::Point> moved_cells =
+      scene.background.Absorb(scene.DifferenceOf(context), context.labelling.value().labels, scene.age,
+                              scene.picture_change.IsUnderWay());
+  if (const std::optional<GroundCamera>& view = scene.pose.view())
+    scene.surfaces.Resurvey(*view, scene.background.disparity_px(), moved_cells);
+  scene.background.HoldNearMovers(context.mover_distance, scene.albedos.open_cells(), context.interval);
+}
+
+}  // namespace gnomon

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "estimation/shadows/casters.h"
+#include "estimation/shadows/labelling.h"
+#include "estimation/sun/shadow_fit.h"
+
+namespace gnomon {
+
+/// All that does not outlive a frame, in the order in which the stages add it.
+struct FrameContext {
+  FrameContext(const Frame& captured, cv::Point2f shift_px) : frame(captured), sway_px(shift_px) {}
+  FrameContext(const FrameContext&) = delete;
+  FrameContext& operator=(const FrameContext&) = delete;
+
+  /// The time that it counts for as evidence.
+  Seconds Glance() const { return std::min(interval, kTiming.longest_glance); }
+
+  Frame frame;          ///< With the sway undone, once it has been stabilized.
+  cv::Point2f sway_px;  ///< What the scene has at p, the camera showed at p + sway.
+  Seconds step{};       ///< Since the scene's last frame.
+  Exposure exposure;
+  Changes changes;
+
+  // Only in frames that are analysed, or whose maps are asked for.
+  Seconds interval{};  ///< Since the last frame that was analysed.
+  std::optional<Labelling> labelling;
+  Casters casters;  ///< With depth and a known sun, each where it covers its shadow best.
+  std::optional<ShadowFit> shadow_fit;
+  bool shadows_can_vote = false;  ///< They look like the sun's, and lie where it would put them.
+  cv::Mat1b mover_distance;       ///< In cells, to the nearest mover or shadow.
+  float picture_change_log = 0;
+};
+
+}  // namespace gnomon

@@ -1,0 +1,23 @@
+#include "estimation/stages.h"
+
+namespace gnomon {
+
+void SurveyGeometry(SceneState& scene, const FrameContext& context) {
+  const bool had_view = scene.pose.view().has_value();
+  if (!scene.analysed_at ||
+      scene.age - scene.ground_fitted_at > SweepAt(scene.age, kGeometry.ground_fit_interval)) {
+    scene.pose.Update(scene.background.disparity_px());
+    scene.ground_fitted_at = scene.age;
+  }
+  const std::optional<GroundCamera>& view = scene.pose.view();
+  const auto share_of = [&](Seconds sweep) { return ToFloat(context.interval / SweepAt(scene.age, sweep)); };
+  const bool is_first = !scene.analysed_at || had_view != view.has_value();
+  scene.surfaces.Survey(view, scene.background, is_first ? 1 : share_of(kGeometry.survey_sweep));
+
+  const std::optional<Eigen::Vector3f> sun = scene.SunInGround();
+  if (!view || !sun) return;
+  scene.surfaces.TraceSun(*view, *sun, share_of(kGeometry.sun_sweep));
+  if (sun->z() > 0) scene.sky_quadrature.AimAt(*sun);
+}
+
+}  // namespace gnomon

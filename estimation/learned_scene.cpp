@@ -1,0 +1,61 @@
+#include "estimation/learned_scene.h"
+
+#include "estimation/report.h"
+#include "estimation/stages.h"
+
+namespace gnomon {
+
+std::optional<LearnedScene> Remember(const SceneState& scene) {
+  if (!scene.HasLight() || scene.sun.IsNight()) return std::nullopt;
+  LearnedScene saved{.pose = scene.pose.pose(),
+                     .picture = scene.background.Picture(),
+                     .disparity = scene.background.Disparity(),
+                     .sun_direction = scene.sun.SunInWorld().value_or(SkyAngles{0, 90}),
+                     .light = SunAndSkyOf(scene).value_or(scene.Light().Split(1)),
+                     .sky_shape = scene.Shape()};
+  saved.pose.heading_deg = scene.sun.Heading();
+  return saved;
+}
+
+void Recall(const LearnedScene& saved, const Moment& now, SceneState& scene) {
+  scene.sun.Advance(now);
+  if (saved.pose.heading_deg) scene.sun.Recall(*saved.pose.heading_deg);
+  scene.pose.Update(scene.background.disparity_px());
+  const std::optional<GroundCamera>& view = scene.pose.view();
+  scene.surfaces.Survey(view, scene.background, 1);
+  const Eigen::Vector3f sun =
+      scene.pose.LevelFromGround().transpose() *
+      DirectionInWorld({saved.sun_direction.azimuth_deg - saved.pose.heading_deg.value_or(0),
+                        saved.sun_direction.elevation_deg});
+  if (saved.pose.heading_deg && view) {
+    scene.surfaces.TraceSun(*view, sun, 1);
+    scene.sky_quadrature.AimAt(sun);
+  }
+
+  const Rgb irradiance = saved.light.OnLevelGround(sun.z()).max(1e-4F);
+  const Rgb share = (saved.light.sky / irradiance).max(1e-3F);
+  const auto take = [&](Quantity quantity, const Eigen::Array3f& value, float deviation) {
+    scene.filter.Update({RowsOf(quantity), value, Rgb::Constant(deviation), Seconds(1)},
+                        std::chrono::hours(1));
+  };
+  take(Quantity::kSkyShare, share.log(), kFilter.saved_deviation_log);
+  take(Quantity::kGlows, {saved.sky_shape.aureole[1], saved.sky_shape.horizon[1], saved.sky_shape.corona[1]},
+       kSkyShape.deviation[0]);
+  scene.overcast = share.minCoeff() > kFilter.overcast_share;
+
+  // The saved picture is shown to the stages that learn the still scene, for as long as a scene is young: a
+  // pass finds the shade, and the next ones its inside.
+  FrameContext context(
+      {.index = 0, .captured = now, .left = saved.picture, .right = {}, .disparity = saved.disparity}, {});
+  context.interval = kTiming.quickest_sweep;
+  context.mover_distance = cv::Mat1b(scene.grid.cells(), 255);
+  for (; IsYoung(scene.age); scene.daylight = scene.age += context.interval) {
+    scene.still_ambient.Advance(scene.age, context.interval);
+    ReviewAlbedos(scene, context);
+    scene.shadow_look.Recall(scene.ground.Radiance() / scene.ground.level());
+    TrackLight(scene, context);
+    take(Quantity::kIrradiance, irradiance.log(), kFilter.colour_deviation_log);
+  }
+}
+
+}  // namespace gnomon

@@ -1,0 +1,54 @@
+#include "estimation/scene_state.h"
+
+#include "estimation/illumination/measurements/sky_shape.h"
+
+namespace gnomon {
+
+SceneState::SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& disparity)
+    : rig(std::move(stated)),
+      response(rig.response),
+      grid(first.size()),
+      background(response, grid, first, disparity),
+      stabilizer(background.plane(1)),
+      exposure_meter(response, grid),
+      picture(Summarise(background)),
+      pose(rig),
+      surfaces(grid, rig.ignore),
+      sun(rig.site, rig.pose.heading_deg),
+      still_ambient(grid),
+      albedos(grid),
+      ground(grid, rig.ground_albedo),
+      sky(grid),
+      walls(grid) {}
+
+std::optional<Eigen::Vector3f> SceneState::SunInGround() const {
+  const std::optional<Eigen::Vector3f> in_level = sun.SunInLevel();
+  if (!in_level) return std::nullopt;
+  return pose.LevelFromGround().transpose() * *in_level;
+}
+
+double SceneState::SunElevationDeg() const {
+  const std::optional<Eigen::Vector3f> in_level = sun.SunInLevel();
+  return sun.SunInWorld().value_or(in_level ? AnglesOf(*in_level) : SkyAngles{0, 45}).elevation_deg;
+}
+
+GroundLight SceneState::Light() const {
+  return {filter.Mean(Quantity::kIrradiance).max(-12).min(12).exp(),
+          overcast ? Rgb::Ones() : Rgb(filter.Mean(Quantity::kSkyShare).exp().max(1e-3F).min(1))};
+}
+
+GroundLight SceneState::Expected(Quantity bias) const {
+  return {ground.level(), filter.Mean(ShareAsSeenWith(bias)).max(-9).min(9).exp()};
+}
+
+SkyShape SceneState::Shape() const { return ShapeOf(filter.Mean(Quantity::kGlows), Light().sky_share); }
+
+ShadowTint SceneState::Tint() const {
+  return HasLight() && !overcast ? shadow_look.Tint(Light().sky_share) : ShadowTint();
+}
+
+Surroundings SceneState::Around() const {
+  return {pose.view().value(), surfaces, background, sky_quadrature, Light(), ground.Radiance()};
+}
+
+}  // namespace gnomon

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "estimation/frame_context.h"
+#include "estimation/geometry/pose_estimator.h"
+#include "estimation/illumination/measurements/ground.h"
+#include "estimation/illumination/measurements/shade.h"
+#include "estimation/illumination/measurements/sky.h"
+#include "estimation/illumination/measurements/walls.h"
+#include "estimation/illumination/shadow_look.h"
+#include "estimation/illumination/votes.h"
+#include "estimation/illumination/weather.h"
+#include "estimation/photometry/exposure.h"
+#include "estimation/stabilization/stabilizer.h"
+#include "estimation/sun/sun_direction.h"
+
+namespace gnomon {
+
+/// All that has been learned about one fixed view. A camera that is knocked gets a new one.
+struct SceneState {
+  /// Starts from a picture of the view.
+  SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& disparity);
+
+  Difference DifferenceOf(const FrameContext& context) const {
+    return {response,
+            grid,
+            context.frame.left,
+            context.frame.disparity,
+            background,
+            context.changes,
+            context.exposure.noise_levels};
+  }
+
+  /// Whether movers and shadows can be told apart by geometry.
+  bool HasGeometry() const { return background.has_depth() && pose.view(); }
+  std::optional<Eigen::Vector3f> SunInGround() const;
+  /// Over the level; a middling one if nothing tells.
+  double SunElevationDeg() const;
+
+  bool HasLight() const { return filter.Deviation(Quantity::kSkyShare) < kFilter.most_share_deviation_log; }
+  /// In the frame's camera units. The sky's share is 1 without a sun.
+  GroundLight Light() const;
+  /// What a part of the still scene with this bias should show, in the unit of the ground's level.
+  GroundLight Expected(Quantity bias) const;
+  SkyShape Shape() const;
+  ShadowTint Tint() const;
+  LightHistory History() const { return {watched, tracked_log, picture_change.total_log()}; }
+  /// Needs geometry.
+  Surroundings Around() const;
+
+  const Rig rig;
+  const ResponseTable response;
+  const Grid grid;
+
+  std::optional<Moment> last_frame;
+  Seconds age{};
+  Seconds daylight{};  ///< The part of that in which it was not night.
+  Seconds watched{};   ///< The sum of the analysed frames' glances.
+  std::optional<Seconds> analysed_at;
+
+  Background background;
+  Stabilizer stabilizer;
+  ExposureMeter exposure_meter;
+  PictureSummary picture;
+
+  PoseEstimator pose;
+  Seconds ground_fitted_at{};
+  Surfaces surfaces;
+
+  SunDirectionEstimator sun;
+  Seconds sun_observed_at{};
+  bool sun_observed = false;  ///< Whether the last search found shadows, in any direction.
+  bool night = false;
+
+  WeatherPool weather;
+  PictureChange picture_change;
+  IlluminationFilter filter;
+  Rgb tracked_log = Rgb::Zero();  ///< As in LightHistory.
+  bool overcast = false;
+  std::optional<SkyObservation> sky_in_view;
+
+  SkyQuadrature sky_quadrature;
+  StillAmbientTerms still_ambient;
+  AlbedoMap albedos;
+  GroundMeasurement ground;
+  ShadeMeasurement shade;
+  SkyMeasurement sky;
+  WallMeasurement walls;
+  VotePool votes;
+  ShadowLook shadow_look;
+  std::optional<Seconds> voted_at;
+  cv::RNG random;
+};
+
+}  // namespace gnomon
