@@ -1,0 +1,63 @@
+// The quick part of gnomon-evaluate.
+
+#include <gtest/gtest.h>
+
+#include "tests/evaluation/days.h"
+#include "tests/evaluation/random_scenes.h"
+
+namespace gnomon::evaluation {
+namespace {
+
+TEST(RandomScenes, WeatherIsMostlyGivenAndHardlyEverWrong) {
+  constexpr int kScenes = 4;
+  const std::array<simulation::Filming, 4> filmings = {
+      {{true, true, false}, {false, true, true}, {true, false, true}, {false, false, true}}};
+  std::array<SceneScore, filmings.size()> totals;
+  std::vector<float> errors_with_depth;
+  for (std::uint64_t seed = 0; seed < kScenes; ++seed) {
+    const std::vector<SceneScore> scores = Evaluate(simulation::RandomScene(seed, {320, 240}), filmings, 4);
+    for (size_t i = 0; i < scores.size(); ++i) {
+      totals[i].right += scores[i].right / kScenes;
+      totals[i].wrong += scores[i].wrong / kScenes;
+      totals[i].shadows += scores[i].shadows;
+      totals[i].movers += scores[i].movers;
+    }
+    errors_with_depth.push_back(scores[0].shadow_error.value_or(1));
+  }
+  for (size_t i = 0; i < totals.size(); ++i) {
+    EXPECT_GT(totals[i].right, 0.7F) << i;
+    EXPECT_LT(totals[i].wrong, 0.05F) << i;
+    EXPECT_GT(totals[i].movers.F(), 0.8) << i;
+    EXPECT_GT(filmings[i].sunny ? totals[i].shadows.F() : 1, 0.7) << i;
+  }
+  std::ranges::sort(errors_with_depth);
+  EXPECT_LT(errors_with_depth[kScenes / 2], 0.2F);
+}
+
+TEST(FrameRate, HardlyChangesTheError) {
+  std::vector<float> errors;
+  for (const double fps : {10, 30, 60}) {
+    DemoOptions options;
+    options.size = {480, 360};
+    options.fps = fps;
+    EvaluateDemo(options, 6, 1, [&](int /*period*/, const PeriodScore& score) {
+      errors.push_back(score.median_error.value());
+    });
+  }
+  EXPECT_LT(std::ranges::max(errors) - std::ranges::min(errors), 0.01F);
+}
+
+TEST(WholeDay, HasNoWrongWeatherAndIsAccurateUnderAHighSun) {
+  int high_hours = 0;
+  EvaluateDemo(WholeDay({320, 240}, 1.0 / 60), 3600, 24, [&](int hour, const PeriodScore& score) {
+    EXPECT_LT(score.wrong, 0.1F) << hour;
+    if (score.sun_elevation_deg < 35) return;
+    ++high_hours;
+    EXPECT_GT(score.lit, 0.9F) << hour;
+    EXPECT_LT(score.median_error.value(), 0.1F) << hour;
+  });
+  EXPECT_GE(high_hours, 8);
+}
+
+}  // namespace
+}  // namespace gnomon::evaluation
