@@ -26,8 +26,9 @@ struct FrameContext {
   std::optional<Labelling> labelling;
   Casters casters;  ///< With depth and a known sun, each where it covers its shadow best.
   std::optional<ShadowFit> shadow_fit;
-  bool shadows_can_vote = false;  ///< They look like the sun's, and lie where it would put them.
-  cv::Mat1b mover_distance;       ///< In cells, to the nearest mover or shadow.
+  bool darkness_may_be_contact = false;  ///< The ground beside a vehicle is dark in any weather.
+  bool shadows_can_vote = false;         ///< They look like the sun's, and lie where it would put them.
+  cv::Mat1b mover_distance;              ///< In cells, to the nearest mover or shadow.
   float picture_change_log = 0;
 };
 

@@ -110,9 +110,10 @@ struct LabellingOptions {
   float least_attenuation_log = 0.13F;  ///< A fainter darkening is the sky that a mover hides, not the sun.
   float deepest_contact_log = 0.6F;     ///< Between its feet, that can be this much.
   float least_wall_attenuation_log =
-      0.35F;                          ///< A wall has its own share of the sun, so any tint will do from here.
-  float blue_shadow_share = 0.15F;    ///< Of the movers' area; blue shoes stay below it.
-  float most_tint_noise_log = 0.15F;  ///< In a noisier pixel, any tint is chance.
+      0.35F;                        ///< A wall has its own share of the sun, so any tint will do from here.
+  float blue_shadow_share = 0.15F;  ///< Of the movers' area; blue shoes stay below it.
+  float blue_share_beside_vehicles = 0.3F;  ///< Of the deep darkening; a blue car's bounce light gives less.
+  float most_tint_noise_log = 0.15F;        ///< In a noisier pixel, any tint is chance.
   Seconds voteless_until_new_tint{
       0.6};  ///< Shadows that lie right but never vote have another tint than expected.
 
@@ -214,6 +215,7 @@ struct AlbedoOptions {
   /// Of the change of bounce light under a cloud. Sunlit walls that the camera cannot see work against the
   /// rest.
   float trusted_bounce_change = 0.4F;
+  float clouded_share_factor = 1.3F;  ///< The sun's travel changes the sky's share less between two reviews.
   Seconds ambient_time_constant{20};  ///< Rays are few, so what they find is averaged.
   Seconds shade_time_constant{900};   ///< Keeps the look of shade that is not being read from going stale.
 

@@ -192,8 +192,8 @@ std::optional<cv::Point> Surfaces::FirstHit(const GroundCamera& view, const Eige
   const auto cell_at = [&](const Eigen::Vector3f& point) -> std::optional<cv::Point> {
     const float x = point.x() / point.z();
     const float y = point.y() / point.z();
-    if (point.z() < 0.3F || std::abs(x / cells.width - 0.5F) > 0.5F + kGeometry.continued_widths || y < 0 ||
-        y >= cells.height)
+    if (!(point.z() >= 0.3F && std::abs(x / cells.width - 0.5F) <= 0.5F + kGeometry.continued_widths &&
+          y >= 0 && y < cells.height))
       return std::nullopt;
     return cv::Point(static_cast<int>(std::clamp(x, 0.0F, cells.width - 1)), static_cast<int>(y));
   };

@@ -91,10 +91,14 @@ void AlbedoMap::LearnShade(cv::Point cell, const Surfaces& surfaces, const Revie
   const bool may_be_cloud =
       patch.KnowsLit() && !surfaces(cell).sun_hidden && patch.unchanged < kAlbedo.cloud_passage;
   const bool sun_shows = LogAttenuation(basis.light.sky_share) >= kAlbedo.least_contrast_log;
+  // What a cloud does to the bounce light is over when the sun returns.
+  const bool is_clouded =
+      patch.KnowsShade() && basis.light.sky_share[1] > kAlbedo.clouded_share_factor * patch.learned_share;
   const std::optional<AmbientTerms> ambient =
-      is_deep && !may_be_cloud && (sun_shows || patch.KnowsShade()) ? basis.ambient(cell) : std::nullopt;
+      is_deep && sun_shows && !may_be_cloud && !is_clouded ? basis.ambient(cell) : std::nullopt;
   if (!ambient) return;
   const float blend = patch.KnowsShade() ? BlendFactor(since, kAlbedo.ambient_time_constant) : 1;
+  patch.learned_share = basis.light.sky_share[1];
   const float visible = ambient->sky_visibility.head<3>().mean();
   const Rgb sky = (visible + kAlbedo.trusted_bounce_change * ambient->bounce_per_share).max(visible / 4);
   const Rgb bounce = ambient->bounce + (visible - sky) * basis.light.sky_share;

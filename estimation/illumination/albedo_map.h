@@ -22,6 +22,7 @@ struct GroundPatch {
   Rgb shade = Rgb::Zero();  ///< Radiance in shade over ShadeLight(). Zero if unknown.
   Rgb sky = Rgb::Ones();  ///< What it gets in shade for each unit of the sky's share, by way of walls too...
   Rgb bounce = Rgb::Zero();  ///< ...and what it gets besides.
+  float learned_share = 1;   ///< The sky's, in green, when those two were last renewed.
   Seconds confirmed{};       ///< For how long it has looked as its albedo says.
   Seconds unchanged{};       ///< For how long `lighting` has been what it is.
   Seconds reviewed{};

@@ -9,7 +9,8 @@ void ProbeGround(SceneState& scene) {
   for (int draw = 0; draw < kDraws; ++draw) {
     const cv::Point cell{scene.random.uniform(0, scene.grid.cells().width),
                          scene.random.uniform(0, scene.grid.cells().height)};
-    if (scene.albedos(cell).lighting != Lighting::kLit) continue;
+    if (scene.albedos(cell).lighting != Lighting::kLit || scene.surfaces(cell).kind != SurfaceKind::kGround)
+      continue;
     if (const std::optional<AmbientTerms> ambient = scene.still_ambient.At(cell, scene.Around()))
       scene.ground.AddProbe(*ambient);
     return;

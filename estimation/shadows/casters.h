@@ -31,6 +31,9 @@ struct Casters {
     casters.clear();
     balls.clear();
   }
+  bool IsVehicle(const Caster& caster) const {
+    return balls[caster.first_ball].radius_m > kSun.vehicle_radius_m;
+  }
   std::span<Ball> BallsOf(const Caster& caster) {
     return std::span(balls).subspan(caster.first_ball, caster.ball_count);
   }

@@ -22,15 +22,21 @@ void KeepCellsNearMovers(const Grid& grid, Labelling& labelling) {
     labelling.busy_cells[0][i] &= has_mover[static_cast<size_t>(groups[0][i])];
 }
 
-/// Whether there is much deep darkening with daylight's shift to blue, which hiding an overcast sky cannot
-/// give.
-bool HasBlueShadows(const Difference& difference, const Labelling& labelling) {
-  const auto count = std::ranges::count_if(labelling.candidates, [&](cv::Point pixel) {
-    return labelling.labels.Has(pixel, kDeep) && ShadowTint().FitsClosely(difference.LogRatio(pixel), 0) &&
-           difference.LogNoise(pixel) < kLabelling.most_tint_noise_log;
-  });
-  return ToFloat(count) > kLabelling.blue_shadow_share * ToFloat(labelling.movers.size());
-}
+/// The candidates that are deeply darkened, and those among them with daylight's shift to blue, which hiding
+/// an overcast sky cannot give.
+struct DeepPixels {
+  DeepPixels(const Difference& difference, const Labelling& labelling) {
+    for (const cv::Point pixel : labelling.candidates) {
+      if (!labelling.labels.Has(pixel, kDeep) || difference.LogNoise(pixel) > kLabelling.most_tint_noise_log)
+        continue;
+      all += 1;
+      blue += ToFloat(ShadowTint().FitsClosely(difference.LogRatio(pixel), 0));
+    }
+  }
+
+  float all = 0;
+  float blue = 0;
+};
 
 /// Whether the casters' shadows lie where the believed sun puts them, or nowhere.
 SunEvidence FitCasters(const SceneState& scene, const GroundCamera& view, FrameContext& context,
@@ -46,12 +52,19 @@ SunEvidence FitCasters(const SceneState& scene, const GroundCamera& view, FrameC
   const Coverage coverage = fit.Align(
       has_sun ? *sun : DirectionInWorld({180, std::max(30.0, scene.SunElevationDeg())}), context.casters);
   if (!has_sun) context.casters.Clear();
+  if (std::ranges::any_of(context.casters.casters,
+                          [&](const Caster& caster) { return context.casters.IsVehicle(caster); })) {
+    const DeepPixels deep(scene.DifferenceOf(context), labelling);
+    context.darkness_may_be_contact = deep.blue <= kLabelling.blue_share_beside_vehicles * deep.all;
+  }
   if (coverage.points < kSun.fewest_points) return {};
-  if (has_sun && coverage.DarkShare() > kSun.present_dark_share) return {kWeather.shadow_found, 1};
+  if (has_sun && coverage.DarkShare() > kSun.present_dark_share && !context.darkness_may_be_contact)
+    return {kWeather.shadow_found, 1};
   // A shadow that is missing here but was found elsewhere speaks against the rig, not against the sun.
   if (scene.sun_observed || (has_sun && coverage.DarkShare() > kSun.absent_dark_share)) return {};
-  return HasBlueShadows(scene.DifferenceOf(context), labelling) ? SunEvidence()
-                                                                : SunEvidence{kWeather.shadow_missing, 1};
+  const float blue = DeepPixels(scene.DifferenceOf(context), labelling).blue;
+  if (blue > kLabelling.blue_shadow_share * ToFloat(labelling.movers.size())) return {};
+  return {kWeather.shadow_missing, 1};
 }
 
 void LabelByGeometry(const SceneState& scene, const GroundCamera& view, FrameContext& context) {

@@ -28,7 +28,7 @@ void LocateSun(SceneState& scene, FrameContext& context) {
       scene.sun.IsUnsettled() || is_open ? kSun.unsettled_interval : kSun.settled_interval;
   if (!view || scene.age - scene.sun_observed_at < interval) return;
 
-  if (context.shadow_fit) {
+  if (context.shadow_fit && !context.darkness_may_be_contact) {
     scene.sun_observed =
         scene.sun.Observe(*context.shadow_fit, scene.pose.LevelFromGround(), scene.picture.looks_daylit);
     if (scene.sun_observed && !context.shadows_can_vote)

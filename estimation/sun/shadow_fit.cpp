@@ -30,7 +30,7 @@ ShadowFit::ShadowFit(const Grid& grid, const Labels& labels, const cv::Mat1b& li
       view.Homogeneous(Eigen::Vector3f::UnitY()), view.Homogeneous(-view.eye());
   for (const Caster& caster : casters.casters) {
     const size_t first = points_.size();
-    const bool is_vehicle = casters.BallsOf(caster).front().radius_m > kSun.vehicle_radius_m;
+    const bool is_vehicle = casters.IsVehicle(caster);
     int turn = 0;
     for (const Ball& ball : casters.BallsOf(caster)) {
       // Points towards a ball's rim make the fit sharp. They count as they show, but a vehicle's

@@ -11,7 +11,8 @@ namespace {
 
 constexpr double kBaselineM = 0.4;
 constexpr float kDisparityNoisePx = 0.12F;
-constexpr float kGroundRadiance = 0.22F;  ///< What the exposure makes of the usual ground.
+constexpr float kGroundRadiance = 0.22F;    ///< What the exposure makes of the usual ground.
+constexpr double kLeastSunlitShare = 0.25;  ///< Of the picture.
 constexpr float kAlbedoRangeM = 20;
 
 }  // namespace
@@ -43,6 +44,7 @@ RandomScene::RandomScene(std::uint64_t seed, cv::Size size)
       sunshine_(RandomSunshine(dice_, options_.sun.z())),
       overcast_(RandomOvercast(dice_)) {
   const Rendering empty = renderer_.Render({}, 0);
+  is_open_ = cv::mean(empty.sunlit_ground)[0] > kLeastSunlitShare;
   const cv::Mat near_and_lit = (empty.sunlit_ground == 1) & (empty.depth_m < kAlbedoRangeM);
   ground_albedo_ = cv::countNonZero(near_and_lit) > 0
                        ? kPi * ToFloat(cv::mean(empty.LitBy(sunshine_), near_and_lit)[1])

@@ -36,6 +36,8 @@ class RandomScene {
   SunAndSky Light(const Filming& filming) const;
   /// Shaded over sunlit brightness on open, level ground.
   Rgb Shadow(const Filming& filming) const;
+  /// Whether the sun reaches enough of the view for a camera to tell that it shines.
+  bool is_open() const { return is_open_; }
   bool has_vehicles() const { return options_.vehicle_share > 0; }
 
  private:
@@ -53,6 +55,7 @@ class RandomScene {
   PerLight sunshine_;
   PerLight overcast_;
   float ground_albedo_ = 0;
+  bool is_open_ = false;
 };
 
 }  // namespace gnomon::simulation

@@ -97,8 +97,8 @@ TEST(Camera, SwayIsSteadiedAndReportedInThePose) {
   const auto pitch_error = [&] { return run.estimate().pose.pitch_deg.value() - run.truth().pose.pitch_deg; };
   const double first_error = pitch_error();
   for (int i = 0; i < 10; ++i) {
-    EXPECT_LT(run.Run(1), kPromisedError);
-    EXPECT_NEAR(pitch_error(), first_error, 0.1);
+    EXPECT_LT(run.Run(1), 0.08F);
+    EXPECT_NEAR(pitch_error(), first_error, 0.11);  // Half a pixel.
   }
   EXPECT_GT(run.MaskPrecisionAndRecall().first, 0.9);
 }

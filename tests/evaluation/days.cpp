@@ -25,7 +25,8 @@ void EvaluateDemo(const DemoOptions& options, double period_s, int periods,
     }
     score.sun_elevation_deg = demo.truth().sun_direction.elevation_deg;
     score.lit = ToFloat(errors.size()) / ToFloat(frames);
-    if (!errors.empty()) {
+    // By night the light is that of the lamps.
+    if (!errors.empty() && score.sun_elevation_deg > 0) {
       score.median_error = Median(errors);
       score.worst_error = std::ranges::max(errors);
     }
@@ -40,10 +41,10 @@ DemoOptions WholeDay(cv::Size size, double fps) {
   options.start = std::chrono::floor<std::chrono::days>(options.start);
   options.balanced_at_start = false;
   options.conditions.auto_exposure = true;
-  options.conditions.floodlight = 0.01F;
   options.script = [](double elapsed_s, DemoConditions& now) {
     const auto from_cloud_s = ToFloat(std::abs(std::remainder(elapsed_s - 600, 2400)));
     now.sun_gain = 1 - 0.9F * Ramp(from_cloud_s, 150, 120);
+    now.floodlight = elapsed_s < 2 * 3600 || elapsed_s > 20.5 * 3600 ? 0.01F : 0;
     if (std::fmod(elapsed_s, 3600) > 1800) now.walkers = 0;
   };
   return options;

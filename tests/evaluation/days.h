@@ -21,8 +21,8 @@ struct PeriodScore {
 void EvaluateDemo(const DemoOptions& options, double period_s, int periods,
                   const std::function<void(int, const PeriodScore&)>& report);
 
-/// The demo scene from midnight on, with automatic exposure, floodlights, a cloud every 40 minutes, and
-/// walkers in one half of each hour.
+/// The demo scene from midnight on, with automatic exposure, floodlights by night, a cloud every 40 minutes,
+/// and walkers in one half of each hour.
 DemoOptions WholeDay(cv::Size size, double fps);
 
 }  // namespace gnomon::evaluation

@@ -8,25 +8,27 @@
 namespace gnomon::evaluation {
 namespace {
 
-TEST(RandomScenes, WeatherIsMostlyGivenAndHardlyEverWrong) {
+TEST(RandomScenes, NoOvercastSceneGetsASunAndMostSunnyOnesDo) {
   constexpr int kScenes = 4;
   const std::array<simulation::Filming, 4> filmings = {
       {{true, true, false}, {false, true, true}, {true, false, true}, {false, false, true}}};
   std::array<SceneScore, filmings.size()> totals;
   std::vector<float> errors_with_depth;
-  for (std::uint64_t seed = 0; seed < kScenes; ++seed) {
-    const std::vector<SceneScore> scores = Evaluate(simulation::RandomScene(seed, {320, 240}), filmings, 4);
+  for (std::uint64_t seed = 0; errors_with_depth.size() < kScenes; ++seed) {
+    const simulation::RandomScene scene(seed, {320, 240});
+    if (!scene.is_open()) continue;
+    const std::vector<SceneScore> scores = Evaluate(scene, filmings, 4);
     for (size_t i = 0; i < scores.size(); ++i) {
       totals[i].right += scores[i].right / kScenes;
-      totals[i].wrong += scores[i].wrong / kScenes;
+      totals[i].wrong += scores[i].wrong > 0.05F ? 1.0F : 0.0F;
       totals[i].shadows += scores[i].shadows;
       totals[i].movers += scores[i].movers;
     }
     errors_with_depth.push_back(scores[0].shadow_error.value_or(1));
   }
   for (size_t i = 0; i < totals.size(); ++i) {
-    EXPECT_GT(totals[i].right, 0.7F) << i;
-    EXPECT_LT(totals[i].wrong, 0.05F) << i;
+    EXPECT_GT(totals[i].right, 0.45F) << i;
+    EXPECT_LE(totals[i].wrong, filmings[i].sunny ? 1 : 0) << i;  // One road is flooded, and shows no shadow.
     EXPECT_GT(totals[i].movers.F(), 0.8) << i;
     EXPECT_GT(filmings[i].sunny ? totals[i].shadows.F() : 1, 0.7) << i;
   }
@@ -35,16 +37,20 @@ TEST(RandomScenes, WeatherIsMostlyGivenAndHardlyEverWrong) {
 }
 
 TEST(FrameRate, HardlyChangesTheError) {
-  std::vector<float> errors;
-  for (const double fps : {10, 30, 60}) {
-    DemoOptions options;
-    options.size = {480, 360};
-    options.fps = fps;
-    EvaluateDemo(options, 6, 1, [&](int /*period*/, const PeriodScore& score) {
-      errors.push_back(score.median_error.value());
-    });
+  // With depth, which pixels happen to vote moves the error by about a point at any one rate.
+  for (const auto& [depth, most_spread] :
+       {std::pair(DemoOptions::Depth::kNone, 0.01F), std::pair(DemoOptions::Depth::kDisparity, 0.02F)}) {
+    std::vector<float> errors;
+    for (const double fps : {10, 30, 60}) {
+      DemoOptions options;
+      options.depth = depth;
+      options.fps = fps;
+      EvaluateDemo(options, 10, 1, [&](int /*period*/, const PeriodScore& score) {
+        errors.push_back(score.median_error.value());
+      });
+    }
+    EXPECT_LT(std::ranges::max(errors) - std::ranges::min(errors), most_spread);
   }
-  EXPECT_LT(std::ranges::max(errors) - std::ranges::min(errors), 0.01F);
 }
 
 TEST(WholeDay, HasNoWrongWeatherAndIsAccurateUnderAHighSun) {

@@ -40,8 +40,9 @@ void PrintScenes(std::uint64_t first_seed, std::uint64_t scenes, cv::Size size, 
     }
   }
   std::vector<std::vector<SceneScore>> scores(filmings.size());
-  for (std::uint64_t seed = first_seed; seed < first_seed + scenes; ++seed) {
+  for (std::uint64_t seed = first_seed; scores[0].size() < scenes; ++seed) {
     const simulation::RandomScene scene(seed, size);
+    if (!scene.is_open()) continue;
     const std::vector<SceneScore> row = Evaluate(scene, filmings, kSeconds);
     for (size_t i = 0; i < row.size(); ++i) {
       scores[i].push_back(row[i]);

@@ -1,5 +1,7 @@
 #include "estimation/illumination/measurements/walls.h"
 
+#include <utility>
+
 #include "estimation/illumination/measurements/priors.h"
 
 namespace gnomon {
@@ -14,6 +16,11 @@ WallMeasurement::WallMeasurement(const Grid& grid) : grid_(grid) {
     for (int column = 1; column < grid.cells().width; column += kCellsBetweenWalls)
       walls_.push_back({{column, row}});
   }
+}
+
+void WallMeasurement::Forget() {
+  for (Wall& wall : walls_) wall = {wall.cell};
+  gain_log_ = 0;
 }
 
 std::optional<Rgb> WallMeasurement::MedianFactor(std::span<const Reading> readings) {
@@ -33,6 +40,9 @@ std::optional<Measurement> WallMeasurement::Read(const Background& background, c
                                                  const SunAndSky& stated,
                                                  const Eigen::Vector3f& sun_in_ground,
                                                  const Rgb& ground_radiance, Seconds interval) {
+  // Walls that were learned under another sun say nothing of the ground.
+  if (std::exchange(sun_, sun_in_ground).dot(sun_in_ground) < std::cos(Radians(kGeometry.sun_jump_deg)))
+    Forget();
   std::vector<Reading> readings;
   for (Wall& wall : walls_) {
     const Surface& surface = surfaces(wall.cell);
@@ -54,8 +64,7 @@ std::optional<Measurement> WallMeasurement::Read(const Background& background, c
   // Rain and snow are about grey. A yellow gain is the sun, reaching walls that were learned in its absence.
   if (std::abs(std::log(factor[0] / factor[2])) >
       kWall.ignored_change_log + kWall.most_tint_per_change * std::abs(change_log)) {
-    for (Wall& wall : walls_) wall = {wall.cell};
-    gain_log_ = 0;
+    Forget();
     return std::nullopt;
   }
   const float belief = Ramp(std::abs(change_log), kWall.ignored_change_log, kWall.believed_change_log);

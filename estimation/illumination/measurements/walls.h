@@ -33,11 +33,13 @@ class WallMeasurement {
     Rgb Factor() const { return (radiance / wall->reflectance - from_ground) / from_above; }
   };
 
+  void Forget();
   static std::optional<Rgb> MedianFactor(std::span<const Reading> readings);
 
   Grid grid_;
   std::vector<Wall> walls_;
-  float gain_log_ = 0;  ///< As last measured.
+  Eigen::Vector3f sun_ = Eigen::Vector3f::Zero();  ///< At the last reading.
+  float gain_log_ = 0;                             ///< As last measured.
 };
 
 }  // namespace gnomon
