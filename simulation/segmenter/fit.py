@@ -31,7 +31,7 @@ class Examples:
 
 
 def losses(pixels: Tensor, sun: Tensor, truth: Tensor) -> Tensor:
-    """Of the classes, the ambient light in shadows, and the sun as each block and each whole example tell it."""
+    """Of the classes, the ambient light in shadows, and the sun as blocks and whole examples tell it."""
     classes = functional.pixel_unshuffle(truth[:, :1].contiguous(), 2).long()
     logits = pixels[:, :12].contiguous().unflatten(1, (3, 4))
     shadow = (classes == 1).all(1).float()
@@ -83,7 +83,8 @@ def main() -> None:
     network.take_logarithms()
     sizes = {2: "rows", 3: "columns"}
     torch.onnx.export(network, torch.zeros(1, 6, 128, 160), arguments.output, opset_version=11,
-                      input_names=["logarithms"], output_names=["pixels", "sun"], dynamic_axes={"logarithms": sizes})
+                      input_names=["logarithms"], output_names=["pixels", "sun"],
+                      dynamic_axes={"logarithms": sizes})
 
 
 if __name__ == "__main__":

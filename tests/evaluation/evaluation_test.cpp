@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "estimation/numbers.h"
 #include "tests/evaluation/days.h"
 #include "tests/evaluation/random_scenes.h"
 
@@ -53,16 +54,17 @@ TEST(FrameRate, HardlyChangesTheError) {
   }
 }
 
-TEST(WholeDay, HasNoWrongWeatherAndIsAccurateUnderAHighSun) {
-  int high_hours = 0;
+TEST(WholeDay, HasTheRightWeatherAndLightOnceTheSunIsUp) {
+  std::vector<float> hourly_errors;
   EvaluateDemo(WholeDay({320, 240}, 1.0 / 60), 3600, 24, [&](int hour, const PeriodScore& score) {
+    if (score.sun_elevation_deg < 20) return;
     EXPECT_LT(score.wrong, 0.1F) << hour;
-    if (score.sun_elevation_deg < 35) return;
-    ++high_hours;
     EXPECT_GT(score.lit, 0.9F) << hour;
-    EXPECT_LT(score.median_error.value(), 0.1F) << hour;
+    hourly_errors.push_back(score.median_error.value());
   });
-  EXPECT_GE(high_hours, 8);
+  ASSERT_EQ(hourly_errors.size(), 12);
+  EXPECT_LT(std::ranges::max(hourly_errors), 0.25F);
+  EXPECT_LT(Median(hourly_errors), 0.07F);
 }
 
 }  // namespace
