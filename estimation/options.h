@@ -278,9 +278,6 @@ struct SkyShapeOptions {
   std::array<float, 3> most{0.45F, 0.4F, 0.4F};
   float least_scatter_log = 0.03F;  ///< Of the votes, whose weight in the fit falls with it.
   float most_together = 0.95F;
-  /// Of the variance of what the casters are thought to hide. Left alone, it would dilute the glows towards
-  /// 0.
-  float occlusion_noise_share = 0.05F;
   /// A glow is scattered sunlight: the power to which it has the sun's colour and not the sky's.
   std::array<float, 3> sun_colouring{0.25F, 0, 0.6F};
   float sky_in_view_deviation_log = 0.3F;  ///< Clouds, hills and houses make it a poor sample of the dome.
