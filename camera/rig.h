@@ -41,12 +41,16 @@ struct ReferencePatch {
 struct Rig {
   cv::Size size;  ///< Of one eye's picture.
   Response response;
+  ResponseOrigin response_origin = ResponseOrigin::kUnknown;
+  std::optional<float>
+      glare;             ///< As in CameraModel. Absent, it is 0 beside a stated response, else inferred.
+  float vignetting = 0;  ///< As in CameraModel.
   std::optional<Intrinsics> intrinsics;
   std::optional<double> baseline_m;  ///< Depth is fx * baseline / disparity. Absent for a single camera.
   std::optional<double> fps;
 
   std::optional<Site> site;
-  float ground_albedo = 0.3F;  ///< Mean green albedo of the sunlit ground within 20 m.
+  std::optional<float> ground_albedo;  ///< Mean green albedo of the sunlit ground within 20 m.
   PartialPose pose;
 
   std::optional<ReferencePatch> reference_patch;

@@ -82,9 +82,8 @@ void ReadSite(const Settings& file, Rig& rig) {
              .longitude_deg = *site.Number("longitude", -180, 180, Unit::kLongitude, "west is negative")};
   }
   if (rig.site) rig.site->altitude_m = altitude;
-  rig.ground_albedo =
-      static_cast<float>(site.Number("ground_albedo", 0.01, 1, Unit::kShare, "a share, unless % follows")
-                             .value_or(rig.ground_albedo));
+  if (const auto albedo = site.Number("ground_albedo", 0.01, 1, Unit::kShare, "a share, unless % follows"))
+    rig.ground_albedo = static_cast<float>(*albedo);
 }
 
 PartialPose ReadPose(const Settings& file) {
@@ -98,6 +97,7 @@ PartialPose ReadPose(const Settings& file) {
 Response ReadResponse(const Settings& camera) {
   const std::string response = Lowercased(camera.Text("response").value_or("srgb"));
   if (response == "srgb") return {};
+  if (response == "bt709") return Response::Bt709();
   if (response == "linear") return {Response::Curve::kGamma, 1};
   if (ReadingsOf(response, Unit::kNone).empty()) {
     camera.Refuse("response",
@@ -247,6 +247,7 @@ void ReadCamera(const Settings& file, RigFile& result) {
   result.capture = ReadCaptureSettings(camera);
   ReadTrust(camera, result);
   result.rig.response = ReadResponse(camera);
+  if (camera.Text("response")) result.rig.response_origin = ResponseOrigin::kStated;
   result.rig.fps = camera.Number("fps", kMinFps, kMaxFps, Unit::kHertz);
   if (const std::optional<std::string> start = camera.Text("start_time")) {
     result.start_time = ReadValueOf(camera, "start_time", [&] { return ParseUtcTime(*start); });

@@ -37,10 +37,17 @@ struct Warning {
     kCalibrationDrifted,   ///< The rows of the two eyes no longer line up.
     kHeightContradicted,   ///< The baseline puts the camera at another height than the rig says.
     kCameraFrozen,         ///< Frames come, but they repeat one picture.
+    kUncertain,            ///< The error bars are wide; the sentence names the largest doubt and its remedy.
   };
 
   Kind kind;
   std::string sentence;
+};
+
+/// Factors of 1 or more. Nine times in ten the truth lies between the value divided and multiplied by them.
+struct Uncertainty {
+  float shadow = 1;    ///< Of the green `shadow`.
+  float strength = 1;  ///< Of the irradiance of level ground.
 };
 
 /// The light in one frame. What is unknown is absent.
@@ -52,9 +59,10 @@ struct Estimate {
   std::optional<std::chrono::nanoseconds> age;  ///< Since the last shadow measurement.
   std::optional<SkyAngles> sun_direction;
   std::optional<SunAndSky> light;
-  std::optional<SkyShape> sky_shape;   ///< Given with `light`.
-  std::optional<Rgb> ground_radiance;  ///< Mean of the open ground near the camera; given with `light`.
-  std::optional<Rgb> shadow;           ///< Shaded over sunlit brightness on level ground, linear.
+  std::optional<SkyShape> sky_shape;       ///< Given with `light`.
+  std::optional<Rgb> ground_radiance;      ///< Mean of the open ground near the camera; given with `light`.
+  std::optional<Rgb> shadow;               ///< Shaded over sunlit brightness on level ground, linear.
+  std::optional<Uncertainty> uncertainty;  ///< Given with `shadow`.
   PartialPose pose;
   std::vector<Warning> warnings;
 };

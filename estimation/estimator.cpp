@@ -139,10 +139,12 @@ cv::Mat1b Estimator::ShadowMask() const {
 }
 
 SceneMaps Estimator::Maps() const {
-  if (const FrameContext* context = state_->Labelled()) return MapsOf(*state_->views.scene(), *context);
-  return {.still_disparity = {},
-          .sunlit = cv::Mat1b(state_->rig.size, 255),
-          .movers = cv::Mat1b(state_->rig.size, 0)};
+  const Rig& rig = state_->rig;
+  const FrameContext* context = state_->Labelled();
+  SceneMaps maps = context != nullptr ? MapsOf(*state_->views.scene(), *context)
+                                      : SceneMaps{{}, cv::Mat1b(rig.size, 255), cv::Mat1b(rig.size, 0)};
+  maps.camera = {rig.response, rig.glare.value_or(0), rig.vignetting};
+  return maps;
 }
 
 Inspection Estimator::Inspect() const {

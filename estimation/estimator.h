@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "camera/camera_model.h"
 #include "estimation/estimate.h"
 
 namespace gnomon {
@@ -16,6 +17,7 @@ struct SceneMaps {
   cv::Mat1b movers;              ///< 255 on things that move, with the picture's sharp edges.
   /// Unit normal of the ground plane, which passes through the world's origin.
   Eigen::Vector3f ground_normal_in_world = Eigen::Vector3f::UnitZ();
+  CameraModel camera{};  ///< As stated, measured or inferred so far. The light is in its linear units.
 };
 
 /// Votes for one channel of one light, in bins that are evenly spaced in the logarithm of irradiance.

@@ -17,7 +17,7 @@ SceneState::SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& d
       sun(rig.site, rig.pose.heading_deg),
       still_ambient(grid),
       albedos(grid),
-      ground(grid, rig.ground_albedo),
+      ground(grid, rig.ground_albedo.value_or(0.3F)),
       sky(grid),
       walls(grid) {}
 

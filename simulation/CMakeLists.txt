@@ -4,7 +4,7 @@ if(GNOMON_TESTS)
   # Random scenes and a model of real cameras, for tests/evaluation and the segmenter's training.
   find_package(embree 3 REQUIRED)
   gnomon_library(gnomon_simulation
-    SOURCES camera_model.cpp random/ground.cpp random/layout.cpp random/mesh.cpp random/movers.cpp
+    SOURCES simulated_camera.cpp random/ground.cpp random/layout.cpp random/mesh.cpp random/movers.cpp
             random/perez_sky.cpp random/random_scene.cpp random/renderer.cpp random/tracer.cpp random/weather.cpp
     PUBLIC gnomon_estimation opencv_imgproc
     PRIVATE embree gnomon_pictures)

@@ -32,7 +32,7 @@ std::string RigText(const Rig& rig) {
     add("longitude", rig.site->longitude_deg);
     add("altitude", rig.site->altitude_m);
   }
-  add("ground_albedo", rig.ground_albedo);
+  if (rig.ground_albedo) add("ground_albedo", *rig.ground_albedo);
 
   text += "camera:\n";
   add("width", rig.size.width);

@@ -29,6 +29,7 @@ static_assert(OnWire(Warning::Kind::kCameraLost) == v1::Warning::CAMERA_LOST);
 static_assert(OnWire(Warning::Kind::kCalibrationDrifted) == v1::Warning::CALIBRATION_DRIFTED);
 static_assert(OnWire(Warning::Kind::kHeightContradicted) == v1::Warning::HEIGHT_CONTRADICTED);
 static_assert(OnWire(Warning::Kind::kCameraFrozen) == v1::Warning::CAMERA_FROZEN);
+static_assert(OnWire(Warning::Kind::kUncertain) == v1::Warning::UNCERTAIN);
 
 float LuminanceOf(const Rgb& colour) { return (colour * Rgb(0.2126F, 0.7152F, 0.0722F)).sum(); }
 
@@ -79,6 +80,10 @@ v1::Estimate ToMessage(const Estimate& estimate) {
   if (estimate.moment.utc) *message.mutable_time() = ToMessage(*estimate.moment.utc);
   message.set_status(static_cast<v1::Estimate::Status>(OnWire(estimate.status)));
   if (estimate.confidence) message.set_confidence(*estimate.confidence);
+  if (estimate.uncertainty) {
+    message.mutable_uncertainty()->set_shadow(estimate.uncertainty->shadow);
+    message.mutable_uncertainty()->set_strength(estimate.uncertainty->strength);
+  }
   if (estimate.age) *message.mutable_age() = ToMessage(*estimate.age);
   if (estimate.sun_direction) {
     DescribeSunDirection(*estimate.sun_direction, estimate.pose, *message.mutable_sun());
@@ -105,6 +110,8 @@ Estimate FromMessage(const v1::Estimate& message) {
   if (message.has_time()) estimate.moment.utc = FromMessage(message.time());
   estimate.status = static_cast<LightStatus>(std::max(message.status() - 1, 0));
   if (message.has_confidence()) estimate.confidence = message.confidence();
+  if (message.has_uncertainty())
+    estimate.uncertainty = {message.uncertainty().shadow(), message.uncertainty().strength()};
   if (message.has_age()) estimate.age = FromMessage(message.age());
   if (message.sun().has_azimuth())
     estimate.sun_direction = {message.sun().azimuth(), message.sun().elevation()};

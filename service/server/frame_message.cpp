@@ -102,7 +102,7 @@ v1::Rig ToMessage(const Rig& rig) {
   message.set_height(rig.size.height);
   const bool srgb = rig.response.curve == Response::Curve::kSrgb;
   message.mutable_response()->set_curve(srgb ? v1::Response::SRGB : v1::Response::GAMMA);
-  if (!srgb) message.mutable_response()->set_gamma(rig.response.gamma);
+  if (!srgb) message.mutable_response()->set_gamma(rig.response.NearestGamma());
   if (rig.intrinsics) {
     v1::Intrinsics& intrinsics = *message.mutable_intrinsics();
     intrinsics.set_fx(rig.intrinsics->fx);
@@ -117,7 +117,7 @@ v1::Rig ToMessage(const Rig& rig) {
     message.mutable_site()->set_longitude(rig.site->longitude_deg);
     message.mutable_site()->set_altitude(rig.site->altitude_m);
   }
-  message.set_ground_albedo(rig.ground_albedo);
+  if (rig.ground_albedo) message.set_ground_albedo(*rig.ground_albedo);
   *message.mutable_pose() = ToMessage(rig.pose);
   if (rig.reference_patch) {
     v1::ReferencePatch& patch = *message.mutable_reference_patch();

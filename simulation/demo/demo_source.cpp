@@ -196,6 +196,7 @@ class DemoSource::Stage {
   void DescribeRig(const Pose& pose) {
     rig_.size = options_.size;
     rig_.response = options_.response;
+    rig_.response_origin = ResponseOrigin::kStated;
     rig_.intrinsics = intrinsics_;
     if (options_.depth != DemoOptions::Depth::kNone) rig_.baseline_m = options_.baseline_m;
     rig_.fps = options_.fps;

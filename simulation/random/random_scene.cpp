@@ -40,7 +40,7 @@ RandomScene::RandomScene(std::uint64_t seed, cv::Size size)
       layout_(dice_, options_),
       renderer_(layout_),
       movers_(layout_.RandomTraffic(dice_, dice_.Whole(4, 8))),
-      real_camera_(CameraModel::Random(dice_, 0.6F)),
+      real_camera_(SimulatedCamera::Random(dice_, 0.6F)),
       sunshine_(RandomSunshine(dice_, options_.sun.z())),
       overcast_(RandomOvercast(dice_)) {
   const Rendering empty = renderer_.Render({}, 0);
@@ -69,7 +69,7 @@ Frame RandomScene::Film(const Rendering& rendering, float time_s, const Filming&
   Dice dice(seed_ * 1'000'003 + static_cast<std::uint64_t>(elapsed.count()));
   Frame frame;
   frame.captured = {elapsed, start_ + elapsed};
-  frame.left = (filming.real_camera ? real_camera_ : CameraModel())
+  frame.left = (filming.real_camera ? real_camera_ : SimulatedCamera())
                    .Capture(rendering.LitBy(filming.sunny ? sunshine_ : overcast_), dice);
   if (!filming.has_depth) return frame;
   cv::Mat noise;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "camera/frame.h"
-#include "simulation/camera_model.h"
 #include "simulation/random/renderer.h"
+#include "simulation/simulated_camera.h"
 
 namespace gnomon::simulation {
 
@@ -51,7 +51,7 @@ class RandomScene {
   Layout layout_;
   Renderer renderer_;
   std::vector<Mover> movers_;
-  CameraModel real_camera_;
+  SimulatedCamera real_camera_;
   PerLight sunshine_;
   PerLight overcast_;
   float ground_albedo_ = 0;

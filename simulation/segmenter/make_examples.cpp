@@ -9,9 +9,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "estimation/daylight/directions.h"
-#include "simulation/camera_model.h"
 #include "simulation/random/renderer.h"
 #include "simulation/random/weather.h"
+#include "simulation/simulated_camera.h"
 
 namespace gnomon::simulation {
 namespace {
@@ -173,8 +173,8 @@ cv::Mat MakeExample(Dice& dice, const Layout& layout, bool sunny, bool has_brick
   cv::Mat1b ambient;
   channels[1].convertTo(ambient, CV_8U, 200);
 
-  const CameraModel camera = CameraModel::Random(dice, dice.Uniform(0.4F, 1));
-  CameraModel averaged = camera;
+  const SimulatedCamera camera = SimulatedCamera::Random(dice, dice.Uniform(0.4F, 1));
+  SimulatedCamera averaged = camera;
   averaged.noise_levels *= dice.Uniform(0.2F, 0.7F);
   averaged.colour_noise_levels /= 2;
   if (dice.Chance(0.5F)) averaged.jpeg_quality = 95;

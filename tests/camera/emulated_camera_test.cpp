@@ -23,8 +23,8 @@ constexpr const char* kSmallStereoRig =
 
 cv::Mat3b EyePicture(int eye) { return SmoothPicture({160, 120}, static_cast<std::uint64_t>(eye)); }
 
-CameraModel SmallCamera(Route route) {
-  CameraModel model;
+DeviceModel SmallCamera(Route route) {
+  DeviceModel model;
   model.route = route;
   model.modes = {{PixelFormat::kYuyv, {160, 120}, 30},
                  {PixelFormat::kYuyv, {320, 120}, 30},
@@ -144,7 +144,7 @@ TEST_P(EveryRoute, SurvivesFiftyUnplugsWithoutLeaking) {
 }
 
 TEST_P(EveryRoute, SplitsAZedWithoutBeingTold) {
-  CameraModel model = SmallCamera(GetParam());
+  DeviceModel model = SmallCamera(GetParam());
   model.id = {0x2b03, 0xf780};
   model.modes = {model.modes[1]};
   model.has_controls = false;
@@ -153,7 +153,7 @@ TEST_P(EveryRoute, SplitsAZedWithoutBeingTold) {
 }
 
 TEST_P(EveryRoute, DecodesColourAsTheCameraSaysUnlessTheRigKnowsBetter) {
-  CameraModel model = SmallCamera(GetParam());
+  DeviceModel model = SmallCamera(GetParam());
   model.yuv = {.full_range = GetParam() == Route::kV4l2, .bt709 = true};
   const std::string source = machine_.Plug(model).Source();
   const cv::Mat3b as_claimed = AwaitFrame(*Open(source)).left;
@@ -168,7 +168,7 @@ TEST_P(EveryRoute, DecodesColourAsTheCameraSaysUnlessTheRigKnowsBetter) {
 }
 
 TEST_F(EmulatedMachineTest, StartsAsLinuxDoesAndQueuesFiftyMilliseconds) {
-  CameraModel model = SmallCamera(Route::kUsbBulk);
+  DeviceModel model = SmallCamera(Route::kUsbBulk);
   model.modes = {{PixelFormat::kYuyv, {2560, 720}, 30}};
   EmulatedCamera& camera = machine_.Plug(model);
   camera.LimitFrames(0);
@@ -182,7 +182,7 @@ TEST_F(EmulatedMachineTest, SpeaksEveryVersionOfUvcAtEitherSpeed) {
   int port = 0;
   for (const int version : {0x0100, 0x0110, 0x0150}) {
     for (const Route route : {Route::kUsbBulk, Route::kUsbIsochronous}) {
-      CameraModel model = SmallCamera(route);
+      DeviceModel model = SmallCamera(route);
       model.uvc_version = version;
       model.super_speed = version != 0x0110;
       model.port = ++port;
@@ -192,7 +192,7 @@ TEST_F(EmulatedMachineTest, SpeaksEveryVersionOfUvcAtEitherSpeed) {
 }
 
 TEST_F(EmulatedMachineTest, ChoosesAmongTwinsBySerialOrPort) {
-  CameraModel model = SmallCamera(Route::kUsbBulk);
+  DeviceModel model = SmallCamera(Route::kUsbBulk);
   const EmulatedCamera& first = machine_.Plug(model);
   model.port = 2;
   machine_.Plug(model);
@@ -213,7 +213,7 @@ TEST_F(EmulatedMachineTest, ChoosesAmongTwinsBySerialOrPort) {
 }
 
 TEST_F(EmulatedMachineTest, ATwinThatTakesOverTheNodeDoesNotStandIn) {
-  CameraModel model = SmallCamera(Route::kV4l2);
+  DeviceModel model = SmallCamera(Route::kV4l2);
   EmulatedCamera& twin = machine_.Plug(model);
   model.port = 3;
   EmulatedCamera& camera = machine_.Plug(model);
@@ -231,7 +231,7 @@ TEST_F(EmulatedMachineTest, ATwinThatTakesOverTheNodeDoesNotStandIn) {
 
 TEST_F(EmulatedMachineTest, DevicesListsSourcesAndModes) {
   EXPECT_THAT(RunToEnd({Program("gnomon"), "devices"}).errors, HasSubstr("No camera"));
-  CameraModel model = SmallCamera(Route::kV4l2);
+  DeviceModel model = SmallCamera(Route::kV4l2);
   model.id = {0x2b03, 0xf880};
   machine_.Plug(model);
   machine_.Plug(SmallCamera(Route::kUsbIsochronous));

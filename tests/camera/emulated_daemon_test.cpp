@@ -63,7 +63,7 @@ class ZedScene {
         fmt::format(
             "site: {{latitude: {}, longitude: {}, ground_albedo: {}}}\ncamera: {{calibration: SN1.conf}}\n"
             "pose: {{heading: {}, pitch: {}, roll: {}, height: {}}}\n",
-            site.latitude_deg, site.longitude_deg, rig.ground_albedo, pose.heading_deg, pose.pitch_deg,
+            site.latitude_deg, site.longitude_deg, *rig.ground_albedo, pose.heading_deg, pose.pitch_deg,
             pose.roll_deg, pose.height_m));
   }
 
@@ -82,9 +82,9 @@ class ZedScene {
     return frames;
   }
 
-  CameraModel Camera(Route route, PixelFormat format) const {
+  DeviceModel Camera(Route route, PixelFormat format) const {
     constexpr double kClaimedFps = 0.01;  // So slow that no pause of a busy machine counts as an outage.
-    CameraModel model;
+    DeviceModel model;
     model.route = route;
     model.id = {0x2b03, 0xf582};
     model.super_speed = true;
@@ -197,7 +197,7 @@ void ExpectStaleUntilReplugged(EmulatedCamera& camera, const Process& watch) {
 }
 
 // Runs the daemon on the camera, through an unplug and to a clean stop. Returns its first `count` estimates.
-std::vector<Estimate> EstimateLive(const CameraModel& model, const std::string& rig_file, int count) {
+std::vector<Estimate> EstimateLive(const DeviceModel& model, const std::string& rig_file, int count) {
   EmulatedMachine machine;
   EmulatedCamera& camera = machine.Plug(model);
   camera.LimitFrames(0);

@@ -10,8 +10,8 @@ namespace {
 
 using testing::ElementsAre;
 
-CameraModel TwoModeCamera() {
-  CameraModel model;
+DeviceModel TwoModeCamera() {
+  DeviceModel model;
   model.uvc_version = 0x0150;
   model.modes = {{PixelFormat::kYuyv, {2560, 720}, 60}, {PixelFormat::kMjpeg, {1344, 376}, 100}};
   return model;

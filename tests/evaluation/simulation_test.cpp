@@ -53,11 +53,11 @@ TEST(Renderer, OpenGroundShowsItsAlbedoAndAWalkerCastsAShadowAwayFromTheSun) {
   EXPECT_NEAR(tip_m, 1.7F, 0.3F) << "a sun 45° high in the east";
 }
 
-TEST(CameraModel, CleanOneIsSrgbAndGlareLiftsTheShadows) {
+TEST(SimulatedCamera, CleanOneIsSrgbAndGlareLiftsTheShadows) {
   cv::Mat3f light(32, 32, cv::Vec3f::all(0.5F));
   light.rowRange(0, 16) = cv::Vec3f::all(0.02F);
   Dice dice(0);
-  const auto shadow_level = [&](const CameraModel& camera) {
+  const auto shadow_level = [&](const SimulatedCamera& camera) {
     return cv::mean(camera.Capture(light, dice).rowRange(0, 12))[1];
   };
   EXPECT_NEAR(shadow_level({}), 255 * Response().Encode(0.02F), 0.3);

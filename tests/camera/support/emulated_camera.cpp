@@ -29,7 +29,7 @@ ControlRange DeviceEmulation::RangeOf(Control control) {
   return {0, control == Control::kExposure ? 5000 : 100};
 }
 
-EmulatedCamera::EmulatedCamera(UMockdevTestbed* testbed, CameraModel model)
+EmulatedCamera::EmulatedCamera(UMockdevTestbed* testbed, DeviceModel model)
     : testbed_(testbed), model_(std::move(model)) {
   Plug();
 }
@@ -100,7 +100,7 @@ EmulatedMachine::EmulatedMachine() : testbed_(umockdev_testbed_new()) {
 
 EmulatedMachine::~EmulatedMachine() { g_object_unref(testbed_); }
 
-EmulatedCamera& EmulatedMachine::Plug(CameraModel model) {
+EmulatedCamera& EmulatedMachine::Plug(DeviceModel model) {
   return cameras_.emplace_back(testbed_, std::move(model));
 }
 

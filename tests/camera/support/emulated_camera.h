@@ -32,7 +32,7 @@ enum class CameraFault {
   kFlaggedFrames,
 };
 
-struct CameraModel {
+struct DeviceModel {
   Route route = Route::kUsbBulk;
   UsbId id{0x1234, 0x5678};
   std::string serial = "A1";
@@ -65,7 +65,7 @@ struct CameraState {
 /// The emulated machine's side of one plugging-in of a camera.
 class DeviceEmulation {
  public:
-  DeviceEmulation(const CameraModel& model, CameraState& state) : model_(model), state_(state) {}
+  DeviceEmulation(const DeviceModel& model, CameraState& state) : model_(model), state_(state) {}
   virtual ~DeviceEmulation() = default;
 
   /// In the format of umockdev's recordings.
@@ -87,16 +87,16 @@ class DeviceEmulation {
 
   static ControlRange RangeOf(Control control);
 
-  const CameraModel& model_;
+  const DeviceModel& model_;
   CameraState& state_;
 };
 
-std::unique_ptr<DeviceEmulation> EmulateUvc(const CameraModel& model, CameraState& state, int plugging);
-std::unique_ptr<DeviceEmulation> EmulateV4l2(const CameraModel& model, CameraState& state, int plugging);
+std::unique_ptr<DeviceEmulation> EmulateUvc(const DeviceModel& model, CameraState& state, int plugging);
+std::unique_ptr<DeviceEmulation> EmulateV4l2(const DeviceModel& model, CameraState& state, int plugging);
 
 class EmulatedCamera {
  public:
-  EmulatedCamera(_UMockdevTestbed* testbed, CameraModel model);
+  EmulatedCamera(_UMockdevTestbed* testbed, DeviceModel model);
 
   /// With a new address or node each time, and its controls at their defaults.
   void Plug();
@@ -121,7 +121,7 @@ class EmulatedCamera {
   };
 
   _UMockdevTestbed* testbed_;
-  const CameraModel model_;
+  const DeviceModel model_;
   mutable std::mutex mutex_;
   CameraState state_;
   std::list<Plugging> pluggings_;  // Old ones stay, since a program may still hold them open.
@@ -135,7 +135,7 @@ class EmulatedMachine {
   EmulatedMachine& operator=(const EmulatedMachine&) = delete;
   ~EmulatedMachine();
 
-  EmulatedCamera& Plug(CameraModel model);
+  EmulatedCamera& Plug(DeviceModel model);
 
  private:
   _UMockdevTestbed* testbed_;

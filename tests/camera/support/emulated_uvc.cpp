@@ -51,7 +51,7 @@ ClientMemory WholeUrb(UMockdevIoctlData* argument) {
 
 class UvcEmulation final : public DeviceEmulation {
  public:
-  UvcEmulation(const CameraModel& model, CameraState& state, int plugging)
+  UvcEmulation(const DeviceModel& model, CameraState& state, int plugging)
       : DeviceEmulation(model, state), address_(model.port + 2 * plugging) {}
 
   std::string SysPath() const override { return fmt::format("/sys/devices/usb1/1-{}", model_.port); }
@@ -262,7 +262,7 @@ class UvcEmulation final : public DeviceEmulation {
 
 }  // namespace
 
-std::unique_ptr<DeviceEmulation> EmulateUvc(const CameraModel& model, CameraState& state, int plugging) {
+std::unique_ptr<DeviceEmulation> EmulateUvc(const DeviceModel& model, CameraState& state, int plugging) {
   return std::make_unique<UvcEmulation>(model, state, plugging);
 }
 

@@ -30,7 +30,7 @@ std::optional<Control> ControlWithId(std::uint32_t id) {
 // The node is a plain file, so that what is written to it here appears in the program's mapping of it.
 class V4l2Emulation final : public DeviceEmulation {
  public:
-  V4l2Emulation(const CameraModel& model, CameraState& state, int plugging)
+  V4l2Emulation(const DeviceModel& model, CameraState& state, int plugging)
       : DeviceEmulation(model, state), name_(fmt::format("video{}", model.port - 1 + 2 * plugging)) {}
 
   std::string SysPath() const override { return "/sys/devices/camera/video4linux/" + name_; }
@@ -181,7 +181,7 @@ class V4l2Emulation final : public DeviceEmulation {
 
 }  // namespace
 
-std::unique_ptr<DeviceEmulation> EmulateV4l2(const CameraModel& model, CameraState& state, int plugging) {
+std::unique_ptr<DeviceEmulation> EmulateV4l2(const DeviceModel& model, CameraState& state, int plugging) {
   return std::make_unique<V4l2Emulation>(model, state, plugging);
 }
 

@@ -36,7 +36,7 @@ ByteList VideoInterface(int number, int alternate, int endpoints) {
   return Descriptor({4, number, alternate, endpoints, 14, number + 1, 0, 0});
 }
 
-ByteList VideoEndpoint(const CameraModel& model, int isochronous_bytes) {
+ByteList VideoEndpoint(const DeviceModel& model, int isochronous_bytes) {
   const int type = isochronous_bytes == 0 ? 2 : 5;
   if (model.super_speed) {
     return Joined({Descriptor({5, kVideoEndpoint, type, {1024, 2}, 1}),
@@ -49,11 +49,11 @@ ByteList VideoEndpoint(const CameraModel& model, int isochronous_bytes) {
 
 }  // namespace
 
-std::vector<int> IsochronousPacketSizes(const CameraModel& model) {
+std::vector<int> IsochronousPacketSizes(const DeviceModel& model) {
   return model.super_speed ? std::vector{1024, 16384, 8192} : std::vector{1024, 3072, 2048};
 }
 
-ByteList ControlDescriptors(const CameraModel& model) {
+ByteList ControlDescriptors(const DeviceModel& model) {
   const ByteList units = Joined({
       Descriptor({kClassInterface, 2, kEmulatedCameraTerminal, {0x0201, 2}, 0, 0, {0, 6}, 3, {0x0A, 3}}),
       Descriptor(
@@ -66,7 +66,7 @@ ByteList ControlDescriptors(const CameraModel& model) {
        units});
 }
 
-ByteList StreamingDescriptors(const CameraModel& model) {
+ByteList StreamingDescriptors(const DeviceModel& model) {
   std::vector<ByteList> formats;
   int index = 0;
   for (const CameraMode& mode : model.modes) {
@@ -111,7 +111,7 @@ ByteList StreamingDescriptors(const CameraModel& model) {
        body});
 }
 
-ByteList DeviceDescriptors(const CameraModel& model) {
+ByteList DeviceDescriptors(const DeviceModel& model) {
   const bool is_bulk = model.route == Route::kUsbBulk;
   std::vector<ByteList> parts = {Descriptor({11, 0, 2, 14, 3, 0, 0}), VideoInterface(0, 0, 0),
                                  ControlDescriptors(model), VideoInterface(1, 0, is_bulk ? 1 : 0),

@@ -15,12 +15,12 @@ inline constexpr int kEmulatedCameraTerminal = 1;
 inline constexpr int kEmulatedProcessingUnit = 2;
 
 /// Of the alternate settings 1, 2 and 3 of an isochronous camera.
-std::vector<int> IsochronousPacketSizes(const CameraModel& model);
+std::vector<int> IsochronousPacketSizes(const DeviceModel& model);
 
-ByteList ControlDescriptors(const CameraModel& model);
-ByteList StreamingDescriptors(const CameraModel& model);
+ByteList ControlDescriptors(const DeviceModel& model);
+ByteList StreamingDescriptors(const DeviceModel& model);
 
 /// Those of the device and its whole configuration, as sysfs has them.
-ByteList DeviceDescriptors(const CameraModel& model);
+ByteList DeviceDescriptors(const DeviceModel& model);
 
 }  // namespace gnomon

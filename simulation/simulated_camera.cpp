@@ -1,4 +1,4 @@
-#include "simulation/camera_model.h"
+#include "simulation/simulated_camera.h"
 
 #include <opencv2/imgproc.hpp>
 
@@ -24,7 +24,7 @@ std::vector<float> ToneCurve(float contrast) {
   return levels;
 }
 
-cv::Mat3f ThroughLens(const CameraModel& camera, const cv::Mat3f& light) {
+cv::Mat3f ThroughLens(const SimulatedCamera& camera, const cv::Mat3f& light) {
   cv::Mat3f image = light.clone();
   if (camera.blur_px > 0) cv::GaussianBlur(image, image, {}, camera.blur_px);
   const cv::Scalar mean = cv::mean(image);
@@ -53,7 +53,7 @@ cv::Mat3b Compressed(const cv::Mat3b& picture, int quality) {
 
 }  // namespace
 
-CameraModel CameraModel::Random(Dice& dice, float severity) {
+SimulatedCamera SimulatedCamera::Random(Dice& dice, float severity) {
   const auto fault = [&](float most) { return severity * most * std::pow(dice.Uniform(0, 1), 2.0F); };
   return {.vignetting = fault(0.3F),
           .glare = fault(dice.Chance(0.3F) ? 0.2F : 0.04F),
@@ -67,7 +67,7 @@ CameraModel CameraModel::Random(Dice& dice, float severity) {
           .jpeg_quality = 97 - static_cast<int>(severity * dice.Uniform(0, 65))};
 }
 
-cv::Mat3b CameraModel::Capture(const cv::Mat3f& light, Dice& dice) const {
+cv::Mat3b SimulatedCamera::Capture(const cv::Mat3f& light, Dice& dice) const {
   cv::Mat3f levels = ThroughLens(*this, light);
   const std::vector<float> curve = ToneCurve(contrast);
   const cv::Mat1f noise = dice.Noise(light.size(), 1);

@@ -5,7 +5,7 @@
 namespace gnomon::simulation {
 
 /// What a real camera does to light, from the lens to the codec. The default is a clean sRGB camera.
-struct CameraModel {
+struct SimulatedCamera {
   float vignetting = 0;  ///< Share of the light that is lost in the corners.
   float glare = 0;       ///< Share of the picture's mean light that is spread over all of it.
   float blur_px = 0;     ///< Deviation of the lens's Gaussian.
@@ -18,7 +18,7 @@ struct CameraModel {
   int jpeg_quality = 0;            ///< 1..100 with 4:2:0 colour, or 0 for no compression.
 
   /// A camera of a kind that people put up outdoors. `severity` 1 reaches the worst of them.
-  static CameraModel Random(Dice& dice, float severity);
+  static SimulatedCamera Random(Dice& dice, float severity);
 
   /// From linear red, green and blue, 1 being full scale, to the frame: blue, green, red.
   cv::Mat3b Capture(const cv::Mat3f& light, Dice& dice) const;
