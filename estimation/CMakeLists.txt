@@ -43,6 +43,7 @@ gnomon_library(gnomon_estimation
     photometry/response_table.cpp
     report.cpp
     report_maps.cpp
+    report_place.cpp
     scene_state.cpp
     shadows/casters.cpp
     shadows/depth_labeller.cpp
