@@ -39,7 +39,12 @@ gnomon_library(gnomon_estimation
     illumination/votes.cpp
     illumination/weather.cpp
     learned_scene.cpp
+    photometry/curve_estimator.cpp
+    photometry/curve_family.cpp
     photometry/exposure.cpp
+    photometry/glare.cpp
+    photometry/infer_camera.cpp
+    photometry/noise_profile.cpp
     photometry/response_table.cpp
     report.cpp
     report_maps.cpp
@@ -57,6 +62,7 @@ gnomon_library(gnomon_estimation
     sun/shadow_fit.cpp
     sun/shadow_tips.cpp
     sun/sun_direction.cpp
+    uncertainty.cpp
     view_keeper.cpp
   PUBLIC gnomon_camera_types gnomon_daylight
   PRIVATE fmt::fmt gnomon_depth_maps gnomon_estimation_kernels opencv_dnn opencv_imgproc)

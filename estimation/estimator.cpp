@@ -7,6 +7,7 @@
 #include "estimation/report.h"
 #include "estimation/shadows/segmenter.h"
 #include "estimation/stages.h"
+#include "estimation/uncertainty.h"
 #include "estimation/view_keeper.h"
 
 namespace gnomon {
@@ -31,6 +32,8 @@ void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, c
   done("tracking");
   MeasureShadows(scene, context);
   done("votes");
+  InferCamera(scene, context);
+  done("camera model");
   ReviewAlbedos(scene, context);
   MeasureScale(scene, context);
   done("albedos and scale");
@@ -79,8 +82,10 @@ struct Estimator::State {
     estimate.sky_shape = last_light->sky_shape;
     estimate.ground_radiance = last_light->ground_radiance;
     estimate.shadow = last_light->shadow;
-    estimate.confidence =
-        last_light->confidence.value_or(0) * 0.5F * ToFloat(1 - since / kView.light_repeated_for);
+    estimate.uncertainty = last_light->uncertainty;
+    const float stale_log =
+        kUncertainty.stale_log * std::sqrt(ToFloat(1 + since / kUncertainty.stale_doubling));
+    AddDoubts({{stale_log, stale_log}}, estimate);
     return estimate;
   }
 
@@ -143,7 +148,9 @@ SceneMaps Estimator::Maps() const {
   const FrameContext* context = state_->Labelled();
   SceneMaps maps = context != nullptr ? MapsOf(*state_->views.scene(), *context)
                                       : SceneMaps{{}, cv::Mat1b(rig.size, 255), cv::Mat1b(rig.size, 0)};
-  maps.camera = {rig.response, rig.glare.value_or(0), rig.vignetting};
+  const SceneState* scene = state_->views.scene();
+  maps.camera =
+      scene != nullptr ? scene->Camera() : CameraModel{rig.response, rig.glare.value_or(0), rig.vignetting};
   return maps;
 }
 

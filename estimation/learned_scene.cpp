@@ -1,24 +1,36 @@
 #include "estimation/learned_scene.h"
 
-#include "estimation/report.h"
 #include "estimation/stages.h"
 
 namespace gnomon {
 
 std::optional<LearnedScene> Remember(const SceneState& scene) {
   if (!scene.HasLight() || scene.sun.IsNight()) return std::nullopt;
-  LearnedScene saved{.pose = scene.pose.pose(),
-                     .picture = scene.background.Picture(),
-                     .disparity = scene.background.Disparity(),
-                     .sun_direction = scene.sun.SunInWorld().value_or(SkyAngles{0, 90}),
-                     .light = SunAndSkyOf(scene).value_or(scene.Light().Split(1)),
-                     .sky_shape = scene.Shape()};
+  // It is saved under the rig's response, since the curve is inferred anew.
+  const GroundLight seen{scene.ground.Radiance(), scene.Light().sky_share};
+  ResponseTable nominal(scene.rig.response);
+  const cv::Mat3b picture = scene.background.Picture();
+  nominal.SetGlare(scene.rig.glare.value_or(0), picture);
+  const GroundLight reread =
+      scene.camera.glare || scene.camera.curve ? seen.Reread(scene.background.response(), nominal) : seen;
+  const GroundLight light{scene.Light().irradiance * reread.irradiance[1] / seen.irradiance[1],
+                          reread.sky_share};
+  const SkyAngles sun = scene.sun.SunInWorld().value_or(SkyAngles{0, 90});
+  LearnedScene saved{
+      .pose = scene.pose.pose(),
+      .picture = picture,
+      .disparity = scene.background.Disparity(),
+      .sun_direction = sun,
+      .light =
+          light.Split(scene.sun.SunInWorld() ? scene.SunInGround().value_or(DirectionInWorld(sun)).z() : 1),
+      .sky_shape = scene.Shape()};
   saved.pose.heading_deg = scene.sun.Heading();
   return saved;
 }
 
 void Recall(const LearnedScene& saved, const Moment& now, SceneState& scene) {
   scene.sun.Advance(now);
+  scene.background.response().SetGlare(scene.Glare(), saved.picture);
   if (saved.pose.heading_deg) scene.sun.Recall(*saved.pose.heading_deg);
   scene.pose.Update(scene.background.disparity_px());
   const std::optional<GroundCamera>& view = scene.pose.view();

@@ -30,6 +30,8 @@ inline float Quantile(std::span<float> values, float share) {
 
 inline float Median(std::span<float> values) { return Quantile(values, 0.5F); }
 
+inline float HoursOf(Seconds interval) { return ToFloat(interval / std::chrono::hours(1)); }
+
 /// The share of the way that an exponential average moves in one step.
 inline float BlendFactor(Seconds step, Seconds time_constant) {
   return ToFloat(-std::expm1(-step / time_constant));

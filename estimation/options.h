@@ -53,8 +53,58 @@ struct ExposureOptions {
   float least_noise_levels = 1;     ///< Rounding and compression leave this much of a quiet sensor.
   float least_range_levels =
       8;  ///< Between the darkest and brightest twentieth of a picture that shows a scene.
+  // The linear light of usual ground, between which a power law is fitted to the response.
+  float shade_light = 0.04F;
+  float sunlit_light = 0.35F;
 };
 inline constexpr ExposureOptions kExposure;
+
+/// A cost is the negative logarithm of a probability.
+struct CurveOptions {
+  // The departures from a standard curve that cost 1. Makers add contrast more often than they take it away.
+  float toe_scale = 0.2F;
+  float more_contrast_log = 0.09F;
+  float less_contrast_log = 0.05F;
+  float other_standard_cost = 1.5F;  ///< Of BT.709 for nominal sRGB, and the other way round.
+  float tag_trust = 1.3F;            ///< A stream's tag multiplies those costs by this.
+  float hysteresis_cost =
+      0.4F;  ///< A new curve has the albedos learned again, so it must be this much better.
+
+  /// Of the sky in green under a sun at the zenith, in clean mountain air: half of Rayleigh's optical depth.
+  float least_sky_share = 0.04F;
+  float least_share_deviation_log = 0.2F;  ///< By altitude, and the error of the share.
+  float clear_sky_share = 0.35F;           ///< A greater one rules out no curve.
+  float most_share_deviation_log = 0.25F;  ///< Of a share that counts.
+  Seconds sky_memory{6 * 3600};            ///< Of clear sky.
+  Seconds revision_interval{10};
+};
+inline constexpr CurveOptions kCurve;
+
+struct NoiseOptions {
+  int clear_cells = 12;         ///< Nearer to a mover, its bounce light changes from pixel to pixel.
+  int flat_levels = 10;         ///< Between two neighbours; across an edge, the least sway would count.
+  int most_change_levels = 24;  ///< More is no noise.
+  double fewest_pairs = 200;    ///< For one level's variance, to a tenth.
+  double least_variance_levels = 0.5;  ///< With less, it is mostly rounding or a codec's skipped blocks.
+  double most_correlation = 0.15;      ///< Codecs and demosaicing leave 0.25 and more.
+  float most_read_noise = 0.008F;      ///< The linear light whose shot noise equals it, in daylight.
+  float law_deviation_log = 0.02F;     ///< Of a level's variance from the sensor's law.
+  Seconds sweep{60};
+};
+inline constexpr NoiseOptions kNoise;
+
+struct GlareOptions {
+  float usual = 0.02F;  ///< The mean of an exponential prior; lenses have 0.5 to 3 %, dirty domes more.
+  /// Black cloth has a tenth of the ground's albedo, and stands in less than the whole sky's light.
+  float darkest_over_shade = 0.06F;
+  float darkest_deviation_log = 0.7F;
+  float most_of_shade = 0.5F;  ///< If the darkest thing is brighter, it is the shade itself.
+  int least_patch_px = 3;
+  int most_patches_across = 200;
+  Seconds time_constant{20};
+  float drift = 0.005F;  ///< In an hour, as the sun comes round to the lens.
+};
+inline constexpr GlareOptions kGlare;
 
 struct BackgroundOptions {
   /// Quick enough for a cloud's edge, under which shade and sun drift apart by 50 % a second.
@@ -219,6 +269,11 @@ struct AlbedoOptions {
   Seconds ambient_time_constant{20};  ///< Rays are few, so what they find is averaged.
   Seconds shade_time_constant{900};   ///< Keeps the look of shade that is not being read from going stale.
 
+  float usual = 0.22F;                  ///< Between asphalt's 0.12 and concrete's 0.35...
+  float unknown_deviation_log = 0.42F;  ///< ...which are this far from it.
+  float by_sky_deviation_log = 0.5F;    ///< Cameras see low sky, which says little of the dome.
+  Seconds by_sky_time_constant{1800};   ///< Clouds pass through the view.
+
   float near_ground_m = 20;        ///< The rig's ground albedo is the mean within this range.
   Seconds mean_time_constant{20};  ///< Of that mean, which moves as movers hide parts of it.
 };
@@ -268,6 +323,11 @@ struct VotingOptions {
   Seconds correlation_time{1.5};      ///< Of the peak's error, as votes come and go.
   Seconds maturity{2};                ///< Of a pool, from which that holds.
   float independent_votes = 250;      ///< For the sky's shape; the votes' errors are far from independent.
+
+  // The error that all votes share.
+  float least_bias_log = 0.035F;    ///< By the sky's shape and unseen walls.
+  float bias_per_occlusion = 0.2F;  ///< For each unit of ambient light that was taken to be hidden.
+  float single_bias_log = 0.11F;    ///< Without depth, where walls are unknown.
 };
 inline constexpr VotingOptions kVoting;
 
@@ -337,7 +397,6 @@ struct FilterOptions {
   float usual_sky_share = 0.25F;          ///< Only a starting point...
   float unknown_share_log = 1.5F;         ///< ...with this deviation.
   float most_share_deviation_log = 0.4F;  ///< With a greater one no light is given.
-  float half_confidence_log = 0.15F;      ///< The deviation at which confidence is one half.
   float surprise_deviations = 2.5F;       ///< A greater residual is a jump of the light and not noise.
 
   // Deviations that grow in an hour, as random walks.
@@ -371,11 +430,28 @@ inline constexpr FilterOptions kFilter;
 
 struct ReportOptions {
   Seconds measured_for{0.25};  ///< Walkers' shadows pass behind things: a measurement this old counts as now.
-  float overexposed_share = 0.2F;          ///< Of the sunlit ground, from which its mean is mostly a guess.
-  float all_clipped_deviation_log = 0.1F;  ///< Of that guess.
-  float unseen_sun_deviation_log =
-      0.3F;  ///< While the sun may shine out of view, or stand elsewhere than believed.
+  float overexposed_share = 0.2F;  ///< Of the sunlit ground, from which its mean is mostly a guess.
 };
 inline constexpr ReportOptions kReport;
+
+/// Standard deviations of errors that the filter does not hold.
+struct UncertaintyOptions {
+  float curve_family_log = 0.08F;  ///< A real curve is none of those considered.
+  float vignetting_log = 0.06F;    ///< Of the ground's mean, under an unknown lens.
+  float carded_log = 0.05F;        ///< An albedo gain that is known better has been measured by a grey card.
+  double fitted_tilt_deg = 0.3;    ///< Of a ground plane from depth.
+  double unseen_slope_deg = 2;     ///< Of ground that a single camera takes as level.
+  float all_clipped_log = 0.1F;    ///< Of the mean of ground that is all clipped.
+  float disputed_sun_log = 0.3F;   ///< While the sun may stand elsewhere than believed...
+  float unseen_sun_log = 0.6F;     ///< ...or shine out of view.
+  float stale_log = 0.2F;          ///< Of a light that is only repeated...
+  Seconds stale_doubling{10};      ///< ...whose variance grows by as much again in each such time.
+
+  // The deviations at which confidence is one half. An error of strength changes no shadow, and shows less.
+  float half_confidence_shadow_log = 0.2F;
+  float half_confidence_strength_log = 0.6F;
+  float warned_confidence = 0.7F;  ///< Below it, the largest doubt is named.
+};
+inline constexpr UncertaintyOptions kUncertainty;
 
 }  // namespace gnomon

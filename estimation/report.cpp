@@ -1,5 +1,7 @@
 #include "estimation/report.h"
 
+#include "estimation/uncertainty.h"
+
 namespace gnomon {
 
 void DescribeLight(const SceneState& scene, Estimate& estimate) {
@@ -24,19 +26,12 @@ void DescribeLight(const SceneState& scene, Estimate& estimate) {
                                  "Much of the sunlit ground is clipped, so the light's strength is "
                                  "extrapolated. Shorten the exposure."});
   }
-  const bool may_be_in_shade =
-      estimate.status == LightStatus::kOvercast && scene.sky_in_view && scene.sky_in_view->IsClearBlue();
-  if (may_be_in_shade) {
+  if (scene.MayBeInShade()) {
     estimate.warnings.push_back({Warning::Kind::kGroundInShade,
                                  "Nothing casts a shadow although the sky is blue. The ground in view may be "
                                  "in shade while the sun shines elsewhere."});
   }
-  const bool sun_may_be_elsewhere =
-      may_be_in_shade || (estimate.light && !scene.overcast && scene.sun.IsDisputed());
-  const float deviation_log = std::hypot(scene.filter.Deviation(Quantity::kSkyShare),
-                                         kReport.all_clipped_deviation_log * scene.ground.clipped_share(),
-                                         sun_may_be_elsewhere ? kReport.unseen_sun_deviation_log : 0.0F);
-  estimate.confidence = 1 / (1 + Square(deviation_log / kFilter.half_confidence_log));
+  AddDoubts(DoubtsOf(scene), estimate);
 }
 
 }  // namespace gnomon

@@ -11,7 +11,7 @@ namespace gnomon {
 /// this sway.
 void DescribePlace(const SceneState& scene, cv::Point2f sway_px, Estimate& estimate);
 
-/// Fills in status, light and confidence.
+/// Fills in status, light and uncertainty.
 void DescribeLight(const SceneState& scene, Estimate& estimate);
 
 /// Nothing without place and time, or while the light is unknown.

@@ -1,23 +1,23 @@
 #include "estimation/scene_state.h"
 
-#include "estimation/illumination/measurements/sky_shape.h"
+#include "estimation/photometry/vignetting.h"
 
 namespace gnomon {
 
 SceneState::SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& disparity)
     : rig(std::move(stated)),
-      response(rig.response),
       grid(first.size()),
-      background(response, grid, first, disparity),
+      background(ResponseTable(rig.response), grid, first, disparity),
       stabilizer(background.plane(1)),
-      exposure_meter(response, grid),
+      exposure_meter(grid),
+      camera(rig),
       picture(Summarise(background)),
       pose(rig),
       surfaces(grid, rig.ignore),
       sun(rig.site, rig.pose.heading_deg),
       still_ambient(grid),
       albedos(grid),
-      ground(grid, rig.ground_albedo.value_or(0.3F)),
+      ground(grid, rig.ground_albedo.value_or(kAlbedo.usual), rig.vignetting),
       sky(grid),
       walls(grid) {}
 
@@ -45,6 +45,16 @@ SkyShape SceneState::Shape() const { return ShapeOf(filter.Mean(Quantity::kGlows
 
 ShadowTint SceneState::Tint() const {
   return HasLight() && !overcast ? shadow_look.Tint(Light().sky_share) : ShadowTint();
+}
+
+std::optional<SkyBrightness> SceneState::BrightnessOfSky() const {
+  const std::optional<GroundCamera>& view = pose.view();
+  if (!sky_in_view || !view) return std::nullopt;
+  SkyParts parts = SkyParts::Zero();
+  const float falloff = MeanFalloff(rig.vignetting, grid, sky_in_view->cells);
+  for (const cv::Point cell : sky_in_view->cells)
+    parts += sky_quadrature.Radiances(view->Ray(grid.CentreOf(cell)).normalized());
+  return SkyBrightness{sky_in_view->radiance[1] / falloff, parts / ToFloat(sky_in_view->cells.size())};
 }
 
 Surroundings SceneState::Around() const {

@@ -2,13 +2,16 @@
 
 #include "estimation/frame_context.h"
 #include "estimation/geometry/pose_estimator.h"
+#include "estimation/illumination/albedo_prior.h"
 #include "estimation/illumination/measurements/ground.h"
 #include "estimation/illumination/measurements/shade.h"
 #include "estimation/illumination/measurements/sky.h"
+#include "estimation/illumination/measurements/sky_shape.h"
 #include "estimation/illumination/measurements/walls.h"
 #include "estimation/illumination/shadow_look.h"
 #include "estimation/illumination/votes.h"
 #include "estimation/illumination/weather.h"
+#include "estimation/photometry/camera_state.h"
 #include "estimation/photometry/exposure.h"
 #include "estimation/stabilization/stabilizer.h"
 #include "estimation/sun/sun_direction.h"
@@ -21,12 +24,8 @@ struct SceneState {
   SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& disparity);
 
   Difference DifferenceOf(const FrameContext& context) const {
-    return {response,
-            grid,
-            context.frame.left,
-            context.frame.disparity,
-            background,
-            context.changes,
+    return {background.response(),        grid,       context.frame.left,
+            context.frame.disparity,      background, context.changes,
             context.exposure.noise_levels};
   }
 
@@ -36,6 +35,9 @@ struct SceneState {
   /// Over the level; a middling one if nothing tells.
   double SunElevationDeg() const;
 
+  float Glare() const { return camera.glare ? camera.glare->glare() : rig.glare.value_or(0); }
+  CameraModel Camera() const { return {background.response().response(), Glare(), rig.vignetting}; }
+
   bool HasLight() const { return filter.Deviation(Quantity::kSkyShare) < kFilter.most_share_deviation_log; }
   /// In the frame's camera units. The sky's share is 1 without a sun.
   GroundLight Light() const;
@@ -44,11 +46,14 @@ struct SceneState {
   SkyShape Shape() const;
   ShadowTint Tint() const;
   LightHistory History() const { return {watched, tracked_log, picture_change.total_log()}; }
+  /// Nothing without a view, or without sky in it.
+  std::optional<SkyBrightness> BrightnessOfSky() const;
+  /// Whether nothing casts a shadow although the sky is blue.
+  bool MayBeInShade() const { return overcast && !night && sky_in_view && sky_in_view->IsClearBlue(); }
   /// Needs geometry.
   Surroundings Around() const;
 
   const Rig rig;
-  const ResponseTable response;
   const Grid grid;
 
   std::optional<Moment> last_frame;
@@ -60,6 +65,7 @@ struct SceneState {
   Background background;
   Stabilizer stabilizer;
   ExposureMeter exposure_meter;
+  CameraState camera;
   PictureSummary picture;
 
   PoseEstimator pose;
@@ -81,6 +87,7 @@ struct SceneState {
   SkyQuadrature sky_quadrature;
   StillAmbientTerms still_ambient;
   AlbedoMap albedos;
+  AlbedoPrior albedo_prior;
   GroundMeasurement ground;
   ShadeMeasurement shade;
   SkyMeasurement sky;

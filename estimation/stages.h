@@ -29,6 +29,8 @@ void LocateSun(SceneState& scene, FrameContext& context);
 void TrackLight(SceneState& scene, FrameContext& context);
 /// Decides whether the sun shines, and takes the shadows' votes or their absence.
 void MeasureShadows(SceneState& scene, const FrameContext& context);
+/// Infers the tone curve and the glare, as far as the rig leaves them open.
+void InferCamera(SceneState& scene, const FrameContext& context);
 /// Judges some rows of the ground again: sunlit, shaded or odd.
 void ReviewAlbedos(SceneState& scene, const FrameContext& context);
 /// Fixes what shadows cannot tell, the light's strength and colour: by priors, walls and a grey card.

@@ -191,6 +191,7 @@ Background::Patch Background::Look(cv::Rect region) const {
     patch.mean[channel] = sum / ToFloat(region.area());
     patch.clipped[channel] = peak >= kClippedLevel;
   }
+  patch.mean = response_.Unveiled(patch.mean);
   return patch;
 }
 

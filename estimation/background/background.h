@@ -59,6 +59,8 @@ class Background {
     return nearer_px > 0 ? DepthChange::kNearer : DepthChange::kFarther;
   }
 
+  const ResponseTable& response() const { return response_; }
+  ResponseTable& response() { return response_; }
   bool has_depth() const { return disparity_px_.data != nullptr; }
   /// Empty without depth; 0 where unknown.
   const cv::Mat1f& disparity_px() const { return disparity_px_; }

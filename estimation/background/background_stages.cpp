@@ -6,9 +6,9 @@ void CompareWithBackground(SceneState& scene, FrameContext& context) {
   context.exposure =
       scene.exposure_meter.Measure(context.frame.left, scene.background, scene.albedos.open_cells());
   context.changes = scene.background.Compare(context.frame.left, context.exposure, context.step);
-  const Rgb gain = context.exposure.gain.pow(scene.response.exponent());
+  const Rgb gain = context.exposure.gain.pow(scene.background.response().exponent());
   scene.ground.Scale(gain);
-  scene.filter.Scale(gain);
+  scene.filter.Shift(Quantity::kIrradiance, gain.log());
 }
 
 void UpdateBackground(SceneState& scene, const FrameContext& context) {

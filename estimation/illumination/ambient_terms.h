@@ -19,6 +19,13 @@ struct GroundLight {
   SunAndSky Split(float sun_up) const {
     return {irradiance * (1 - sky_share) / std::max(sun_up, kLeastSunUp), irradiance * sky_share};
   }
+
+  /// Taking `irradiance` as the ground's radiance: the light that gives the same levels in sun and shade
+  /// under another camera.
+  GroundLight Reread(const ResponseTable& from, const ResponseTable& to) const {
+    const Rgb sunlit = to.Radiance(from.Levels(irradiance)).max(1e-5F);
+    return {sunlit, (to.Radiance(from.Levels(irradiance * sky_share)) / sunlit).max(1e-3F).min(1)};
+  }
 };
 
 /// What lights a point of the ground besides the sun.

@@ -1,5 +1,7 @@
 #include "estimation/illumination/ground_mean.h"
 
+#include "estimation/photometry/vignetting.h"
+
 namespace gnomon {
 namespace {
 
@@ -27,6 +29,7 @@ std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& respo
                                                       const Rgb& level,
                                                       const std::optional<GroundCamera>& view) {
   for (std::vector<float>& radiances : radiances_) radiances.clear();
+  std::vector<cv::Point> cells;
   phase_ = (phase_ + 1) % kCellsBetweenReadings;
   for (int row = 0; row < grid_.cells().height; ++row) {
     for (cv::Point cell((row + phase_) % kCellsBetweenReadings, row); cell.x < grid_.cells().width;
@@ -35,9 +38,10 @@ std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& respo
       if (view &&
           view->GroundDisparity(grid_.CentreOf(cell)) * kAlbedo.near_ground_m < view->depth_disparity())
         continue;
+      cells.push_back(cell);
       // A cloud's edge may have come since the cell's review. Clipped pixels must be read one by one.
       const Rgb radiance = albedos(cell).clipped
-                               ? response.Linear(background.Levels(grid_.PatchOf(cell).tl()))
+                               ? response.Radiance(background.Levels(grid_.PatchOf(cell).tl()))
                                : Rgb(albedos(cell).lit * level);
       for (size_t channel = 0; channel < 3; ++channel)
         radiances_[channel].push_back(radiance[static_cast<int>(channel)]);
@@ -46,14 +50,15 @@ std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& respo
   if (radiances_[1].size() < kFewestReadings) return std::nullopt;
 
   Result result{};
-  const float ceiling = response.Linear(kClippedLevel);
+  const float ceiling = response.Radiance(Rgb::Constant(kClippedLevel)).minCoeff();
+  const float falloff = MeanFalloff(vignetting_, grid_, cells);
   for (size_t channel = 0; channel < 3; ++channel) {
     std::vector<float>& radiances = radiances_[channel];
     const float clipped_share =
         ToFloat(std::ranges::count_if(radiances, [&](float radiance) { return radiance >= ceiling; })) /
         ToFloat(radiances.size());
     result.radiance[static_cast<int>(channel)] =
-        std::max(1e-5F, MeanBeyondClipping(radiances, ceiling, clipped_share));
+        std::max(1e-5F, MeanBeyondClipping(radiances, ceiling, clipped_share) / falloff);
     if (channel == 1) result.clipped_share = clipped_share;
   }
   return result;

@@ -7,7 +7,7 @@ namespace gnomon {
 /// The mean radiance of the open ground within 20 m, on which the scale of the light rests.
 class GroundMean {
  public:
-  explicit GroundMean(const Grid& grid) : grid_(grid) {}
+  GroundMean(const Grid& grid, float vignetting) : grid_(grid), vignetting_(vignetting) {}
 
   struct Result {
     Rgb radiance;
@@ -22,6 +22,7 @@ class GroundMean {
 
  private:
   Grid grid_;
+  float vignetting_;
   std::array<std::vector<float>, 3> radiances_;
   int phase_ = 0;
 };

@@ -40,12 +40,12 @@ IlluminationFilter::IlluminationFilter() {
   variances.segment<3>(gain) += Eigen::Vector3d(kVastVariance, 0, kVastVariance);
 }
 
-void IlluminationFilter::Scale(const Rgb& gain) {
-  state_.segment<3>(IndexOf(Quantity::kIrradiance)) += gain.log().matrix().cast<double>();
+void IlluminationFilter::Shift(Quantity quantity, const Eigen::Array3f& change) {
+  state_.segment<3>(IndexOf(quantity)) += change.matrix().cast<double>();
 }
 
 void IlluminationFilter::Predict(Seconds interval) {
-  const auto hours = ToFloat(interval / std::chrono::hours(1));
+  const float hours = HoursOf(interval);
   // Exposure can do anything, so the irradiance is measured afresh in each frame.
   const int irradiance = IndexOf(Quantity::kIrradiance);
   covariance_.middleRows<3>(irradiance).setZero();
@@ -101,8 +101,8 @@ void IlluminationFilter::Update(const Measurement& measurement, Seconds interval
   covariance_ = ((covariance_ + covariance_.transpose()) / 2).eval();
 }
 
-float IlluminationFilter::Deviation(Quantity quantity) const {
-  return ToFloat(std::sqrt(std::max(0.0, covariance_.diagonal().segment<3>(IndexOf(quantity)).maxCoeff())));
+float IlluminationFilter::Deviation(Quantity quantity, int channel) const {
+  return ToFloat(std::sqrt(std::max(0.0, covariance_.diagonal()[IndexOf(quantity) + channel])));
 }
 
 }  // namespace gnomon

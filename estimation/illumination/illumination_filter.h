@@ -45,8 +45,8 @@ class IlluminationFilter {
  public:
   IlluminationFilter();
 
-  /// Takes a change of exposure, in linear light.
-  void Scale(const Rgb& gain);
+  /// Takes a known change, such as one of exposure.
+  void Shift(Quantity quantity, const Eigen::Array3f& change);
 
   /// Lets time pass.
   void Predict(Seconds interval);
@@ -62,8 +62,11 @@ class IlluminationFilter {
 
   Eigen::Array3f Mean(const StateRows& rows) const { return (rows * state_).cast<float>(); }
   Eigen::Array3f Mean(Quantity quantity) const { return Mean(RowsOf(quantity)); }
+  float Deviation(Quantity quantity, int channel) const;
   /// The greatest of the three.
-  float Deviation(Quantity quantity) const;
+  float Deviation(Quantity quantity) const {
+    return std::max({Deviation(quantity, 0), Deviation(quantity, 1), Deviation(quantity, 2)});
+  }
 
  private:
   Eigen::Matrix<double, kStateSize, 1> state_;

@@ -16,9 +16,21 @@ std::optional<Measurement> ReadWalls(SceneState& scene, const Eigen::Vector3f& s
                           scene.ground.Radiance(), interval);
 }
 
+void NarrowAlbedo(SceneState& scene, Seconds interval) {
+  const std::optional<SkyBrightness> sky = scene.BrightnessOfSky();
+  if (!sky || !scene.HasLight() || scene.sky_in_view->is_clipped) return;
+  const SkyShape shape = scene.overcast ? SkyShape() : scene.Shape();
+  const float irradiance =
+      sky->radiance / (std::max(1e-3F, shape.Shares().row(1).dot(sky->parts)) * scene.Light().sky_share[1]);
+  scene.albedo_prior.Observe(kPi * scene.ground.Radiance()[1] / irradiance,
+                             BlendFactor(interval, SweepAt(scene.age, kAlbedo.by_sky_time_constant)));
+  scene.ground.StateAlbedo(scene.albedo_prior.albedo());
+}
+
 }  // namespace
 
 void MeasureScale(SceneState& scene, const FrameContext& context) {
+  if (!scene.rig.ground_albedo && !scene.rig.reference_patch) NarrowAlbedo(scene, context.interval);
   // The review may have changed the ground's mean.
   scene.filter.Predict({});
   const auto update = [&](const std::optional<Measurement>& measurement) {
@@ -35,15 +47,14 @@ void MeasureScale(SceneState& scene, const FrameContext& context) {
   if (elevation_deg < kSun.lowest_trusted_sun_deg) {
     const StateRows warmth = Eigen::Vector3d(1, 0, -1).asDiagonal() *
                              (RowsOf(Quantity::kAlbedoGain) - RowsOf(Quantity::kIrradiance));
-    scene.filter.Loosen(
-        warmth, Square(kFilter.dusk_colour_drift_log) * ToFloat(context.interval / std::chrono::hours(1)));
+    scene.filter.Loosen(warmth, Square(kFilter.dusk_colour_drift_log) * HoursOf(context.interval));
   }
   update(NeutralDaylight(scene.HasLight() ? scene.Light().sky_share : Rgb::Ones(), elevation_deg,
                          level_over_ground));
 
   if (scene.rig.reference_patch) {
     update(MeasureGreyCard(*scene.rig.reference_patch, scene.DifferenceOf(context), scene.albedos,
-                           scene.surfaces, scene.overcast));
+                           scene.surfaces, scene.overcast, scene.rig.vignetting));
   } else if (sun && scene.HasGeometry()) {
     update(ReadWalls(scene, *sun, context.interval));
   }

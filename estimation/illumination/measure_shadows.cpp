@@ -11,15 +11,6 @@ void MeasureShare(IlluminationFilter& filter, const Measurement& share, Seconds 
   filter.Update(share, interval);
 }
 
-std::optional<SkyBrightness> BrightnessOfSky(const SceneState& scene) {
-  const std::optional<GroundCamera>& view = scene.pose.view();
-  if (!scene.sky_in_view || !view) return std::nullopt;
-  SkyParts parts = SkyParts::Zero();
-  for (const cv::Point cell : scene.sky_in_view->cells)
-    parts += scene.sky_quadrature.Radiances(view->Ray(scene.grid.CentreOf(cell)).normalized());
-  return SkyBrightness{scene.sky_in_view->radiance[1], parts / ToFloat(scene.sky_in_view->cells.size())};
-}
-
 void Vote(SceneState& scene, const FrameContext& context) {
   const std::optional<Surroundings> around =
       scene.HasGeometry() ? std::optional(scene.Around()) : std::nullopt;
@@ -33,7 +24,7 @@ void Vote(SceneState& scene, const FrameContext& context) {
                   scene.still_ambient, scene.random);
   if (samples.size() < kVoting.fewest_samples) return scene.shadow_look.Miss(context.Glance());
   const LightHistory now = scene.History();
-  scene.votes.Add(samples, now);
+  scene.votes.Add(samples, now, around.has_value());
   std::optional<Measurement> share = scene.votes.Count(scene.Shape(), now);
   if (!share) return;
   // A young pool is soon replaced, and its errors with it.
@@ -49,8 +40,10 @@ void Vote(SceneState& scene, const FrameContext& context) {
   scene.shadow_look.Learn(samples, elected, scene.ground.level(),
                           BlendFactor(context.Glance(), SweepAt(pool_age, kVoting.correlation_time)));
   if (!around) return;
+  // The sky in view tells its shape or the ground's albedo, not both.
   Measurement shape = MeasureSkyShape(scene.filter.Mean(Quantity::kGlows), scene.votes.ballots(), now,
-                                      {around->light.irradiance, elected}, BrightnessOfSky(scene));
+                                      {around->light.irradiance, elected},
+                                      scene.rig.ground_albedo ? scene.BrightnessOfSky() : std::nullopt);
   shorten(shape);
   scene.filter.Update(shape, context.Glance());
 }

@@ -42,7 +42,7 @@ void DrawStillShadowEdges(const Difference& difference, const SceneState& scene,
       const cv::Rect pixels = grid.PixelsOf(cell);
       for (cv::Point pixel = pixels.tl(); pixel.y < pixels.br().y; ++pixel.y) {
         for (pixel.x = pixels.x; pixel.x < pixels.br().x; ++pixel.x) {
-          const float ratio = difference.response.Linear(difference.background.plane(1)(pixel)) / *lit;
+          const float ratio = difference.response.Radiance(difference.background.Levels(pixel))[1] / *lit;
           // The ends are flat, or the ground's texture would show in the map.
           sunlit(pixel) = ToByte(Ramp((ratio - share) / (1 - share), 0.08F, 0.75F));
         }

@@ -27,7 +27,7 @@ float FollowShare(IlluminationFilter& filter, std::span<const ShareReading> read
   }
   // What surprises is a cloud. Where readings differ on it, the poorer takes the difference as its bias.
   filter.Loosen(RowsOf(Quantity::kSkyShare), surprise);
-  const auto hours = ToFloat(interval / std::chrono::hours(1));
+  const float hours = HoursOf(interval);
   for (const ShareReading& reading : readings) {
     filter.Loosen(RowsOf(reading.bias), surprise * (Square(reading.error) - Square(least_error)) +
                                             Square(kTracking.drift_per_error * reading.error) * hours);

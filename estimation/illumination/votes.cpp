@@ -10,7 +10,8 @@ const LogHistogram kNoVotes(-5.5F, 0.9F);
 
 VotePool::VotePool() : histograms_{kNoVotes, kNoVotes, kNoVotes} {}
 
-void VotePool::Add(std::span<const ShadowSample> samples, const LightHistory& now) {
+void VotePool::Add(std::span<const ShadowSample> samples, const LightHistory& now, bool has_geometry) {
+  has_geometry_ = has_geometry;
   if (IsEmptyAt(now.age)) opened_ = now.age;
   for (const ShadowSample& sample : samples) ballots_.push_back({sample, now});
   const Seconds oldest =
@@ -24,10 +25,12 @@ std::optional<Measurement> VotePool::Count(const SkyShape& shape, const LightHis
   histograms_.fill(kNoVotes);
   const Eigen::Matrix<float, 3, 4> shares = shape.Shares();
   Rgb squared_weights = Rgb::Constant(1e-9F);
+  float occlusion = 0;
   for (const Ballot& ballot : ballots_) {
     const Rgb vote = ballot.Vote(shares, now);
     const Rgb weight = ballot.Weight(now);
     squared_weights += weight.square();
+    occlusion += weight[1] * (1 - shares.row(1).dot(ballot.sample.after.sky_visibility));
     for (int channel = 0; channel < 3; ++channel)
       histograms_[static_cast<size_t>(channel)].Add(vote[channel], weight[channel]);
   }
@@ -46,6 +49,8 @@ std::optional<Measurement> VotePool::Count(const SkyShape& shape, const LightHis
     // Three tenths of the scatter are errors that all voters share.
     deviation = std::max(deviation, peak.spread / peak.share * (0.3F + 2 / std::sqrt(votes)));
   }
+  bias_deviation_log_ = std::hypot(has_geometry_ ? kVoting.least_bias_log : kVoting.single_bias_log,
+                                   kVoting.bias_per_occlusion * occlusion / histograms_[1].total());
   result.deviation.setConstant(deviation);
   return result;
 }

@@ -35,11 +35,13 @@ class VotePool {
  public:
   VotePool();
 
-  void Add(std::span<const ShadowSample> samples, const LightHistory& now);
+  void Add(std::span<const ShadowSample> samples, const LightHistory& now, bool has_geometry);
 
   /// Nothing unless enough votes agree in every channel.
   std::optional<Measurement> Count(const SkyShape& shape, const LightHistory& now);
 
+  /// Of the error that all votes share, at the last count.
+  float bias_deviation_log() const { return bias_deviation_log_; }
   /// The time since the pool was last empty.
   Seconds Age(Seconds now) const { return IsEmptyAt(now) ? Seconds() : now - opened_; }
   std::span<const Ballot> ballots() const { return ballots_; }
@@ -54,6 +56,8 @@ class VotePool {
   std::vector<Ballot> ballots_;  ///< The oldest first.
   std::array<LogHistogram, 3> histograms_;
   Seconds opened_{};
+  bool has_geometry_ = false;
+  float bias_deviation_log_ = kVoting.single_bias_log;
 };
 
 }  // namespace gnomon

@@ -39,14 +39,14 @@ void ExposureMeter::CollectPatches(const cv::Mat3b& picture, const Background& b
       }
       const auto usable = peak < kClippedLevel &&
                           patch.now.min(patch.before) > kExposure.darkest_useful_level * kPatchWidthPx;
-      patch.now = usable.select(patch.now / kPatchWidthPx + response_.offset(), 0);
-      patch.before = patch.before / kPatchWidthPx + response_.offset();
+      patch.now = usable.select(patch.now / kPatchWidthPx + background.response().offset(), 0);
+      patch.before = patch.before / kPatchWidthPx + background.response().offset();
       patches_.push_back(patch);
     }
   }
 }
 
-std::optional<float> ExposureMeter::GainOf(int channel, bool preferred_only) {
+std::optional<float> ExposureMeter::GainOf(int channel, bool preferred_only, float exponent) {
   const auto counts = [&](const Patch& patch) {
     return patch.now[channel] > 0 && (patch.preferred || !preferred_only);
   };
@@ -58,7 +58,7 @@ std::optional<float> ExposureMeter::GainOf(int channel, bool preferred_only) {
 
   // The median finds the majority, and the mean of its neighbours is the more precise.
   const float median = Median(values_);
-  const float reach = 0.05F / response_.exponent() * median;
+  const float reach = 0.05F / exponent * median;
   float now = 0;
   float before = 0;
   for (const Patch& patch : patches_) {
@@ -74,10 +74,11 @@ std::optional<float> ExposureMeter::GainOf(int channel, bool preferred_only) {
 Exposure ExposureMeter::Measure(const cv::Mat3b& picture, const Background& background,
                                 const cv::Mat1b& preferred) {
   CollectPatches(picture, background, preferred);
+  const float exponent = background.response().exponent();
   Exposure exposure;
   for (int channel = 0; channel < 3; ++channel) {
-    std::optional<float> gain = GainOf(channel, true);
-    if (!gain) gain = GainOf(channel, false);
+    std::optional<float> gain = GainOf(channel, true, exponent);
+    if (!gain) gain = GainOf(channel, false, exponent);
     exposure.gain[channel] = gain.value_or(1);
   }
 
@@ -85,7 +86,8 @@ Exposure ExposureMeter::Measure(const cv::Mat3b& picture, const Background& back
   for (const Patch& patch : patches_) {
     if (patch.now[1] == 0) continue;
     const float predicted =
-        (background.plane(1)(patch.pixel) + response_.offset()) * exposure.gain[1] - response_.offset();
+        (background.plane(1)(patch.pixel) + background.response().offset()) * exposure.gain[1] -
+        background.response().offset();
     values_.push_back(std::abs(ToFloat(picture(patch.pixel)[1]) - predicted));
   }
   // Of normal errors, 35 % lie within 0.454 deviations. A low quantile holds in a crowd.

@@ -9,7 +9,7 @@ namespace gnomon {
 /// Matches the remembered picture to a frame from the pixels alone, since cameras misreport their exposure.
 class ExposureMeter {
  public:
-  ExposureMeter(const ResponseTable& response, const Grid& grid) : response_(response), grid_(grid) {}
+  explicit ExposureMeter(const Grid& grid) : grid_(grid) {}
 
   /// Under a cloud no one gain fits everything. It is then the gain of the `preferred` cells, the sunlit
   /// ground, because that is where a shadow hides the true colour.
@@ -24,9 +24,8 @@ class ExposureMeter {
   };
 
   void CollectPatches(const cv::Mat3b& picture, const Background& background, const cv::Mat1b& preferred);
-  std::optional<float> GainOf(int channel, bool preferred_only);
+  std::optional<float> GainOf(int channel, bool preferred_only, float exponent);
 
-  ResponseTable response_;
   Grid grid_;
   std::vector<Patch> patches_;
   std::vector<float> values_;

@@ -3,16 +3,43 @@
 namespace gnomon {
 
 ResponseTable::ResponseTable(const Response& response)
-    : offset_(response.curve == Response::Curve::kSrgb ? 0.055F * 255 : 0),
-      exponent_(response.curve == Response::Curve::kSrgb ? 2.4F : response.gamma),
-      linear_of_byte_(response.DecodingTable()) {
-  const float floor = std::max(linear_of_byte_[1] / 2, 5e-4F);
-  for (size_t slot = 0; slot < kSlots; ++slot) {
+    : response_(response), linear_of_byte_(response.DecodingTable()) {
+  for (size_t slot = 0; slot < kSlots; ++slot)
     linear_[slot] = response.Decode(ToFloat(slot) / (255 * kSlotsPerLevel));
-    log_[slot] = std::log(linear_[slot] + floor);
-  }
+  TabulateLogarithms();
+
+  // Under a power law, light over its slope is (level + offset) / exponent.
+  const auto light_over_slope = [&](float level) {
+    constexpr float kReach = 2;
+    return response.Decode(level / 255) * 2 * kReach /
+           std::max(1e-6F, response.Decode((level + kReach) / 255) - response.Decode((level - kReach) / 255));
+  };
+  const float dark = 255 * response.Encode(kExposure.shade_light);
+  const float bright = 255 * response.Encode(kExposure.sunlit_light);
+  const float rise = std::max(1.0F, light_over_slope(bright) - light_over_slope(dark));
+  offset_ = std::clamp(light_over_slope(dark) * (bright - dark) / rise - dark, 0.0F, 255.0F);
+  exponent_ = std::log(kExposure.sunlit_light / kExposure.shade_light) /
+              std::log(std::max(1.1F, (bright + offset_) / (dark + offset_)));
+}
+
+void ResponseTable::SetGlare(float glare, const cv::Mat3b& picture) {
+  const cv::Vec3f veil = glare > 0 ? glare * MeanLight(picture, linear_of_byte_) : cv::Vec3f();
+  veil_ = {veil[2], veil[1], veil[0]};
+  if (((veil_ - tabulated_veil_).abs() > 0.1F * veil_ + 1e-4F).any()) TabulateLogarithms();
+}
+
+void ResponseTable::TabulateLogarithms() {
+  tabulated_veil_ = veil_;
+  // The veil's own noise stays when it is taken off.
+  const Rgb floor = std::max(linear_of_byte_[1] / 2, 5e-4F) + veil_ / 8;
+  for (size_t slot = 0; slot < kSlots; ++slot)
+    log_[slot] = (Unveiled(Rgb::Constant(linear_[slot])) + floor).log();
   for (size_t level = 0; level < log_of_byte_.size(); ++level)
     log_of_byte_[level] = log_[level * kSlotsPerLevel];
+}
+
+Rgb ResponseTable::Levels(const Rgb& radiance) const {
+  return (radiance + veil_).unaryExpr([&](float linear) { return 255 * response_.Encode(linear); });
 }
 
 Rgb ResponseTable::Mean(const cv::Mat3b& picture, cv::Rect region) const {
@@ -26,7 +53,7 @@ Rgb ResponseTable::Mean(const cv::Mat3b& picture, cv::Rect region) const {
       red += linear_of_byte_[bgr[2]];
     }
   }
-  return Rgb(red, green, blue) / ToFloat(region.area());
+  return Unveiled(Rgb(red, green, blue) / ToFloat(region.area()));
 }
 
 }  // namespace gnomon

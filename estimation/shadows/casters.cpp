@@ -145,7 +145,7 @@ void CasterBuilder::FillWithBalls(const Difference& difference, const GroundCame
                                      ? std::min(0.8F * radius_m, kCaster.torso_depth_m / 2)
                                      : 0.8F * radius_m;
     balls.push_back({view.eye() + ray * depth_m + behind_front_m * ray.normalized(), radius_m,
-                     difference.response.Linear(LevelsOf(difference.picture(pixel)))});
+                     difference.response.Radiance(LevelsOf(difference.picture(pixel)))});
   }
 }
 

@@ -58,6 +58,7 @@ Rig RandomScene::RigFor(const Filming& filming) const {
   rig.size = options_.size;
   rig.intrinsics = layout_.intrinsics();
   if (filming.has_depth) rig.baseline_m = kBaselineM;
+  if (!filming.real_camera) rig.response_origin = ResponseOrigin::kStated;
   rig.site = site_;
   rig.ground_albedo = ground_albedo_;
   rig.pose = {pose.heading_deg, pose.pitch_deg, pose.roll_deg, pose.height_m};

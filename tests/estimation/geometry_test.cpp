@@ -64,7 +64,8 @@ class StillRays : public testing::Test {
 
   PaintedScene painted_{.sun = DirectionInWorld({0, 60})};
   std::unique_ptr<SceneState> scene_ = painted_.Surveyed();
-  Background white_{scene_->response, scene_->grid, cv::Mat3b(PaintedScene::kSize, cv::Vec3b::all(255)), {}};
+  Background white_{
+      scene_->background.response(), scene_->grid, cv::Mat3b(PaintedScene::kSize, cv::Vec3b::all(255)), {}};
 };
 
 TEST_F(StillRays, OpenPlaneSeesTheWholeSky) {

@@ -63,7 +63,7 @@ TEST_F(Measurements, GroundUnderACloudsEdgeIsNeitherTheLightNorANewAlbedo) {
 
   const cv::Point cell = painted_.CellAt(5);
   const Rgb albedo = scene_->albedos(cell).lit;
-  const Background background(scene_->response, scene_->grid, context_->frame.left, {});
+  const Background background(scene_->background.response(), scene_->grid, context_->frame.left, {});
   for (int pass = 0; pass < 3; ++pass) Review(background, Seconds(10));
   EXPECT_EQ(scene_->albedos(cell).lighting, Lighting::kOdd);
   EXPECT_TRUE((scene_->albedos(cell).lit == albedo).all());
@@ -106,7 +106,7 @@ TEST_F(Measurements, WallsTellWetGroundFromAWeakerLight) {
   const auto gain = [&]() -> std::optional<float> {
     const Rgb stated = painted_.light.irradiance * painted_.ground_factor;
     const std::optional<Measurement> measurement = scene_->walls.Read(
-        Background(scene_->response, scene_->grid, painted_.Paint().left, {}), scene_->surfaces,
+        Background(scene_->background.response(), scene_->grid, painted_.Paint().left, {}), scene_->surfaces,
         GroundLight{stated, share_}.Split(painted_.sun.z()), painted_.sun, 0.3F * stated / kPi, Seconds(1));
     return measurement ? std::optional(std::exp(measurement->value[1])) : std::nullopt;
   };

@@ -7,6 +7,7 @@ namespace gnomon {
 
 /// The irradiance by a patch of known albedo. Nothing while it is clipped, or in shade under a sun.
 std::optional<Measurement> MeasureGreyCard(const ReferencePatch& card, const Difference& difference,
-                                           const AlbedoMap& albedos, const Surfaces& surfaces, bool overcast);
+                                           const AlbedoMap& albedos, const Surfaces& surfaces, bool overcast,
+                                           float vignetting);
 
 }  // namespace gnomon

@@ -24,8 +24,10 @@ float BrightestGroup(std::span<const CellReading> readings) {
 
 }  // namespace
 
-GroundMeasurement::GroundMeasurement(const Grid& grid, float stated_albedo)
-    : mean_(grid), stated_albedo_(stated_albedo), reflectance_(Rgb::Constant(stated_albedo / kPi)) {}
+GroundMeasurement::GroundMeasurement(const Grid& grid, float stated_albedo, float vignetting)
+    : mean_(grid, vignetting),
+      stated_albedo_(stated_albedo),
+      reflectance_(Rgb::Constant(stated_albedo / kPi)) {}
 
 void GroundMeasurement::Scale(const Rgb& gain) { level_ = (level_ * gain).max(kLeastLevel).min(kMostLevel); }
 

@@ -8,8 +8,10 @@ namespace gnomon {
 /// Reads the irradiance from sunlit ground. It does not drift, since the albedos stay as they were learned.
 class GroundMeasurement {
  public:
-  /// `stated_albedo` is the rig's.
-  GroundMeasurement(const Grid& grid, float stated_albedo);
+  /// `stated_albedo` and `vignetting` are the rig's.
+  GroundMeasurement(const Grid& grid, float stated_albedo, float vignetting);
+
+  void StateAlbedo(float albedo) { stated_albedo_ = albedo; }
 
   /// Takes a change of exposure, in linear light.
   void Scale(const Rgb& gain);

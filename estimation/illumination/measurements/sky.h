@@ -9,6 +9,7 @@ namespace gnomon {
 struct SkyObservation {
   Rgb radiance;                  ///< Its mean.
   std::vector<cv::Point> cells;  ///< An even sample of it.
+  bool is_clipped = false;       ///< In green, in a tenth of it or more.
 
   bool IsClearBlue() const { return radiance[2] > kTracking.blue_over_red_of_clear_sky * radiance[0]; }
 };
