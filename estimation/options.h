@@ -327,7 +327,6 @@ struct VotingOptions {
   // The error that all votes share.
   float least_bias_log = 0.035F;    ///< By the sky's shape and unseen walls.
   float bias_per_occlusion = 0.2F;  ///< For each unit of ambient light that was taken to be hidden.
-  float single_bias_log = 0.11F;    ///< Without depth, where walls are unknown.
 };
 inline constexpr VotingOptions kVoting;
 
@@ -438,6 +437,8 @@ inline constexpr ReportOptions kReport;
 struct UncertaintyOptions {
   float curve_family_log = 0.08F;  ///< A real curve is none of those considered.
   float vignetting_log = 0.06F;    ///< Of the ground's mean, under an unknown lens.
+  float unseen_walls_log = 0.11F;  ///< Of the sky that they hide, for a single camera.
+  float stated_albedo_log = 0.09F;  ///< Of the mean of the ground that is read, from what the rig states.
   float carded_log = 0.05F;        ///< An albedo gain that is known better has been measured by a grey card.
   double fitted_tilt_deg = 0.3;    ///< Of a ground plane from depth.
   double unseen_slope_deg = 2;     ///< Of ground that a single camera takes as level.

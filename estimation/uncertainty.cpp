@@ -16,7 +16,7 @@ Doubt EvidenceDoubt(const SceneState& scene) {
 /// What the votes cannot show by their scatter, since all of them share it.
 Doubt ModelDoubt(const SceneState& scene) {
   const float sun_share = 1 - scene.Light().sky_share[1];
-  return {sun_share * scene.votes.bias_deviation_log(), 0,
+  return {sun_share * std::hypot(scene.votes.bias_deviation_log(), scene.HasGeometry() ? 0 : kUncertainty.unseen_walls_log), 0,
           scene.HasGeometry() ? "Large things hide much of the sky from their own shadows. Aim the camera at "
                                 "ground that people cross."
                               : "A single camera cannot see how much sky is hidden from the ground. A stereo "
@@ -43,8 +43,9 @@ Doubt CameraDoubt(const SceneState& scene) {
 
 Doubt AlbedoDoubt(const SceneState& scene) {
   const float gain_log = scene.filter.Deviation(Quantity::kAlbedoGain, 1);
-  if (scene.rig.ground_albedo || gain_log < kUncertainty.carded_log)
-    return {0, gain_log, "The ground's albedo changes with the weather. Put a grey card in view."};
+  if (scene.rig.reference_patch && gain_log < kUncertainty.carded_log) return {0, gain_log};
+  if (scene.rig.ground_albedo)
+    return {0, std::hypot(gain_log, kUncertainty.stated_albedo_log), "The ground's albedo changes with the weather. Put a grey card in view."};
   return {0, std::hypot(gain_log, scene.albedo_prior.deviation_log()),
           "The ground's albedo is not known, and the light's strength rests on it. State site.ground_albedo "
           "in the rig, or put a grey card in view."};

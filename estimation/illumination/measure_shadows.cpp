@@ -24,7 +24,7 @@ void Vote(SceneState& scene, const FrameContext& context) {
                   scene.still_ambient, scene.random);
   if (samples.size() < kVoting.fewest_samples) return scene.shadow_look.Miss(context.Glance());
   const LightHistory now = scene.History();
-  scene.votes.Add(samples, now, around.has_value());
+  scene.votes.Add(samples, now);
   std::optional<Measurement> share = scene.votes.Count(scene.Shape(), now);
   if (!share) return;
   // A young pool is soon replaced, and its errors with it.

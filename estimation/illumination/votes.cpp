@@ -10,8 +10,7 @@ const LogHistogram kNoVotes(-5.5F, 0.9F);
 
 VotePool::VotePool() : histograms_{kNoVotes, kNoVotes, kNoVotes} {}
 
-void VotePool::Add(std::span<const ShadowSample> samples, const LightHistory& now, bool has_geometry) {
-  has_geometry_ = has_geometry;
+void VotePool::Add(std::span<const ShadowSample> samples, const LightHistory& now) {
   if (IsEmptyAt(now.age)) opened_ = now.age;
   for (const ShadowSample& sample : samples) ballots_.push_back({sample, now});
   const Seconds oldest =
@@ -49,7 +48,7 @@ std::optional<Measurement> VotePool::Count(const SkyShape& shape, const LightHis
     // Three tenths of the scatter are errors that all voters share.
     deviation = std::max(deviation, peak.spread / peak.share * (0.3F + 2 / std::sqrt(votes)));
   }
-  bias_deviation_log_ = std::hypot(has_geometry_ ? kVoting.least_bias_log : kVoting.single_bias_log,
+  bias_deviation_log_ = std::hypot(kVoting.least_bias_log,
                                    kVoting.bias_per_occlusion * occlusion / histograms_[1].total());
   result.deviation.setConstant(deviation);
   return result;

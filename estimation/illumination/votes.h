@@ -35,7 +35,7 @@ class VotePool {
  public:
   VotePool();
 
-  void Add(std::span<const ShadowSample> samples, const LightHistory& now, bool has_geometry);
+  void Add(std::span<const ShadowSample> samples, const LightHistory& now);
 
   /// Nothing unless enough votes agree in every channel.
   std::optional<Measurement> Count(const SkyShape& shape, const LightHistory& now);
@@ -56,8 +56,7 @@ class VotePool {
   std::vector<Ballot> ballots_;  ///< The oldest first.
   std::array<LogHistogram, 3> histograms_;
   Seconds opened_{};
-  bool has_geometry_ = false;
-  float bias_deviation_log_ = kVoting.single_bias_log;
+  float bias_deviation_log_ = 0;
 };
 
 }  // namespace gnomon

@@ -124,7 +124,7 @@ TEST_F(Measurements, GreyCardGivesTheIrradianceOnlyInTheSun) {
     const ReferencePatch card{
         {painted_.CellAt(ahead_m) * scene_->grid.step() - cv::Point(20, 2), cv::Size(40, 4)},
         {0.3F, 0.3F, 0.3F}};
-    return MeasureGreyCard(card, Seen(), scene_->albedos, scene_->surfaces, false);
+    return MeasureGreyCard(card, Seen(), scene_->albedos, scene_->surfaces, false, 0);
   };
   EXPECT_TRUE(measure(5).value().value.exp().isApprox(painted_.light.irradiance, 0.03F));
   EXPECT_FALSE(measure(8.5F));
