@@ -25,6 +25,8 @@ struct PaintedScene {
     rig.size = kSize;
     rig.intrinsics = kLens;
     rig.baseline_m = kBaselineM;
+    rig.response_origin = ResponseOrigin::kStated;
+    rig.ground_albedo = 0.3F;
     return rig;
   }
 
