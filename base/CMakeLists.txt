@@ -13,6 +13,6 @@ gnomon_library(gnomon_base
   PRIVATE absl::strings absl::time date::date spdlog::spdlog Threads::Threads yaml-cpp)
 
 gnomon_library(gnomon_pictures
-  SOURCES jpeg_decoder.cpp picture_file.cpp picture_size.cpp
+  SOURCES exif.cpp jpeg_decoder.cpp picture_file.cpp picture_size.cpp
   PUBLIC gnomon_base
   PRIVATE opencv_imgproc PkgConfig::PICTURE_CODECS)

@@ -1,6 +1,5 @@
 #include "base/picture_file.h"
 
-#include <libexif/exif-data.h>
 #include <spng.h>
 #include <stb_image.h>
 #include <turbojpeg.h>
@@ -158,23 +157,6 @@ std::string EncodeJpeg(const cv::Mat& picture, int quality) {
   const std::unique_ptr<unsigned char, decltype(&tjFree)> owner(data, &tjFree);
   if (result != 0) Fail("cannot encode a JPEG: {}", tjGetErrorStr2(context.get()));
   return {reinterpret_cast<const char*>(data), size};
-}
-
-cv::Mat3b Upright(const cv::Mat3b& picture, std::string_view bytes) {
-  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()),
-                              static_cast<unsigned>(bytes.size())),
-      &exif_data_unref);
-  const ExifEntry* entry =
-      exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
-  if (entry == nullptr || entry->size < sizeof(ExifShort)) return picture;
-  // Orientations 5 to 8 are 1 to 4 of the transposed picture.
-  const int orientation = exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
-  if (orientation < 2 || orientation > 8) return picture;
-  constexpr int kFlips[] = {1, -1, 0};  // Left for right, both, top for bottom.
-  cv::Mat3b upright = orientation > 4 ? cv::Mat3b(picture.t()) : picture.clone();
-  if (orientation != 5) cv::flip(upright, upright, kFlips[(orientation - 2) % 4]);
-  return upright;
 }
 
 bool IsPictureName(const std::filesystem::path& file) {

@@ -42,9 +42,6 @@ std::string EncodeJpeg(const cv::Mat& picture, int quality = 95);
 /// As PNG or JPEG, by the file's extension, and atomically.
 void WritePicture(const std::filesystem::path& file, const cv::Mat& picture);
 
-/// Turns a photo upright as the EXIF orientation in its file's `bytes` says.
-cv::Mat3b Upright(const cv::Mat3b& picture, std::string_view bytes);
-
 /// Whether the name ends in .png, .jpg or .jpeg, in any case.
 bool IsPictureName(const std::filesystem::path& file);
 

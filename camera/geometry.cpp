@@ -9,6 +9,7 @@
 #include "base/fail.h"
 #include "base/picture_size.h"
 #include "camera/limits.h"
+#include "camera/tone/tone_mapper.h"
 
 namespace gnomon {
 namespace {
@@ -191,29 +192,6 @@ void ApplyCalibration(const RigFile& file, const Calibration& calibration, Depth
   }
 }
 
-// The size of the pictures that the rig's numbers are for. Where the file states none, a principal point that
-// is off centre by one factor in both directions shows that these pictures are a scaled copy.
-cv::Size DescribedSize(const RigFile& file, cv::Size eye) {
-  if (!file.rig.size.empty()) return file.rig.size;
-  if (!file.rig.intrinsics) return eye;
-  constexpr double kLeastScaling = 1.15;  // A real lens is centred better than that.
-  constexpr double kSameFactor = 1.1;
-  const cv::Size around = SizeAround(*file.rig.intrinsics);
-  const auto exceeds = [](double ratio, double factor) {
-    return std::abs(std::log(ratio)) > std::log(factor);
-  };
-  if (!exceeds(static_cast<double>(around.width) / eye.width, kLeastScaling) ||
-      exceeds(around.aspectRatio() / eye.aspectRatio(), kSameFactor)) {
-    return eye;
-  }
-  // Some put the centre of 640 pixels at 320, not 319.5.
-  if (HasSameShape(around, eye)) return {around.width & ~1, around.height & ~1};
-  Fail(
-      "{}: camera.cx and camera.cy suggest pictures of about {}, and these are {}; give the size that the "
-      "numbers are for as camera.width and camera.height",
-      file.Name(), SizeText(around), SizeText(eye));
-}
-
 Intrinsics CentredPinhole(const FocalLength& lens, cv::Size size) {
   const double pixels = lens.unit == FocalLength::Unit::kPictureWidths ? size.width
                         : lens.unit == FocalLength::Unit::kPictureDiagonals
@@ -269,6 +247,29 @@ bool HasSameShape(cv::Size a, cv::Size b) {
   return std::abs(a.aspectRatio() / b.aspectRatio() - 1) < kRoundingShare;
 }
 
+// Where the file states no size, a principal point that
+// is off centre by one factor in both directions shows that these pictures are a scaled copy.
+cv::Size DescribedSize(const RigFile& file, cv::Size eye) {
+  if (!file.rig.size.empty()) return file.rig.size;
+  if (!file.rig.intrinsics) return eye;
+  constexpr double kLeastScaling = 1.15;  // A real lens is centred better than that.
+  constexpr double kSameFactor = 1.1;
+  const cv::Size around = SizeAround(*file.rig.intrinsics);
+  const auto exceeds = [](double ratio, double factor) {
+    return std::abs(std::log(ratio)) > std::log(factor);
+  };
+  if (!exceeds(static_cast<double>(around.width) / eye.width, kLeastScaling) ||
+      exceeds(around.aspectRatio() / eye.aspectRatio(), kSameFactor)) {
+    return eye;
+  }
+  // Some put the centre of 640 pixels at 320, not 319.5.
+  if (HasSameShape(around, eye)) return {around.width & ~1, around.height & ~1};
+  Fail(
+      "{}: camera.cx and camera.cy suggest pictures of about {}, and these are {}; give the size that the "
+      "numbers are for as camera.width and camera.height",
+      file.Name(), SizeText(around), SizeText(eye));
+}
+
 cv::Size DisplayedSize(const RawPicture& picture) {
   const cv::Size stored = picture.pixels.size();
   if (picture.pixel_aspect == 1) return stored;
@@ -312,6 +313,8 @@ Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput dept
   }
   Rig& rig = geometry.rig = file.rig;
   rig.size = {picture_size.width / (geometry.side_by_side ? 2 : 1), picture_size.height};
+  rig.response = WithBlackLevel(rig.response, file.black_level);
+  geometry.tone_mapper = file.tone_mapper;
   ScaleToEye(file, geometry);
 
   const bool stereo = depth != DepthInput::kNone || (geometry.side_by_side && IsStereo(file));
@@ -324,6 +327,13 @@ Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput dept
   }
   CheckInsidePicture(file, rig);
   return geometry;
+}
+
+void AdoptTransfer(const RigFile& file, Transfer tagged, Geometry& geometry) {
+  if (tagged == Transfer::kUnstated || file.rig.response_origin != ResponseOrigin::kUnknown) return;
+  geometry.rig.response = WithBlackLevel(ResponseOf(tagged), file.black_level);
+  geometry.rig.response_origin = ResponseOrigin::kTagged;
+  if (IsHdr(tagged)) geometry.tone_mapper = std::make_shared<ToneMapper>(tagged);
 }
 
 }  // namespace gnomon

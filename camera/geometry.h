@@ -20,6 +20,7 @@ struct Geometry {
   bool swap_eyes = false;
   bool rescaled = false;  ///< The rig or its calibration was made at another resolution.
   std::optional<Rectification> rectification;
+  std::shared_ptr<const ToneMapper> tone_mapper;  ///< For HDR and log pictures.
 };
 
 /// The error for a calibration that cannot give depth at any resolution.
@@ -38,5 +39,11 @@ cv::Size WorkingSize(const RigFile& file, const RawPicture& picture);
 
 /// Throws, naming the setting that settles it, if the file does not fit such pictures or is ambiguous.
 Geometry FitGeometry(const RigFile& file, cv::Size picture_size, DepthInput depth);
+
+/// Takes the curve that a source's tags name, unless the file names one.
+void AdoptTransfer(const RigFile& file, Transfer tagged, Geometry& geometry);
+
+/// The size of the pictures that the file's numbers in pixels are for, given that of one eye.
+cv::Size DescribedSize(const RigFile& file, cv::Size eye);
 
 }  // namespace gnomon

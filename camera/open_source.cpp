@@ -11,27 +11,33 @@
 #include "camera/video/video_source.h"
 
 namespace gnomon {
-namespace {
 
-std::unique_ptr<FrameSource> OpenFolder(const std::filesystem::path& folder,
-                                        const std::optional<std::filesystem::path>& rig_file) {
-  const std::filesystem::path own_rig = folder / recording_layout::kRig;
-  if (std::filesystem::exists(folder / recording_layout::kLeft))
-    return OpenRecording(folder, ReadRigFile(rig_file.value_or(own_rig)));
-  const bool has_rig = rig_file || std::filesystem::exists(own_rig);
-  return OpenPictures(folder, has_rig ? ReadRigFile(rig_file.value_or(own_rig)) : RigFile());
+std::optional<std::filesystem::path> RigFileOf(const std::string& source,
+                                               const std::optional<std::filesystem::path>& given) {
+  const std::filesystem::path folder = source;
+  std::error_code error;
+  if (given || !std::filesystem::is_directory(folder, error)) return given;
+  const std::filesystem::path own = folder / recording_layout::kRig;
+  if (std::filesystem::exists(own) || std::filesystem::exists(folder / recording_layout::kLeft)) return own;
+  return std::nullopt;
 }
-
-}  // namespace
 
 std::unique_ptr<FrameSource> OpenSource(const std::string& source,
                                         const std::optional<std::filesystem::path>& rig_file,
                                         const std::filesystem::path& login_file) {
+  const std::optional<std::filesystem::path> file = RigFileOf(source, rig_file);
+  return OpenSourceWith(source, file ? ReadRigFile(*file) : RigFile(), login_file);
+}
+
+std::unique_ptr<FrameSource> OpenSourceWith(const std::string& source, const RigFile& rig,
+                                            const std::filesystem::path& login_file) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(source, error);
-  if (std::filesystem::is_directory(status)) return OpenFolder(source, rig_file);
-
-  const RigFile rig = rig_file ? ReadRigFile(*rig_file) : RigFile();
+  if (std::filesystem::is_directory(status)) {
+    const bool is_recording =
+        std::filesystem::exists(std::filesystem::path(source) / recording_layout::kLeft);
+    return is_recording ? OpenRecording(source, rig) : OpenPictures(source, rig);
+  }
   const std::string name = PrintableSource(source);
   if (source.starts_with("usb:")) return At(name, [&] { return OpenUsbCamera(source, rig); });
   if (source.starts_with("v4l2:")) return At(name, [&] { return OpenV4l2Camera(source, rig); });

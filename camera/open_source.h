@@ -17,4 +17,14 @@ std::unique_ptr<FrameSource> OpenSource(const std::string& source,
                                         const std::optional<std::filesystem::path>& rig_file,
                                         const std::filesystem::path& login_file = {});
 
+struct RigFile;
+
+/// The same, with the rig that RigFileOf() names already read.
+std::unique_ptr<FrameSource> OpenSourceWith(const std::string& source, const RigFile& rig,
+                                            const std::filesystem::path& login_file = {});
+
+/// The rig file that a source uses: the one that is given, or else a folder's own.
+std::optional<std::filesystem::path> RigFileOf(const std::string& source,
+                                               const std::optional<std::filesystem::path>& given);
+
 }  // namespace gnomon

@@ -3,6 +3,8 @@
 #include <opencv2/core/mat.hpp>
 #include <optional>
 
+#include "camera/video/transfer.h"
+
 namespace gnomon {
 
 /// How luma and chroma become red, green and blue.
@@ -23,9 +25,12 @@ struct YuvOverride {
 
 /// A picture as a camera or a decoder hands it over: not yet split into eyes, rectified or made colour.
 struct RawPicture {
-  cv::Mat pixels;  ///< CV_8UC3 for blue, green, red; CV_8UC2 for YUYV; CV_8UC1 for the bytes of a JPEG.
+  /// CV_8UC3 or, from a video of more than 8 bits, CV_16UC3 for blue, green, red; CV_8UC2 for YUYV; CV_8UC1
+  /// for the bytes of a JPEG.
+  cv::Mat pixels;
   YuvEncoding yuv = {};
-  double pixel_aspect = 1;  ///< Width over height of a pixel, as it is displayed.
+  double pixel_aspect = 1;                  ///< Width over height of a pixel, as it is displayed.
+  Transfer transfer = Transfer::kUnstated;  ///< As a video's tags name it.
 };
 
 }  // namespace gnomon

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/picture_file.h"
 #include "base/picture_size.h"
+#include "camera/tone/tone_mapper.h"
 
 namespace gnomon {
 namespace {
@@ -56,10 +57,26 @@ RawPicture Rectifier::Resized(const RawPicture& picture) const {
   return resized;
 }
 
+RawPicture Rectifier::Working(const RawPicture& picture) const {
+  const cv::Mat& pixels = picture.pixels;
+  RawPicture working = picture;
+  if (geometry_.tone_mapper) {
+    working.pixels = geometry_.tone_mapper->Apply(
+        pixels.type() == CV_8UC2 ? cv::Mat(ColorOfYuyv(picture, 0, pixels.cols)) : pixels);
+  } else if (pixels.depth() == CV_16U) {
+    pixels.convertTo(working.pixels, CV_8U, 255.0 / 65535);
+  }
+  return working;
+}
+
 Frame Rectifier::Rectify(const RawPicture& picture) const {
   const cv::Mat& pixels = picture.pixels;
   if (pixels.type() == CV_8UC1) return Rectify({DecodePicture({pixels.ptr<char>(), pixels.total()})});
-  if (pixels.size() != geometry_.picture_size) return Rectify(Resized(picture));
+  const RawPicture working = Working(picture);
+  return RectifyWorking(pixels.size() == geometry_.picture_size ? working : Resized(working));
+}
+
+Frame Rectifier::RectifyWorking(const RawPicture& picture) const {
   const int second_half = geometry_.side_by_side ? rig().size.width : 0;
   const auto rectify = [&](bool swapped) {
     Frame frame;
@@ -73,15 +90,15 @@ Frame Rectifier::Rectify(const RawPicture& picture) const {
 Frame Rectifier::RectifyPair(const cv::Mat3b& first, const cv::Mat3b& second) const {
   return eye_order_.Arrange(rig(), [&](bool swapped) {
     Frame frame;
-    frame.left = RectifyEye(left_, {swapped ? second : first}, 0);
-    frame.right = RectifyEye(right_, {swapped ? first : second}, 0);
+    frame.left = RectifyEye(left_, Working({swapped ? second : first}), 0);
+    frame.right = RectifyEye(right_, Working({swapped ? first : second}), 0);
     return frame;
   });
 }
 
-Frame Rectifier::RectifyWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const {
+Frame Rectifier::RectifyWithDisparity(const cv::Mat& left, const DisparityMap& disparity) const {
   Frame frame;
-  frame.left = left;
+  frame.left = Working({left}).pixels;
   const double offset = kDisparityUnitsPerPixel * DisparityOffset(geometry_);
   if (offset == 0) {
     frame.disparity = disparity;
@@ -92,13 +109,13 @@ Frame Rectifier::RectifyWithDisparity(const cv::Mat3b& left, const DisparityMap&
   return frame;
 }
 
-Rig FitRig(const RigFile& file, cv::Size size, DepthInput depth) {
-  const Geometry geometry = FitGeometry(file, size, depth);
+Geometry FitRectified(const RigFile& file, cv::Size size, DepthInput depth) {
+  Geometry geometry = FitGeometry(file, size, depth);
   if (DisparityOffset(geometry) != 0) {
     Fail("{}: the calibration's eyes differ in principal point, which this source cannot allow for",
          file.Name());
   }
-  return geometry.rig;
+  return geometry;
 }
 
 }  // namespace gnomon

@@ -10,8 +10,8 @@
 
 namespace gnomon {
 
-/// Turns a source's pictures into those of a frame: decoded, split into eyes and rectified. The frame's index
-/// and time are left to the caller. Several threads may use one at once.
+/// Turns a source's pictures into those of a frame: decoded, tone-mapped, split into eyes and rectified. The
+/// frame's index and time are left to the caller. Several threads may use one at once.
 class Rectifier {
  public:
   explicit Rectifier(Geometry geometry);
@@ -23,13 +23,15 @@ class Rectifier {
   Frame Rectify(const RawPicture& picture) const;
 
   Frame RectifyPair(const cv::Mat3b& first, const cv::Mat3b& second) const;
-  Frame RectifyWithDisparity(const cv::Mat3b& left, const DisparityMap& disparity) const;
+  Frame RectifyWithDisparity(const cv::Mat& left, const DisparityMap& disparity) const;
 
  private:
   cv::Mat3b RectifyEye(const std::optional<Remapper>& remapper, const RawPicture& picture,
                        int first_column) const;
 
   RawPicture Resized(const RawPicture& picture) const;
+  RawPicture Working(const RawPicture& picture) const;
+  Frame RectifyWorking(const RawPicture& picture) const;
 
   Geometry geometry_;
   mutable EyeOrder eye_order_;
@@ -37,8 +39,7 @@ class Rectifier {
   std::optional<Remapper> right_;
 };
 
-/// The rig of a source whose pictures have `size` and need no rectifying. Throws if the file does not fit
-/// them.
-Rig FitRig(const RigFile& file, cv::Size size, DepthInput depth);
+/// For a source whose pictures have `size` and need no rectifying. Throws if the file does not fit them.
+Geometry FitRectified(const RigFile& file, cv::Size size, DepthInput depth);
 
 }  // namespace gnomon

@@ -38,7 +38,7 @@ float Response::Decode(float encoded) const {
 }
 
 float Response::Encode(float linear) const {
-  linear = std::clamp(linear, 0.0F, 1.0F);
+  linear = std::clamp(linear, 0.0F, curve == Curve::kTable ? table.back() : 1.0F);
   switch (curve) {
     case Curve::kGamma:
       return std::pow(linear, 1 / gamma);

@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "base/utc_text.h"
 #include "camera/limits.h"
+#include "camera/tone/tone_keys.h"
 
 namespace gnomon {
 namespace {
@@ -94,22 +95,8 @@ PartialPose ReadPose(const Settings& file) {
           .height_m = pose.Number("height", 0.01, 1000, Unit::kMetres, "metres above the ground")};
 }
 
-Response ReadResponse(const Settings& camera) {
-  const std::string response = Lowercased(camera.Text("response").value_or("srgb"));
-  if (response == "srgb") return {};
-  if (response == "bt709") return Response::Bt709();
-  if (response == "linear") return {Response::Curve::kGamma, 1};
-  if (ReadingsOf(response, Unit::kNone).empty()) {
-    camera.Refuse("response",
-                  fmt::format("is {}, not srgb, linear or a gamma such as 2.2", Quoted(response)));
-  }
-  return {Response::Curve::kGamma, static_cast<float>(*camera.Number("response", 1, 4, Unit::kNone,
-                                                                     "the decoding gamma: 2.2, not 0.45"))};
-}
-
 // Of a lens that is described as on its data sheet.
 std::optional<FocalLength> ReadNominalLens(const Settings& camera) {
-  constexpr double kFullFrameDiagonalMm = 43.267;
   const auto millimetres = [&](std::string_view key) {
     return camera.Number(key, 0.5, 5000, Unit::kMillimetres, "millimetres");
   };
@@ -121,10 +108,8 @@ std::optional<FocalLength> ReadNominalLens(const Settings& camera) {
     const double widths = *millimetres("focal_length") / *millimetres("sensor_width");
     return FocalLength{widths, widths, FocalLength::Unit::kPictureWidths};
   }
-  if (const std::optional<double> equivalent = millimetres("focal_length_35mm")) {
-    const double diagonals = *equivalent / kFullFrameDiagonalMm;
-    return FocalLength{diagonals, diagonals, FocalLength::Unit::kPictureDiagonals};
-  }
+  if (const std::optional<double> equivalent = millimetres("focal_length_35mm"))
+    return FocalLength::Equivalent(*equivalent);
   const std::optional<double> angle =
       camera.Number("field_of_view", 2, 160, Unit::kDegrees, "degrees across the picture");
   if (!angle) return std::nullopt;
@@ -231,7 +216,8 @@ void ReadCamera(const Settings& file, RigFile& result) {
       "width", "height", "fx", "fy", "cx", "cy", "field_of_view", "focal_length", "sensor_width",
       "focal_length_35mm", "baseline", "response", "fps", "start_time", "calibration", "calibration_unit",
       "calibration_size", "rectified", "layout", "swap_eyes", "pixel_format", "yuv_range", "yuv_matrix",
-      "exposure", "gain", "white_balance", "certificate", "verify_certificate"},
+      "exposure", "gain", "white_balance", "certificate", "verify_certificate",
+      "response_origin", "cube_output", "black_level", "glare", "vignetting"},
       {{"fov", "field_of_view"}, {"hfov", "field_of_view"}, {"frame_rate", "fps"}});
   // clang-format on
   ReadGeometry(camera, result);
@@ -246,8 +232,7 @@ void ReadCamera(const Settings& file, RigFile& result) {
   result.swap_eyes = camera.Flag("swap_eyes");
   result.capture = ReadCaptureSettings(camera);
   ReadTrust(camera, result);
-  result.rig.response = ReadResponse(camera);
-  if (camera.Text("response")) result.rig.response_origin = ResponseOrigin::kStated;
+  ReadToneKeys(camera, result);
   result.rig.fps = camera.Number("fps", kMinFps, kMaxFps, Unit::kHertz);
   if (const std::optional<std::string> start = camera.Text("start_time")) {
     result.start_time = ReadValueOf(camera, "start_time", [&] { return ParseUtcTime(*start); });

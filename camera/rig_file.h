@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,8 @@
 #include "camera/video/stream_trust.h"
 
 namespace gnomon {
+
+class ToneMapper;
 
 /// The version of rig files and recordings that this release writes, and the newest that it reads.
 inline constexpr int kRecordingFormat = 1;
@@ -36,19 +39,28 @@ struct FocalLength {
   double across = 0;
   double down = 0;
   Unit unit = Unit::kPixels;
+
+  /// From that of a lens with the same diagonal angle on 35 mm film.
+  static FocalLength Equivalent(double millimetres) {
+    constexpr double kFullFrameDiagonalMm = 43.267;
+    return {millimetres / kFullFrameDiagonalMm, millimetres / kFullFrameDiagonalMm, Unit::kPictureDiagonals};
+  }
 };
 
 /// A rig file as it is written. Some of it can be settled only once the pictures' size is known.
 struct RigFile {
   std::filesystem::path path;                      ///< Empty if there is no file.
   Rig rig;                                         ///< Its size is empty unless the file states one.
-  std::vector<std::filesystem::path> named_files;  ///< The calibration, mask and certificate.
+  std::vector<std::filesystem::path> named_files;  ///< The calibration, curve, mask and certificate.
 
   std::optional<FocalLength> centred_lens;  ///< In place of `rig.intrinsics`.
   std::optional<Calibration> calibration;
   std::optional<double> metres_per_calibration_unit;
   std::optional<cv::Size> calibration_size;
   std::optional<bool> rectified;  ///< Whether the pictures come rectified by that calibration.
+
+  std::shared_ptr<const ToneMapper> tone_mapper;  ///< For a stated HDR or log curve.
+  float black_level = 0;                          ///< 0..255; not yet part of `rig.response`.
 
   std::optional<EyeLayout> layout;
   std::optional<bool> swap_eyes;

@@ -38,6 +38,13 @@ class FrameSource {
 
   /// Frames that were captured but never read, because they were garbled or a newer one came.
   virtual std::int64_t DroppedFrames() const { return 0; }
+
+  /// Holds a camera at about `factor` times the exposure that it had, and returns the milliseconds. Nothing
+  /// if the source cannot do that. Without a factor, it gives the camera its own exposure back.
+  virtual std::optional<double> OverrideExposure(std::optional<double> /*factor*/) { return std::nullopt; }
+
+  /// Rises whenever Read() has changed rig(), which only a source that follows its rig file does.
+  virtual int RigVersion() const { return 0; }
 };
 
 }  // namespace gnomon

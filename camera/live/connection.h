@@ -11,6 +11,8 @@ namespace gnomon {
 
 using SteadyTime = std::chrono::steady_clock::time_point;
 
+class CameraControls;
+
 /// Where a connection puts what it receives.
 class CaptureSink {
  public:
@@ -32,6 +34,9 @@ class CameraConnection {
 
   /// Waits a moment for data, and passes on any frames that it completes. Throws once the camera is lost.
   virtual void Poll(CaptureSink& sink) = 0;
+
+  /// Null for a stream.
+  virtual CameraControls* controls() { return nullptr; }
 };
 
 /// Opens the same camera again, or throws with the reason why it cannot.

@@ -10,6 +10,7 @@ namespace gnomon {
 namespace {
 
 constexpr int kDaylightKelvin = 5500;
+constexpr double kExposureStepsPerMs = 10;
 
 // `steps_per_unit` converts the rig's value into the control's.
 void SetOrFail(CameraControls& controls, Control control, std::string_view key, double value,
@@ -29,7 +30,7 @@ void SetOrFail(CameraControls& controls, Control control, std::string_view key, 
 bool ApplyControls(const CaptureSettings& settings, CameraControls& controls) {
   if (settings.exposure_ms) {
     controls.Set(Control::kManualExposure, 1);
-    SetOrFail(controls, Control::kExposure, "exposure", *settings.exposure_ms, 10);
+    SetOrFail(controls, Control::kExposure, "exposure", *settings.exposure_ms, kExposureStepsPerMs);
   }
   if (settings.gain) SetOrFail(controls, Control::kGain, "gain", *settings.gain);
 
@@ -44,6 +45,27 @@ bool ApplyControls(const CaptureSettings& settings, CameraControls& controls) {
   const bool set = range && controls.Set(Control::kWhiteBalance,
                                          std::min(std::max(kDaylightKelvin, range->min), range->max));
   return switched || set;
+}
+
+std::optional<double> ExposureOverride::Set(CameraControls& controls, double factor, double longest_ms) {
+  const std::optional<ControlRange> range = controls.Range(Control::kExposure);
+  if (!former_) {
+    const std::optional<int> mode = controls.Get(Control::kManualExposure);
+    const std::optional<int> exposure = controls.Get(Control::kExposure);
+    if (mode && exposure) former_ = Former{*mode, *exposure};
+  }
+  if (!range || !former_) return std::nullopt;
+  const double longest = std::min<double>(range->max, longest_ms * kExposureStepsPerMs);
+  const int steps = std::max({cvRound(std::min(former_->exposure * factor, longest)), range->min, 1});
+  if (!controls.Set(Control::kManualExposure, 1) || !controls.Set(Control::kExposure, steps))
+    return std::nullopt;
+  return controls.Get(Control::kExposure).value_or(steps) / kExposureStepsPerMs;
+}
+
+void ExposureOverride::Restore(CameraControls& controls) {
+  if (!former_) return;
+  controls.Set(Control::kExposure, former_->exposure);
+  if (controls.Set(Control::kManualExposure, former_->mode)) former_.reset();
 }
 
 void WarnOfAutomaticWhiteBalance(const std::string& source) {

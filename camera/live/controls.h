@@ -28,6 +28,9 @@ class CameraControls {
   /// Nothing if the camera lacks the control.
   virtual std::optional<ControlRange> Range(Control control) = 0;
 
+  /// Nothing if the camera does not tell.
+  virtual std::optional<int> Get(Control control) = 0;
+
   /// Whether the camera took the value.
   virtual bool Set(Control control, int value) = 0;
 };
@@ -35,6 +38,24 @@ class CameraControls {
 /// Sets what the rig asks for, and throws if the camera cannot do that. Otherwise holds white balance at
 /// daylight where the camera can, and returns whether it is as wanted.
 bool ApplyControls(const CaptureSettings& settings, CameraControls& controls);
+
+/// Takes a camera's exposure over for a while, and puts it back as it was.
+class ExposureOverride {
+ public:
+  /// Sets about `factor` times the exposure that the camera had, and at most `longest_ms`. Returns the
+  /// milliseconds that the camera took, or nothing if it cannot be set or could not be put back.
+  std::optional<double> Set(CameraControls& controls, double factor, double longest_ms);
+
+  /// Does nothing unless it is due.
+  void Restore(CameraControls& controls);
+
+ private:
+  struct Former {
+    int mode;
+    int exposure;
+  };
+  std::optional<Former> former_;
+};
 
 /// Tells the user that ApplyControls returned false.
 void WarnOfAutomaticWhiteBalance(const std::string& source);

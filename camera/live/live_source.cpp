@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/fail.h"
+#include "camera/live/controls.h"
 #include "camera/rectifier.h"
 
 namespace gnomon {
@@ -63,6 +64,16 @@ class LiveSource final : public FrameSource, private CaptureSink {
                   fmt::format("{}: {}", name_, trouble_.empty() ? "no frames are coming" : trouble_)};
   }
 
+  // The controls belong to the thread that receives.
+  std::optional<double> OverrideExposure(std::optional<double> factor) override {
+    constexpr Interval kLongestWait = 3s;
+    std::unique_lock lock(mutex_);
+    exposure_factor_ = factor;
+    const std::int64_t request = ++exposure_requests_;
+    const bool answered = changed_.wait_for(lock, kLongestWait, [&] { return exposure_answers_ == request; });
+    return answered ? exposure_ms_ : std::nullopt;
+  }
+
  private:
   struct Capture {
     RawPicture picture;
@@ -109,12 +120,33 @@ class LiveSource final : public FrameSource, private CaptureSink {
         SteadyClock::now() + outage_after_ + (patient ? longest_start_ : kRestartAfter + *start_time_);
   }
 
+  void AnswerExposureRequest(CameraControls* controls) {
+    std::unique_lock lock(mutex_);
+    if (exposure_answers_ == exposure_requests_) return;
+    const std::int64_t request = exposure_requests_;
+    const std::optional<double> factor = exposure_factor_;
+    lock.unlock();
+    std::optional<double> exposure_ms;
+    if (controls != nullptr && factor) {
+      exposure_ms = exposure_.Set(*controls, *factor, 1000 / rig().fps.value_or(1));
+    } else if (controls != nullptr) {
+      exposure_.Restore(*controls);
+    }
+    lock.lock();
+    exposure_ms_ = exposure_ms;
+    exposure_answers_ = request;
+    changed_.notify_all();
+  }
+
   void Receive(std::unique_ptr<CameraConnection> connection) {
     while (!closing_.stop_requested()) {
       try {
         BeginAttempt();
         if (!connection) connection = reconnect_(*this);
-        while (!ShouldGiveUp()) connection->Poll(*this);
+        while (!ShouldGiveUp()) {
+          AnswerExposureRequest(connection->controls());
+          connection->Poll(*this);
+        }
       } catch (const std::exception& error) {
         Reject(0, error.what());
       }
@@ -176,6 +208,11 @@ class LiveSource final : public FrameSource, private CaptureSink {
   SteadyTime give_up_at_;
   std::optional<Interval> start_time_;  // From opening the camera to its first good frame.
   int attempts_since_good_frame_ = 0;
+  std::optional<double> exposure_factor_;  // Of the latest request.
+  std::optional<double> exposure_ms_;      // Of the latest answer.
+  std::int64_t exposure_requests_ = 0;
+  std::int64_t exposure_answers_ = 0;
+  ExposureOverride exposure_;  // Only for the thread that receives.
 
   std::jthread developer_;
   std::jthread receiver_;

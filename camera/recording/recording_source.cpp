@@ -8,6 +8,7 @@
 #include "base/picture_size.h"
 #include "base/thread_pool.h"
 #include "camera/recording/layout.h"
+#include "camera/recording/photo.h"
 #include "camera/recording/picture_folder.h"
 #include "camera/recording/timeline.h"
 #include "camera/rectifier.h"
@@ -23,11 +24,6 @@ DepthInput FindDepthInput(const std::filesystem::path& folder, const RigFile& ri
   if (std::filesystem::exists(folder / recording_layout::kDisparity)) return DepthInput::kDisparity;
   if (std::filesystem::exists(folder / recording_layout::kRight)) return DepthInput::kRightPicture;
   return DepthInput::kNone;
-}
-
-cv::Mat3b ReadPhoto(const std::filesystem::path& file) {
-  const std::string bytes = ReadFile(file, kMaxPictureFileBytes);
-  return At(file.string(), [&] { return Upright(DecodePicture(bytes), bytes); });
 }
 
 class RecordingSource final : public FrameSource {
@@ -47,11 +43,15 @@ class RecordingSource final : public FrameSource {
       left_.CheckPairedWith(second);
     }
     moments_ = ReadTimeline(folder, left_, rig_file, unfinished);
+    picture_size_ = read_(left_.File(0)).size();
     FitToFirstPicture(rig_file);
   }
 
-  RecordingSource(PictureFolder photos, std::vector<Moment> moments, const RigFile& rig_file)
-      : read_(ReadPhoto), depth_(DepthInput::kNone), left_(std::move(photos)), moments_(std::move(moments)) {
+  RecordingSource(const std::filesystem::path& pictures, PictureFolder photos, RigFile rig_file)
+      : read_(ReadPhoto), depth_(DepthInput::kNone), left_(std::move(photos)) {
+    picture_size_ = read_(left_.File(0)).size();
+    if (left_.names.size() == 1) rig_file = WithExif(std::move(rig_file), left_.File(0), picture_size_);
+    moments_ = TimelineOfPictures(pictures, left_, rig_file);
     FitToFirstPicture(rig_file);
   }
 
@@ -70,7 +70,6 @@ class RecordingSource final : public FrameSource {
 
  private:
   void FitToFirstPicture(const RigFile& rig_file) {
-    picture_size_ = read_(left_.File(0)).size();
     // The first picture may be the odd one out, so an error about a size names it.
     try {
       rectifier_ = std::make_unique<Rectifier>(FitGeometry(rig_file, picture_size_, depth_));
@@ -140,8 +139,7 @@ std::unique_ptr<FrameSource> OpenPictures(const std::filesystem::path& pictures,
     if (photos.names.size() > 1 && std::filesystem::equivalent(named, photos.path / name, error))
       std::erase(photos.names, name);
   }
-  std::vector<Moment> moments = TimelineOfPictures(pictures, photos, rig_file);
-  return std::make_unique<RecordingSource>(std::move(photos), std::move(moments), rig_file);
+  return std::make_unique<RecordingSource>(pictures, std::move(photos), rig_file);
 }
 
 }  // namespace gnomon

@@ -11,6 +11,7 @@
 #include "camera/recording/layout.h"
 #include "camera/recording/picture_folder.h"
 #include "camera/rig_file.h"
+#include "camera/tone/tone_keys.h"
 
 namespace gnomon {
 namespace {
@@ -44,8 +45,7 @@ std::string RigText(const Rig& rig) {
     add("cy", rig.intrinsics->cy);
   }
   add_known("baseline", rig.baseline_m);
-  add("response",
-      rig.response.curve == Response::Curve::kSrgb ? "srgb" : fmt::format("{}", rig.response.gamma));
+  text += ToneKeysText(rig);
   add_known("fps", rig.fps);
 
   const PartialPose& pose = rig.pose;

@@ -76,6 +76,16 @@ UsbCameraInfo OnlyCamera(const std::vector<UsbCameraInfo>& cameras) {
   Fail("several cameras match; choose one of {}", fmt::join(sources, ", "));
 }
 
+Transfer TransferOf(const UsbCameraInfo& camera, const CameraMode& mode) {
+  using enum Transfer;
+  // By bTransferCharacteristics; 5 is SMPTE 240M, which is all but BT.709.
+  constexpr Transfer kTags[] = {kUnstated, kBt709, kGamma22, kGamma28, kBt709, kBt709, kLinear, kSrgb};
+  const std::vector<CameraMode> modes = camera.Modes();
+  const auto index = static_cast<size_t>(std::ranges::find(modes, mode) - modes.begin());
+  const size_t tag = camera.streaming.settings.at(index).transfer;
+  return tag < std::size(kTags) ? kTags[tag] : kUnstated;
+}
+
 }  // namespace
 
 void CheckUsbSource(const std::string& source) { ParseSelector(source); }
@@ -84,6 +94,7 @@ std::unique_ptr<FrameSource> OpenUsbCamera(const std::string& source, const RigF
   UsbSelector selector = ParseSelector(source);
   const UsbCameraInfo info = OnlyCamera(FindSelected(selector));
   ChosenMode chosen = ChooseMode(info.Modes(), rig_file, info.id);
+  AdoptTransfer(rig_file, TransferOf(info, chosen.mode), chosen.geometry);
   selector.serial = info.Serial();  // The calibration belongs to this very camera, so no other may stand in.
 
   auto camera = std::make_unique<UvcCamera>(info);

@@ -81,6 +81,8 @@ std::optional<ControlRange> UvcCamera::Range(Control control) {
   return ControlRange{*min, Exchange(kGetMaximum, control, 0).value_or(INT32_MAX)};
 }
 
+std::optional<int> UvcCamera::Get(Control control) { return Exchange(kGetCurrent, control, 0); }
+
 bool UvcCamera::Set(Control control, int value) { return Exchange(kSetCurrent, control, value).has_value(); }
 
 size_t UvcCamera::Negotiate(const uvc::FrameSetting& setting) {

@@ -13,6 +13,7 @@ class UvcCamera final : public CameraControls {
   explicit UvcCamera(UsbCameraInfo info);
 
   std::optional<ControlRange> Range(Control control) override;
+  std::optional<int> Get(Control control) override;
   bool Set(Control control, int value) override;
 
   /// Probes and commits. Returns the most bytes that the camera will send in one payload.

@@ -109,8 +109,9 @@ std::optional<StreamingInterface> ParseStreamingInterface(Bytes descriptors) {
     } else if (subtype == kColorMatching) {  // It follows the frames of its format.
       constexpr std::uint32_t kBt709Matrix = 1;
       for (FrameSetting& setting : streaming.settings) {
-        if (setting.format_index == format.format_index)
-          setting.bt709 = Field(descriptor, 5, 1) == kBt709Matrix;
+        if (setting.format_index != format.format_index) continue;
+        setting.transfer = static_cast<std::uint8_t>(Field(descriptor, 4, 1));
+        setting.bt709 = Field(descriptor, 5, 1) == kBt709Matrix;
       }
       format.format_index = 0;
     }

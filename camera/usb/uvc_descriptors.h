@@ -34,6 +34,7 @@ struct FrameSetting {
   std::uint8_t frame_index = 0;
   std::uint32_t interval = 0;  ///< Between frames, in 100 ns; never 0.
   bool bt709 = false;          ///< The colour matrix, which otherwise is BT.601's.
+  std::uint8_t transfer = 0;   ///< bTransferCharacteristics; 0 if it is not stated.
 };
 
 struct StreamingInterface {

@@ -145,6 +145,8 @@ class UvcStream final : public CameraConnection {
     if (is_bulk_) libusb_clear_halt(camera_->handle(), camera_->info().streaming.endpoint);
   }
 
+  CameraControls* controls() override { return camera_.get(); }
+
   void Poll(CaptureSink& sink) override {
     sink_ = &sink;
     transfers_->Pump([this](const libusb_transfer& transfer) { ReadTransfer(transfer); });

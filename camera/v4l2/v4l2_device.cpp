@@ -75,6 +75,18 @@ YuvEncoding EncodingOf(const v4l2_pix_format& picture) {
           .bt709 = matrix == V4L2_YCBCR_ENC_709 || matrix == V4L2_YCBCR_ENC_XV709};
 }
 
+Transfer TransferOf(const v4l2_pix_format& picture) {
+  if (picture.xfer_func == V4L2_XFER_FUNC_DEFAULT && picture.colorspace == V4L2_COLORSPACE_DEFAULT)
+    return Transfer::kUnstated;
+  const auto tag = picture.xfer_func != V4L2_XFER_FUNC_DEFAULT
+                       ? static_cast<v4l2_xfer_func>(picture.xfer_func)
+                       : V4L2_MAP_XFER_FUNC_DEFAULT(picture.colorspace);
+  if (tag == V4L2_XFER_FUNC_709) return Transfer::kBt709;
+  if (tag == V4L2_XFER_FUNC_SRGB) return Transfer::kSrgb;
+  if (tag == V4L2_XFER_FUNC_NONE) return Transfer::kLinear;
+  return tag == V4L2_XFER_FUNC_SMPTE2084 ? Transfer::kPq : Transfer::kUnstated;
+}
+
 }  // namespace
 
 V4l2Device::V4l2Device(std::filesystem::path node)
@@ -189,7 +201,7 @@ V4l2Layout V4l2Device::SetMode(const CameraMode& mode) {
         1000, static_cast<std::uint32_t>(cv::saturate_cast<int>(1000 * mode.fps))};
     Try(VIDIOC_S_PARM, &parameters);  // A device with one rate need not know this request.
   }
-  return {format.fmt.pix.bytesperline, EncodingOf(format.fmt.pix)};
+  return {format.fmt.pix.bytesperline, EncodingOf(format.fmt.pix), TransferOf(format.fmt.pix)};
 }
 
 std::optional<ControlRange> V4l2Device::Range(Control control) {
@@ -197,6 +209,11 @@ std::optional<ControlRange> V4l2Device::Range(Control control) {
   query.id = IdOf(control);
   if (!Try(VIDIOC_QUERYCTRL, &query) || (query.flags & V4L2_CTRL_FLAG_DISABLED) != 0) return std::nullopt;
   return ControlRange{query.minimum, query.maximum};
+}
+
+std::optional<int> V4l2Device::Get(Control control) {
+  v4l2_control setting{.id = IdOf(control), .value = 0};
+  return Try(VIDIOC_G_CTRL, &setting) ? std::optional(setting.value) : std::nullopt;
 }
 
 bool V4l2Device::Set(Control control, int value) {

@@ -16,6 +16,7 @@ namespace gnomon {
 struct V4l2Layout {
   size_t stride = 0;  ///< Bytes from one row to the next.
   YuvEncoding yuv;
+  Transfer transfer = Transfer::kUnstated;
 };
 
 /// An open V4L2 node.
@@ -38,6 +39,7 @@ class V4l2Device final : public CameraControls {
   V4l2Layout SetMode(const CameraMode& mode);
 
   std::optional<ControlRange> Range(Control control) override;
+  std::optional<int> Get(Control control) override;
   bool Set(Control control, int value) override;
 
   /// An ioctl. False, with the cause in errno, if it fails.

@@ -56,6 +56,8 @@ class V4l2Stream final : public CameraConnection {
   }
 
   bool holds_white_balance() const { return holds_white_balance_; }
+  Transfer transfer() const { return layout_.transfer; }
+  CameraControls* controls() override { return &device_; }
 
   void Poll(CaptureSink& sink) override {
     pollfd readable{.fd = device_.descriptor(), .events = POLLIN, .revents = 0};
@@ -174,6 +176,7 @@ std::unique_ptr<FrameSource> OpenV4l2Camera(const std::string& source, const Rig
   };
   auto stream = std::make_unique<V4l2Stream>(std::move(device), chosen.mode, rig_file.capture);
   if (!stream->holds_white_balance()) WarnOfAutomaticWhiteBalance(source);
+  AdoptTransfer(rig_file, stream->transfer(), chosen.geometry);
   return MakeLiveSource({.name = source,
                          .geometry = std::move(chosen.geometry),
                          .connection = std::move(stream),

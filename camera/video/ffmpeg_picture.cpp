@@ -31,6 +31,31 @@ AVColorSpace MatrixOf(const AVFrame& frame, std::optional<bool> stated_bt709) {
                                                                            : AVCOL_SPC_SMPTE170M;
 }
 
+Transfer TransferOf(AVColorTransferCharacteristic tag) {
+  switch (tag) {
+    case AVCOL_TRC_BT709:
+    case AVCOL_TRC_SMPTE170M:
+    case AVCOL_TRC_BT2020_10:
+    case AVCOL_TRC_BT2020_12:
+    case AVCOL_TRC_IEC61966_2_4:
+      return Transfer::kBt709;
+    case AVCOL_TRC_IEC61966_2_1:
+      return Transfer::kSrgb;
+    case AVCOL_TRC_GAMMA22:
+      return Transfer::kGamma22;
+    case AVCOL_TRC_GAMMA28:
+      return Transfer::kGamma28;
+    case AVCOL_TRC_LINEAR:
+      return Transfer::kLinear;
+    case AVCOL_TRC_ARIB_STD_B67:
+      return Transfer::kHlg;
+    case AVCOL_TRC_SMPTE2084:
+      return Transfer::kPq;
+    default:
+      return Transfer::kUnstated;
+  }
+}
+
 // The other field shows another moment, and would comb whatever moves. Its rows are interpolated instead.
 cv::Mat FrameOfTopField(const cv::Mat& field, int rows) {
   cv::Mat frame(rows, field.cols, field.type());
@@ -45,13 +70,11 @@ cv::Mat FrameOfTopField(const cv::Mat& field, int rows) {
 
 RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const YuvOverride& stated) {
   CheckPictureSize(frame.width, frame.height);
-  if (frame.color_trc == AVCOL_TRC_SMPTE2084 || frame.color_trc == AVCOL_TRC_ARIB_STD_B67) {
-    Fail("it is HDR video (PQ or HLG), whose response is not supported; record or convert it as SDR");
-  }
   const AVColorSpace matrix = MatrixOf(frame, stated.bt709);
   RawPicture picture;
   picture.yuv =
       stated.Over({.full_range = frame.color_range == AVCOL_RANGE_JPEG, .bt709 = matrix == AVCOL_SPC_BT709});
+  picture.transfer = TransferOf(frame.color_trc);
   const int turns = QuarterTurns(stream);
   const int fields = frame.interlaced_frame != 0 && frame.height > 1 ? 2 : 1;
   const int rows = frame.height / fields;
@@ -59,9 +82,12 @@ RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const Yuv
   // YUYV is turned into colour later, in one pass with rectifying.
   const bool as_yuyv =
       plain && turns == 0 && frame.width % 16 == 0 && rows % 2 == 0 && matrix != AVCOL_SPC_BT2020_NCL;
+  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  const bool is_deep = layout != nullptr && layout->comp[0].depth > 8;
+  const AVPixelFormat colour = is_deep ? AV_PIX_FMT_BGR48 : AV_PIX_FMT_BGR24;
   scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, rows,
                                      plain.value_or(static_cast<AVPixelFormat>(frame.format)), frame.width,
-                                     rows, as_yuyv ? AV_PIX_FMT_YUYV422 : AV_PIX_FMT_BGR24,
+                                     rows, as_yuyv ? AV_PIX_FMT_YUYV422 : colour,
                                      as_yuyv ? SWS_POINT : kScalerFlags, nullptr, nullptr, nullptr));
   if (!scaler_) Fail("its pixel format is not supported");
   if (!as_yuyv) {
@@ -70,13 +96,19 @@ RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const Yuv
                              1 << 16);
   }
   // The scaler may write a little past the last row.
-  picture.pixels = cv::Mat(rows + 1, frame.width, as_yuyv ? CV_8UC2 : CV_8UC3).rowRange(0, rows);
+  picture.pixels = cv::Mat(rows + 1, frame.width,
+                           as_yuyv   ? CV_8UC2
+                           : is_deep ? CV_16UC3
+                                     : CV_8UC3)
+                       .rowRange(0, rows);
   int field_strides[4];
   for (int plane = 0; plane < 4; ++plane) field_strides[plane] = fields * frame.linesize[plane];
   std::uint8_t* const planes[4] = {picture.pixels.data};
   const int strides[4] = {static_cast<int>(picture.pixels.step)};
   CheckFfmpeg(sws_scale(scaler_.get(), frame.data, field_strides, 0, rows, planes, strides),
               "cannot convert a frame");
+  // From YUV, the scaler's white is 255 * 256.
+  if (is_deep && (layout->flags & AV_PIX_FMT_FLAG_RGB) == 0) picture.pixels *= 257.0 / 256;
   if (fields == 2) picture.pixels = FrameOfTopField(picture.pixels, frame.height);
   if (turns != 0) cv::rotate(picture.pixels.clone(), picture.pixels, cv::ROTATE_90_CLOCKWISE + turns - 1);
   const AVRational aspect = av_guess_sample_aspect_ratio(nullptr, &stream, &frame);

@@ -188,6 +188,7 @@ std::unique_ptr<FrameSource> OpenVideoUnnamed(const std::string& address, const 
 
   const VideoFacts facts = decoder->facts();
   Geometry geometry = FitGeometry(rig_file, WorkingSize(rig_file, first->picture), DepthInput::kNone);
+  AdoptTransfer(rig_file, first->picture.transfer, geometry);
   if (!geometry.rig.fps) geometry.rig.fps = facts.fps;
   if (!is_remote || facts.has_duration) {
     if (!geometry.rig.fps && !first->time)

@@ -45,6 +45,10 @@ std::string PoseText(const v1::Pose& pose) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string UncertaintyText(const v1::Uncertainty& uncertainty) {
+  return fmt::format("shadow ×/÷{:.2f}, strength ×/÷{:.2f}", uncertainty.shadow(), uncertainty.strength());
+}
+
 std::string UptimeText(std::int64_t seconds) {
   return fmt::format("{} d {:02}:{:02}:{:02}", seconds / 86400, seconds / 3600 % 24, seconds / 60 % 60,
                      seconds % 60);
@@ -64,6 +68,7 @@ std::string EstimateLine(const v1::Estimate& estimate, bool swatches) {
   if (estimate.has_sun()) line += "  sun";
   if (sun.has_irradiance()) line += " " + ColourText(sun.irradiance(), swatches, true);
   if (sun.has_azimuth()) line += fmt::format(" az {:.1f}° el {:.1f}°", sun.azimuth(), sun.elevation());
+  if (estimate.has_uncertainty()) line += "  (" + UncertaintyText(estimate.uncertainty()) + ")";
   return line;
 }
 
@@ -94,6 +99,7 @@ std::string StatusText(const v1::DaemonStatus& status, bool swatches) {
   if (sun.has_irradiance()) add("sun", ColourText(sun.irradiance(), swatches, true));
   if (estimate.has_sky()) add("sky", ColourText(estimate.sky().irradiance(), swatches, true));
   if (estimate.has_shadow()) add("shadow", ColourText(estimate.shadow(), swatches, false));
+  if (estimate.has_uncertainty()) add("uncertainty", UncertaintyText(estimate.uncertainty()));
   if (estimate.has_pose()) add("pose", PoseText(estimate.pose()));
   for (const v1::Warning& warning : estimate.warnings()) add("warning", warning.sentence());
   return fmt::format("{}", fmt::join(lines, "\n"));

@@ -2,7 +2,7 @@ find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 
 gnomon_library(gnomon_messages
-  SOURCES estimate_message.cpp frame_message.cpp frame_wire.cpp
+  SOURCES estimate_message.cpp frame_message.cpp frame_wire.cpp tone_message.cpp
   PUBLIC gnomon_proto gnomon_camera_types gnomon_daylight
   PRIVATE fmt::fmt opencv_imgproc)
 

@@ -9,6 +9,7 @@
 
 #include "service/server/estimate_message.h"
 #include "service/server/frame_wire.h"
+#include "service/server/tone_message.h"
 
 namespace gnomon {
 namespace {
@@ -23,6 +24,8 @@ v1::Image::Format FormatOf(int type) {
       return v1::Image::UINT8;
     case CV_16UC1:
       return v1::Image::UINT16;
+    case CV_16UC3:
+      return v1::Image::RGB16;
     case CV_32FC3:
       return v1::Image::FLOAT3;
     default:
@@ -92,7 +95,7 @@ cv::Mat ImageFromMessage(const v1::Image& message, int type, const cv::Size& siz
   }
   cv::Mat image(size, type);
   std::memcpy(image.data, message.data().data(), bytes);
-  if (swapped) cv::cvtColor(image, image, cv::COLOR_RGB2BGR);
+  if (swapped || type == CV_16UC3) cv::cvtColor(image, image, cv::COLOR_RGB2BGR);
   return image;
 }
 
@@ -100,9 +103,7 @@ v1::Rig ToMessage(const Rig& rig) {
   v1::Rig message;
   message.set_width(rig.size.width);
   message.set_height(rig.size.height);
-  const bool srgb = rig.response.curve == Response::Curve::kSrgb;
-  message.mutable_response()->set_curve(srgb ? v1::Response::SRGB : v1::Response::GAMMA);
-  if (!srgb) message.mutable_response()->set_gamma(rig.response.NearestGamma());
+  DescribeTone(rig, message);
   if (rig.intrinsics) {
     v1::Intrinsics& intrinsics = *message.mutable_intrinsics();
     intrinsics.set_fx(rig.intrinsics->fx);
@@ -134,9 +135,7 @@ v1::Rig ToMessage(const Rig& rig) {
 Rig FromMessage(const v1::Rig& message) {
   Rig rig;
   rig.size = SizeOf(message);
-  if (message.response().curve() == v1::Response::GAMMA) {
-    rig.response = {Response::Curve::kGamma, message.response().gamma()};
-  }
+  ReadTone(message, rig);
   if (message.has_intrinsics()) {
     const v1::Intrinsics& intrinsics = message.intrinsics();
     rig.intrinsics = {intrinsics.fx(), intrinsics.fy(), intrinsics.cx(), intrinsics.cy()};
@@ -155,6 +154,10 @@ Rig FromMessage(const v1::Rig& message) {
   }
   rig.ignore = ImageFromMessage(message.ignore(), CV_8UC1, rig.size, "mask of what to ignore");
   return rig;
+}
+
+bool IsSameRig(const Rig& a, const Rig& b) {
+  return ToMessage(a).SerializeAsString() == ToMessage(b).SerializeAsString();
 }
 
 v1::Frame ToMessage(const Rig& rig, const Frame& frame, const SceneMaps& maps) {
@@ -200,7 +203,8 @@ Snapshot FromMessage(const v1::Inspection& message) {
                    ImageFromMessage(frame.still_disparity(), CV_16UC1, size, "still disparity"),
                .sunlit = ImageFromMessage(frame.sunlit(), CV_8UC1, size, "map of the sun"),
                .movers = ImageFromMessage(frame.movers(), CV_8UC1, size, "map of movers"),
-               .ground_normal_in_world = FromMessage(frame.ground_normal_in_world())},
+               .ground_normal_in_world = FromMessage(frame.ground_normal_in_world()),
+               .camera = CameraModelOf(frame)},
       .inspection = {.normals = ImageFromMessage(message.normals(), CV_32FC3, size, "map of normals"),
                      .candidates = ImageFromMessage(message.candidates(), CV_8UC1, size, "map of candidates"),
                      .shadows = ImageFromMessage(message.shadows(), CV_8UC1, size, "map of shadows"),

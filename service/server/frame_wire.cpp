@@ -4,6 +4,7 @@
 
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
+#include "service/server/tone_message.h"
 
 namespace gnomon {
 namespace {
@@ -40,10 +41,7 @@ WirePieces FrameOnWire(const Rig& rig, const Frame& frame, const SceneMaps& maps
   v1::Frame numbers;
   *numbers.mutable_rig() = ToMessage(rig);
   *numbers.mutable_ground_normal_in_world() = DirectionToMessage(maps.ground_normal_in_world);
-  v1::CameraModel& camera = *numbers.mutable_camera_model();
-  for (const float linear : maps.camera.response.DecodingTable()) camera.add_linear(linear);
-  camera.set_glare(maps.camera.glare);
-  camera.set_vignetting(maps.camera.vignetting);
+  DescribeCameraModel(maps.camera, numbers);
   WirePieces pieces = {PieceOf(numbers.SerializeAsString())};
   AppendImage(v1::Frame::kPictureFieldNumber, frame.left, pieces);
   AppendImage(v1::Frame::kDisparityFieldNumber, frame.disparity, pieces);

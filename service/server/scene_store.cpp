@@ -1,6 +1,5 @@
 #include "service/server/scene_store.h"
 
-#include <google/protobuf/util/message_differencer.h>
 #include <spdlog/spdlog.h>
 #include <zlib.h>
 
@@ -44,6 +43,19 @@ std::string EncodeScene(const Rig& rig, const LearnedScene& scene) {
   return file.SerializeAsString();
 }
 
+// A file without a tone curve is from a release that wrote its defaults where the rig said nothing.
+Rig SavedRig(const v1::Rig& message, const Rig& present) {
+  constexpr float kFormerDefaultAlbedo = 0.3F;
+  Rig saved = FromMessage(message);
+  if (message.has_tone_curve()) return saved;
+  if (saved.ground_albedo == kFormerDefaultAlbedo && !present.ground_albedo) saved.ground_albedo.reset();
+  if (saved.response == Response() && present.response_origin <= ResponseOrigin::kTagged) {
+    saved.response = present.response;
+    saved.response_origin = present.response_origin;
+  }
+  return saved;
+}
+
 LearnedScene DecodeScene(const Rig& rig, const std::string& bytes) {
   state::SceneFile file;
   state::Scene message;
@@ -51,10 +63,7 @@ LearnedScene DecodeScene(const Rig& rig, const std::string& bytes) {
   if (file.format() > kSceneFormat) Fail("it has format {}, which is newer than this release", file.format());
   if (file.format() == 0 || !message.ParseFromString(file.scene()) || !message.has_picture())
     Fail("it is damaged");
-  if (!google::protobuf::util::MessageDifferencer::Equals(ToMessage(FromMessage(message.rig())),
-                                                          ToMessage(rig))) {
-    Fail("it was learned with another rig");
-  }
+  if (!IsSameRig(SavedRig(message.rig(), rig), rig)) Fail("it was learned with another rig");
   LearnedScene scene;
   scene.pose = FromMessage(message.pose());
   scene.picture = ImageFromMessage(message.picture(), CV_8UC3, rig.size, "picture");

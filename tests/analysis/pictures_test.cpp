@@ -61,6 +61,7 @@ TEST(EstimateCsv, LeavesTheUnknownEmptyAndKeepsTextInItsField) {
   csv.Add({});
   Estimate estimate = MorningEstimate();
   estimate.frame = 7;
+  estimate.uncertainty = {1.1F, 1.5F};
   estimate.moment.elapsed = std::chrono::milliseconds(700);
   estimate.warnings = {{Warning::Kind::kCameraLost, "=a, \"b\""}};
   csv.Add(estimate);
@@ -68,8 +69,9 @@ TEST(EstimateCsv, LeavesTheUnknownEmptyAndKeepsTextInItsField) {
   const std::vector<std::string_view> rows = Split(text, "\n");
   ASSERT_EQ(rows.size(), 4);
   EXPECT_EQ(Split(rows[0], ",").size(), Split(rows[1], ",").size());
-  EXPECT_EQ(rows[1], "0,,0.000,WAITING,,,,,,,,,,,,,,,,,,");
-  EXPECT_EQ(rows[2], R"(7,,0.700,MEASURED,,,111,40,5,4,3,0.25,0.45,0.6,,,,8,-11,2,2.8,"Warning: =a, ""b""")");
+  EXPECT_EQ(rows[1], "0,,0.000,WAITING,,,,,,,,,,,,,,,,,,,,");
+  EXPECT_EQ(rows[2],
+            R"(7,,0.700,MEASURED,,,111,40,5,4,3,0.25,0.45,0.6,,,,8,-11,2,2.8,"Warning: =a, ""b""",1.1,1.5)");
 }
 
 TEST(LightPlot, KeepsTheProportionsOfALongRun) {

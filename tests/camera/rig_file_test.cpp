@@ -95,7 +95,7 @@ TEST_F(RigFileTest, NamesTheLineAndTheCauseOfEachMistake) {
       {"camera: {fx: 2.8, fy: 2.8, cx: 1, cy: 1}", "in pixels, not millimetres"},
       {"camera: {width: 64.5, height: 48}", "not a whole number"},
       {"camera: {width: 16000, height: 16000}", "past the limit"},
-      {"camera: {response: log}", "not srgb, linear or a gamma"},
+      {"camera: {response: log}", "not srgb, bt709, linear"},
       {"camera: {layout: stacked}", "not one of single, side_by_side"},
       {"camera: {start_time: 2026-06-10 07:55}", "no time zone"},
       {"camera: {calibration: absent.conf}", "absent.conf: No such file"},
@@ -113,25 +113,25 @@ TEST_F(RigFileTest, MaskAndGreyCardMustFitThePictures) {
   mask.rowRange(0, 10) = 255;
   WritePicture(scratch_ / "mask.png", mask);
   const RigFile masked = ReadText("scene: {ignore: mask.png}");
-  EXPECT_EQ(MeanDifference(FitRig(masked, {64, 48}, DepthInput::kNone).ignore, mask), 0);
+  EXPECT_EQ(MeanDifference(FitRectified(masked, {64, 48}, DepthInput::kNone).rig.ignore, mask), 0);
   EXPECT_THAT(ErrorOf([&] {
-                FitRig(masked, {32, 32}, DepthInput::kNone);
+                FitRectified(masked, {32, 32}, DepthInput::kNone);
               }),
               HasSubstr("scene.ignore is 64x48"));
 
   const RigFile carded =
       ReadText("scene: {grey_card: {x: 60, y: 0, width: 8, height: 8, albedo: [0.1, 0.2, 0.3]}}");
   EXPECT_THAT(ErrorOf([&] {
-                FitRig(carded, {64, 48}, DepthInput::kNone);
+                FitRectified(carded, {64, 48}, DepthInput::kNone);
               }),
               HasSubstr("grey_card reaches outside"));
 }
 
 TEST_F(RigFileTest, TellsOneEyeFromTwoByThePrincipalPoint) {
   const RigFile file = ReadText("camera: {fx: 500, fy: 500, cx: 330, cy: 240, baseline: 0.1}");
-  EXPECT_EQ(FitRig(file, {1280, 480}, DepthInput::kNone).baseline_m, 0.1);
-  EXPECT_EQ(FitRig(file, {1280, 480}, DepthInput::kNone).size, cv::Size(640, 480));
-  EXPECT_EQ(FitRig(file, {640, 480}, DepthInput::kNone).baseline_m, std::nullopt);
+  EXPECT_EQ(FitRectified(file, {1280, 480}, DepthInput::kNone).rig.baseline_m, 0.1);
+  EXPECT_EQ(FitRectified(file, {1280, 480}, DepthInput::kNone).rig.size, cv::Size(640, 480));
+  EXPECT_EQ(FitRectified(file, {640, 480}, DepthInput::kNone).rig.baseline_m, std::nullopt);
 }
 
 TEST_F(RigFileTest, ChoosesAModeAtVideoRate) {
@@ -188,12 +188,12 @@ TEST_F(RigFileTest, EveryWayToDescribeALensOrItsScaledCopyGivesOnePinhole) {
   for (const std::string keys : {"fx: 320", "field_of_view: 90°", "focal_length: 3 mm, sensor_width: 6",
                                  "focal_length_35mm: 17.307", "width: 1280, height: 960, fx: 640",
                                  "fx: 640, cx: 639.5, cy: 479.5", "fx: 160, cx: 159.5, cy: 119.5"}) {
-    const Intrinsics k = FitRig(ReadText("camera: {" + keys + "}"), {640, 480}, DepthInput::kNone)
-                             .intrinsics.value_or(Intrinsics());
+    const Intrinsics k = FitRectified(ReadText("camera: {" + keys + "}"), {640, 480}, DepthInput::kNone)
+                             .rig.intrinsics.value_or(Intrinsics());
     EXPECT_LT(cv::norm(cv::Vec4d(k.fx, k.fy, k.cx, k.cy) - cv::Vec4d(320, 320, 319.5, 239.5)), 0.01) << keys;
   }
   EXPECT_THAT(ErrorOf([&] {
-                FitRig(ReadText("camera: {fx: 640, cx: 630, cy: 490}"), {640, 480}, DepthInput::kNone);
+                FitRectified(ReadText("camera: {fx: 640, cx: 630, cy: 490}"), {640, 480}, DepthInput::kNone);
               }),
               HasSubstr("camera.width and camera.height"));
 }
@@ -202,9 +202,10 @@ TEST_F(RigFileTest, MaskAndGreyCardFollowAScaledCopy) {
   cv::Mat1b mask(48, 64, std::uint8_t{0});
   mask.rowRange(0, 10) = 255;
   WritePicture(scratch_ / "mask.png", mask);
-  const Rig rig = FitRig(ReadText("camera: {width: 64, height: 48}\nscene: {ignore: mask.png, "
-                                  "grey_card: {x: 20, y: 30, width: 8, height: 4, albedo: 0.2}}"),
-                         {32, 24}, DepthInput::kNone);
+  const Rig rig = FitRectified(ReadText("camera: {width: 64, height: 48}\nscene: {ignore: mask.png, "
+                                        "grey_card: {x: 20, y: 30, width: 8, height: 4, albedo: 0.2}}"),
+                               {32, 24}, DepthInput::kNone)
+                      .rig;
   EXPECT_EQ(cv::countNonZero(rig.ignore), 5 * 32);
   EXPECT_EQ(rig.reference_patch.value_or(ReferencePatch()).region, cv::Rect(10, 15, 4, 2));
 }

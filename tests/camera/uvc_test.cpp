@@ -25,8 +25,8 @@ TEST(UvcDescriptors, GiveUnitsAndModes) {
   const auto streaming =
       uvc::ParseStreamingInterface(StreamingDescriptors(TwoModeCamera())).value_or(uvc::StreamingInterface());
   EXPECT_EQ(streaming.endpoint, 0x81);
-  EXPECT_THAT(streaming.settings, ElementsAre(testing::FieldsAre(false, 2560, 720, 1, 1, 166667, false),
-                                              testing::FieldsAre(true, 1344, 376, 2, 1, 100000, false)));
+  EXPECT_THAT(streaming.settings, ElementsAre(testing::FieldsAre(false, 2560, 720, 1, 1, 166667, false, 1),
+                                              testing::FieldsAre(true, 1344, 376, 2, 1, 100000, false, 1)));
 }
 
 TEST(UvcDescriptors, SkipAFormatThatIsNotYuyv) {

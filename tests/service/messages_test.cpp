@@ -3,6 +3,7 @@
 
 #include "base/atomic_file.h"
 #include "base/file.h"
+#include "camera/tone/tone_mapper.h"
 #include "estimation/daylight/harmonics.h"
 #include "service/server/estimate_message.h"
 #include "service/server/frame_message.h"
@@ -112,10 +113,39 @@ TEST(EstimateMessage, TotalDarknessHasNoRelativeLightAndNoNaN) {
   EXPECT_THAT(ToJson(ToMessage(estimate)), ::testing::Not(HasSubstr("NaN")));
 }
 
+TEST(FrameMessage, TheSimpleResponseFollowsTheCameraModelAndTheRigKeepsItsOwn) {
+  Rig rig = StereoRig({33, 17});
+  rig.response = Response::Table({0, 0.2F, 1});
+  rig.response_origin = ResponseOrigin::kMeasured;
+  SceneMaps maps;
+  EXPECT_EQ(ToMessage(rig, NoiseFrame(rig.size), maps).rig().response().curve(), v1::Response::SRGB);
+  maps.camera.response = Response::Gamma(2.8F);
+  const v1::Rig message = ToMessage(rig, NoiseFrame(rig.size), maps).rig();
+  EXPECT_EQ(message.response().gamma(), 2.8F);
+  EXPECT_EQ(FromMessage(message).response, rig.response);
+  EXPECT_EQ(FromMessage(message).response_origin, ResponseOrigin::kMeasured);
+  EXPECT_FALSE(FromMessage(message).glare);
+}
+
+TEST(PushedFrame, OfSixteenBitsGoesThroughTheRigsHdrCurve) {
+  Rig rig;
+  rig.size = {8, 4};
+  PushSource source(rig, std::make_shared<ToneMapper>(Transfer::kPq));
+  const auto grey = cv::saturate_cast<ushort>(65535 * bt2100::Encode(Transfer::kPq, 0.18F));
+  v1::PushedFrame message;
+  *message.mutable_picture() = ImageToMessage(cv::Mat3w(rig.size, cv::Vec3w::all(grey)));
+  source.Push(message);
+  EXPECT_EQ(std::get<Frame>(source.Read({})).left(0, 0), cv::Vec3b::all(118));
+}
+
 TEST(FrameMessage, KeepsEveryPixelAndTheWholeRig) {
   Snapshot sent;
   sent.rig = StereoRig({33, 17});
   sent.rig.response = {Response::Curve::kGamma, 2.2F};
+  sent.rig.response_origin = ResponseOrigin::kTagged;
+  sent.rig.glare = 0;
+  sent.rig.vignetting = 0.1F;
+  sent.maps.camera = {sent.rig.response, 0.02F, 0.1F};
   sent.rig.fps = 12.5;
   sent.rig.site = {57.0138, -9.9876, 20};
   sent.rig.ground_albedo = 0.21F;

@@ -29,6 +29,22 @@ TEST(Smoothing, KeepsTheShadowTrueToTheSmoothedLight) {
   EXPECT_TRUE(smoothed.shadow.value().isApprox(light.sky / light.OnLevelGround(0.5F), 1e-5F));
 }
 
+TEST(LightHold, KeepsTheErrorBarsOfTheHeldLightAndFadesThem) {
+  LightHold hold;
+  const auto given_at = [&](std::chrono::seconds now, float factor) {
+    Estimate estimate = SunnyEstimate(1, now);
+    estimate.uncertainty = {factor, factor};
+    hold.Apply(estimate);
+    return estimate.uncertainty.value().strength;
+  };
+  given_at(0s, 1.2F);
+  hold.Hold();
+  EXPECT_EQ(given_at(1s, 2), 1.2F);
+  hold.Release(2s);
+  given_at(2s, 2);
+  EXPECT_FLOAT_EQ(given_at(3s, 2), 1.6F);
+}
+
 TEST(Smoothing, InventsNoLightAndSurvivesTimeThatRepeatsOrRunsBack) {
   LightSmoother smoother(2s);
   smoother.Smooth(SunnyEstimate(1, 5s));

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::string_view kCsvHeader =
     "frame,time,elapsed,status,confidence,age,sun_azimuth,sun_elevation,sun_r,sun_g,sun_b,sky_r,sky_g,sky_b,"
-    "shadow_r,shadow_g,shadow_b,heading,pitch,roll,height,warnings\n";
+    "shadow_r,shadow_g,shadow_b,heading,pitch,roll,height,warnings,uncertainty_shadow,uncertainty_strength\n";
 
 // Each function gives its fields, with a comma after each.
 
@@ -37,13 +37,17 @@ std::string Fields(const PartialPose& pose) {
 }
 
 /// Quoted. The fixed first word keeps a spreadsheet from taking a source's name for a formula.
-std::string LastField(const std::vector<Warning>& warnings) {
+std::string WarningsField(const std::vector<Warning>& warnings) {
   std::string field;
   for (const Warning& warning : warnings) {
     field += field.empty() ? "\"Warning: " : " Warning: ";
     for (const char letter : warning.sentence) field.append(letter == '"' ? 2 : 1, letter);
   }
   return field.empty() ? "" : field + '"';
+}
+
+std::string LastFields(const std::optional<Uncertainty>& factors) {
+  return factors ? fmt::format(",{:.4g},{:.4g}", factors->shadow, factors->strength) : ",,";
 }
 
 }  // namespace
@@ -57,7 +61,8 @@ void EstimateCsv::Add(const Estimate& estimate) {
       fmt::format("{},{},", estimate.frame, estimate.moment.utc ? FormatUtcTime(*estimate.moment.utc) : "") +
       Fields(estimate.moment.elapsed) + StatusName(estimate.status) + "," + Fields(estimate.confidence) +
       Fields(estimate.age) + Fields(estimate.sun_direction) + Fields(estimate.light) +
-      Fields(estimate.shadow) + Fields(estimate.pose) + LastField(estimate.warnings) + "\n";
+      Fields(estimate.shadow) + Fields(estimate.pose) + WarningsField(estimate.warnings) +
+      LastFields(estimate.uncertainty) + "\n";
   file_.Append(row);
 }
 

@@ -13,6 +13,7 @@
 namespace gnomon::analysis {
 namespace {
 
+constexpr int kTilesAcross = 4;
 constexpr int kTileWidth = 512;
 constexpr int kLeastTileHeight = 270;
 constexpr int kMostTileHeight = 640;
@@ -74,6 +75,12 @@ Tile ShadowsTile(const cv::Mat3b& frame, const Inspection& inspection) {
   const int accepted = paint(inspection.shadows, kAcceptedInk);
   return {fmt::format("Shadows: {} candidates (orange), {} accepted (blue)", candidates, accepted), picture,
           ""};
+}
+
+Tile SunlitTile(const cv::Mat1b& sunlit) {
+  cv::Mat3b picture;
+  if (!sunlit.empty()) cv::cvtColor(sunlit, picture, cv::COLOR_GRAY2BGR);
+  return {"Share of the sun that reaches each pixel", picture, "it is not known"};
 }
 
 /// The bars of the votes, and a line at the value that was reported.
@@ -144,13 +151,53 @@ Tile BallTile(const Snapshot& snapshot, cv::Size size) {
   if (!environment) return {title, {}, "there is no estimate of sun and sky"};
   const std::optional<double> heading = snapshot.estimate.pose.heading_deg;
   return {title + (heading ? "" : ", looking north"),
-          DrawLightBall(*environment, heading.value_or(0), snapshot.rig.response, size), ""};
+          DrawLightBall(*environment, heading.value_or(0), snapshot.maps.camera.response, size), ""};
+}
+
+/// Pixel value against linear light, beside sRGB.
+Tile CurveTile(const Snapshot& snapshot, cv::Size size) {
+  constexpr int kStops = 10;
+  const Response& response = snapshot.maps.camera.response;
+  cv::Mat3b picture(size, kPanel);
+  const cv::Rect area(45, 12, size.width - 70, size.height - 40);
+  const float top_stop = std::ceil(std::log2(std::max(response.Decode(1), 1.0F)));
+  for (int stop = 0; stop <= kStops; stop += 2) {
+    const int x = area.br().x - stop * area.width / kStops;
+    cv::line(picture, {x, area.y}, {x, area.br().y}, kFaintInk * 0.45);
+    WriteText(picture, fmt::format("{:.2g}", std::exp2(top_stop - static_cast<float>(stop))),
+              {x, area.br().y + 18}, kFaintInk, Align::kCentre);
+  }
+  for (const int level : {0, 64, 128, 192, 255}) {
+    const int y = area.br().y - level * area.height / 255;
+    cv::line(picture, {area.x, y}, {area.br().x, y}, kFaintInk * 0.45);
+    WriteText(picture, std::to_string(level), {area.x - 6, y + 4}, kFaintInk, Align::kRight);
+  }
+  for (const auto& [curve, ink] : {std::pair(Response(), kFaintInk), std::pair(response, kAcceptedInk)}) {
+    std::vector<cv::Point> points;
+    for (int x = 0; x <= area.width; x += 4) {
+      const float light =
+          std::exp2(top_stop + kStops * (static_cast<float>(x) / static_cast<float>(area.width) - 1));
+      points.emplace_back(area.x + x,
+                          area.br().y - cvRound(curve.Encode(light) * static_cast<float>(area.height)));
+    }
+    cv::polylines(picture, points, false, ink, 1, cv::LINE_AA);
+  }
+  return {"Tone curve in use (blue) and sRGB: level over light", picture, ""};
+}
+
+std::string CameraLine(const Snapshot& snapshot) {
+  constexpr const char* kOrigins[] = {"inferred", "inferred from the stream's tag", "measured", "stated"};
+  const CameraModel& camera = snapshot.maps.camera;
+  return fmt::format("tone curve {}, nearest gamma {:.2f}    glare {:.1f}%    vignetting {:.0f}%",
+                     kOrigins[static_cast<int>(snapshot.rig.response_origin)], camera.response.NearestGamma(),
+                     100 * camera.glare, 100 * camera.vignetting);
 }
 
 std::string RgbText(const Rgb& rgb) { return fmt::format("{:.3f} {:.3f} {:.3f}", rgb[0], rgb[1], rgb[2]); }
 
-/// Frame, light, pose and warnings.
-std::vector<std::string> CaptionLines(const Estimate& estimate, int width) {
+/// Frame, pose, light, camera and warnings.
+std::vector<std::string> CaptionLines(const Snapshot& snapshot, int width) {
+  const Estimate& estimate = snapshot.estimate;
   std::string first = fmt::format("frame {}", estimate.frame);
   if (estimate.moment.utc) first += "    " + FormatUtcTime(*estimate.moment.utc).substr(0, 23) + "Z";
   if (estimate.confidence) first += fmt::format("    confidence {:.2f}", *estimate.confidence);
@@ -171,7 +218,13 @@ std::vector<std::string> CaptionLines(const Estimate& estimate, int width) {
   if (const auto& sun = estimate.sun_direction)
     light += fmt::format("azimuth {:.1f}    elevation {:.1f}", sun->azimuth_deg, sun->elevation_deg);
 
-  std::vector<std::string> lines = {first, light};
+  std::string camera = CameraLine(snapshot);
+  if (const auto& factors = estimate.uncertainty) {
+    camera += fmt::format("    uncertain by a factor of {:.2f} in shadow and {:.2f} in strength",
+                          factors->shadow, factors->strength);
+  }
+
+  std::vector<std::string> lines = {first, light, camera};
   for (const Warning& warning : estimate.warnings) {
     lines.emplace_back("Warning:");
     for (const std::string_view piece : Split(warning.sentence, " ")) {
@@ -208,26 +261,28 @@ cv::Mat3b DrawInspectionSheet(const Snapshot& snapshot) {
   const cv::Mat3b& frame = snapshot.frame.left;
   const cv::Size size(kTileWidth,
                       std::clamp(kTileWidth * frame.rows / frame.cols, kLeastTileHeight, kMostTileHeight));
-  const std::array<Tile, 6> tiles = {Tile{fmt::format("Frame, {} x {}", frame.cols, frame.rows), frame, ""},
+  const std::array<Tile, 8> tiles = {Tile{fmt::format("Frame, {} x {}", frame.cols, frame.rows), frame, ""},
                                      DisparityTile(snapshot.frame.disparity),
                                      NormalsTile(snapshot.inspection.normals),
                                      ShadowsTile(frame, snapshot.inspection),
+                                     SunlitTile(snapshot.maps.sunlit),
+                                     CurveTile(snapshot, size),
                                      VotesTile(snapshot, size),
                                      BallTile(snapshot, size)};
 
   constexpr int kStatusWidth = 110;
   const cv::Size step(size.width + kMargin, size.height + kMargin + kLineHeight);
-  const std::vector<std::string> lines = CaptionLines(snapshot.estimate, 3 * kTileWidth - kStatusWidth);
+  const std::vector<std::string> lines = CaptionLines(snapshot, kTilesAcross * kTileWidth - kStatusWidth);
   const int caption_height = static_cast<int>(lines.size()) * kLineHeight + 2 * kMargin;
-  cv::Mat3b sheet(caption_height + 2 * step.height, kMargin + 3 * step.width, kPaper);
+  cv::Mat3b sheet(caption_height + 2 * step.height, kMargin + kTilesAcross * step.width, kPaper);
 
   WriteText(sheet, StatusName(snapshot.estimate.status), {kMargin, kLineHeight + 3},
             StatusColour(snapshot.estimate.status));
   cv::Point pen(kStatusWidth, 3);
   for (const std::string& line : lines) WriteText(sheet, line, pen += cv::Point(0, kLineHeight));
   for (int index = 0; index < std::ssize(tiles); ++index) {
-    const cv::Point corner(kMargin + index % 3 * step.width,
-                           caption_height + kLineHeight + index / 3 * step.height);
+    const cv::Point corner(kMargin + index % kTilesAcross * step.width,
+                           caption_height + kLineHeight + index / kTilesAcross * step.height);
     PlaceTile(sheet, tiles[static_cast<size_t>(index)], {corner, size});
   }
   return sheet;

@@ -79,6 +79,7 @@ struct Chart {
   bool is_colour;
   bool is_share;  ///< Runs from 0 to 1.
   std::function<std::optional<Rgb>(const Estimate&)> value_of;
+  float Uncertainty::*error_bar = nullptr;  ///< Is drawn as a band about the green channel.
 };
 
 void DrawChart(cv::Mat3b& canvas, const Chart& chart, std::span<const Estimate> estimates,
@@ -87,8 +88,13 @@ void DrawChart(cv::Mat3b& canvas, const Chart& chart, std::span<const Estimate> 
   canvas(area) = kPanel;
   WriteText(canvas, chart.title, {kPlotLeft, top - 7});
   float highest = -1;
-  for (const Estimate& estimate : estimates)
-    highest = std::max(highest, chart.value_of(estimate).value_or(Rgb::Constant(-1)).maxCoeff());
+  for (const Estimate& estimate : estimates) {
+    constexpr float kMostRoomForBar = 2;
+    const float room = chart.error_bar != nullptr && estimate.uncertainty
+                           ? std::min((*estimate.uncertainty).*chart.error_bar, kMostRoomForBar)
+                           : 1;
+    highest = std::max(highest, room * chart.value_of(estimate).value_or(Rgb::Constant(-1)).maxCoeff());
+  }
   if (highest < 0) {
     WriteText(canvas, "not known", (area.tl() + area.br()) / 2, kFaintInk, Align::kCentre);
     return;
@@ -102,6 +108,18 @@ void DrawChart(cv::Mat3b& canvas, const Chart& chart, std::span<const Estimate> 
     const int row = cvRound(row_of(tick * step));
     cv::line(canvas, {area.x, row}, {area.br().x - 1, row}, kFaintInk * 0.45);
     WriteText(canvas, fmt::format("{:g}", tick * step), {kPlotLeft - 7, row + 4}, kFaintInk, Align::kRight);
+  }
+
+  for (size_t index = 0; index < estimates.size() && chart.error_bar != nullptr; ++index) {
+    const Estimate& estimate = estimates[index];
+    const std::optional<Rgb> value = chart.value_of(estimate);
+    if (!value || !estimate.uncertainty) continue;
+    const float factor = (*estimate.uncertainty).*chart.error_bar;
+    const Estimate& next = estimates[std::min(index + 1, estimates.size() - 1)];
+    cv::rectangle(canvas,
+                  {cvRound(time.ColumnOf(estimate)), std::max(top, cvRound(row_of(value->y() * factor)))},
+                  {cvRound(time.ColumnOf(next)), cvRound(row_of(value->y() / factor))},
+                  kPanel * 0.75 + kChannelInks[1] * 0.25, cv::FILLED);
   }
 
   constexpr int kFractionBits = 4;
@@ -154,12 +172,19 @@ void LightPlot::Add(const Estimate& estimate) {
 
 cv::Mat3b LightPlot::Draw() const {
   using Value = std::optional<Rgb>;
-  const std::array<Chart, 4> charts = {{
+  const std::array<Chart, 5> charts = {{
       {"Sun irradiance, camera units", true, false,
        [](const Estimate& at) { return at.light ? Value(at.light->sun) : std::nullopt; }},
       {"Sky irradiance, camera units", true, false,
        [](const Estimate& at) { return at.light ? Value(at.light->sky) : std::nullopt; }},
-      {"Shadow: shaded over sunlit ground", true, true, [](const Estimate& at) { return at.shadow; }},
+      {"Irradiance of level ground, camera units; the band is the error bar of green", true, false,
+       [](const Estimate& at) {
+         if (!at.light || !at.sun_direction) return Value();
+         return Value(at.light->OnLevelGround(DirectionInWorld(*at.sun_direction).z()));
+       },
+       &Uncertainty::strength},
+      {"Shadow: shaded over sunlit ground, with its error bar", true, true,
+       [](const Estimate& at) { return at.shadow; }, &Uncertainty::shadow},
       {"Confidence", false, true,
        [](const Estimate& at) {
          return at.confidence ? Value(Rgb::Constant(*at.confidence)) : std::nullopt;

@@ -40,16 +40,19 @@ constexpr auto kGraceAtStop = 100ms;
 // Of the second that a stop may take, this leaves the system time to close thousands of sockets.
 constexpr auto kExitDeadline = 700ms;
 
-Rig RigForPush(const SourceName& name) {
+Geometry GeometryForPush(const SourceName& name) {
   const RigFile file = name.rig_file ? ReadRigFile(*name.rig_file) : RigFile();
   if (file.rig.size.empty()) Fail("the source push needs camera.width and camera.height in {}", file.Name());
-  return FitRig(file, file.rig.size, file.rig.baseline_m ? DepthInput::kDisparity : DepthInput::kNone);
+  return FitRectified(file, file.rig.size, file.rig.baseline_m ? DepthInput::kDisparity : DepthInput::kNone);
 }
 
 std::unique_ptr<FrameSource> OpenDaemonSource(const DaemonConfig& config) {
   SourceName name = config.name;
   name.login_file = LoginFileFor(config);
-  if (name.source == kPushSourceName) return std::make_unique<PushSource>(RigForPush(name));
+  if (name.source == kPushSourceName) {
+    const Geometry geometry = GeometryForPush(name);
+    return std::make_unique<PushSource>(geometry.rig, geometry.tone_mapper);
+  }
   std::unique_ptr<FrameSource> source = OpenNamedSource(name);
   if (source->IsLive()) return source;
   if (config.loop) source = Looped(std::move(source), [name] { return OpenNamedSource(name); });

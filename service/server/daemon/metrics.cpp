@@ -67,6 +67,12 @@ void AddEstimateMetrics(const v1::Estimate& estimate, prometheus::Registry& regi
   if (estimate.has_confidence()) {
     Gauges(registry, "gnomon_confidence_ratio", "Of the latest estimate").Add({}, estimate.confidence());
   }
+  if (estimate.has_uncertainty()) {
+    auto& factors =
+        Gauges(registry, "gnomon_uncertainty_factor", "Error bars of the latest estimate, 1 or more");
+    factors.Add({{"of", "shadow"}}, estimate.uncertainty().shadow());
+    factors.Add({{"of", "strength"}}, estimate.uncertainty().strength());
+  }
   if (estimate.has_age()) {
     Gauges(registry, "gnomon_age_seconds", "Since the last shadow measurement")
         .Add({}, InSeconds(FromMessage(estimate.age())));

@@ -29,6 +29,11 @@ Estimate BlendLight(const Estimate& from, const Estimate& to, float progress) {
     blend.shadow =
         Mix(*from.shadow * from_level, *to.shadow * to_level, progress) / Mix(from_level, to_level, progress);
   }
+  if (from.uncertainty &&
+      to.uncertainty) {  // Their errors are mostly shared, so averaging does not shrink them.
+    blend.uncertainty = {std::lerp(from.uncertainty->shadow, to.uncertainty->shadow, progress),
+                         std::lerp(from.uncertainty->strength, to.uncertainty->strength, progress)};
+  }
   if (from.light && to.light) {
     blend.light = {Mix(from.light->sun, to.light->sun, progress),
                    Mix(from.light->sky, to.light->sky, progress)};
@@ -92,6 +97,7 @@ bool LightHold::Apply(Estimate& estimate) {
     estimate.sky_shape = held_->sky_shape;
     estimate.ground_radiance = held_->ground_radiance;
     estimate.shadow = held_->shadow;
+    estimate.uncertainty = held_->uncertainty;
   }
   given_ = estimate;
   return held_.has_value();

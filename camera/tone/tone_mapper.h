@@ -1,0 +1,42 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+#include "camera/tone/cube_file.h"
+#include "camera/video/transfer.h"
+
+namespace gnomon {
+
+/// Turns HDR or log pictures into working pictures: see transfer.h. It rounds only once, at the end.
+class ToneMapper {
+ public:
+  explicit ToneMapper(Transfer hdr);
+
+  /// The cube gives linear light with BT.709 primaries or, with `output`, a picture of that response.
+  ToneMapper(Cube cube, const Response& output);
+
+  /// From blue, green and red of 8 or 16 bits.
+  cv::Mat3b Apply(const cv::Mat& picture) const;
+
+  /// That of the pictures that it makes.
+  static Response WorkingResponse();
+
+ private:
+  cv::Vec3b Map(const cv::Vec3w& bgr) const;
+
+  std::vector<cv::Vec3f> curves_;  // For each signal of 12 bits: light, or a place in the lattice.
+  cv::Matx33f primaries_ = cv::Matx33f::eye();
+  std::vector<float> system_gains_;  // For HLG, by luminance.
+  int side_ = 0;
+  std::vector<cv::Vec3f> lattice_;  // Of working levels, which interpolate better than light.
+  std::vector<std::uint8_t> level_of_light_;
+};
+
+/// The response that a tag names; the working picture's for HDR.
+Response ResponseOf(Transfer transfer);
+
+/// The same curve, between `black_level` (0..255) and white.
+Response WithBlackLevel(const Response& response, float black_level);
+
+}  // namespace gnomon
