@@ -3,6 +3,7 @@
 #include <array>
 #include <opencv2/core/mat.hpp>
 #include <optional>
+#include <vector>
 
 #include "camera/response.h"
 
@@ -37,6 +38,20 @@ struct ReferencePatch {
   std::array<float, 3> albedo{};  ///< Linear red, green and blue, 0..1.
 };
 
+/// Where the sun stands throughout a short clip or in a photo.
+struct StatedSun {
+  double azimuth_deg = 0;  ///< Clockwise from north, which without a heading is the way the camera looks.
+  double elevation_deg = 0;
+};
+
+/// A length in the scene, by its ends in the rectified picture. It gives a single camera its scale.
+struct KnownLength {
+  cv::Point2d from_px;  ///< On the ground.
+  cv::Point2d to_px;    ///< Straight above that for a height, and else on the ground too.
+  double length_m = 0;
+  bool is_height = false;
+};
+
 /// All that is known about a camera and its site, for the rectified frames that its source delivers.
 struct Rig {
   cv::Size size;  ///< Of one eye's picture.
@@ -52,6 +67,8 @@ struct Rig {
   std::optional<Site> site;
   std::optional<float> ground_albedo;  ///< Mean green albedo of the sunlit ground within 20 m.
   PartialPose pose;
+  std::optional<StatedSun> sun;  ///< It takes the place of the almanac's.
+  std::vector<KnownLength> known_lengths;
 
   std::optional<ReferencePatch> reference_patch;
   cv::Mat1b ignore;  ///< Empty, or of `size` and nonzero on what must not count: screens, water.

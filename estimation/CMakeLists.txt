@@ -11,11 +11,18 @@ gnomon_library(gnomon_estimation
     background/background.cpp
     background/background_stages.cpp
     estimator.cpp
+    geometry/camera_residuals.cpp
+    geometry/camera_solver.cpp
+    geometry/figure_tracks.cpp
+    geometry/figures.cpp
     geometry/ground_camera.cpp
     geometry/ground_finder.cpp
     geometry/pose_estimator.cpp
+    geometry/robust_fit.cpp
+    geometry/self_calibration.cpp
     geometry/surfaces.cpp
     geometry/survey_geometry.cpp
+    geometry/vanishing_points.cpp
     illumination/albedo_map.cpp
     illumination/ambient_terms.cpp
     illumination/ground_mean.cpp
@@ -60,8 +67,8 @@ gnomon_library(gnomon_estimation
     stabilization/stabilizer.cpp
     sun/locate_sun.cpp
     sun/shadow_fit.cpp
-    sun/shadow_tips.cpp
     sun/sun_direction.cpp
+    sun/vehicle_shadows.cpp
     uncertainty.cpp
     view_keeper.cpp
   PUBLIC gnomon_camera_types gnomon_daylight

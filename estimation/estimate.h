@@ -28,7 +28,7 @@ struct Warning {
     kCameraLost,
     kCameraBlinded,
     kCameraMoving,
-    kNoPlaceOrTime,        ///< Only `shadow` can be given.
+    kNoPlaceOrTime,        ///< North is the way the camera looks, unless the rig has a heading.
     kNoGround,             ///< No ground plane is in view, or known.
     kHeadingContradicted,  ///< The shadows fall another way than the rig's heading says.
     kClockContradicted,    ///< Their length or direction fits another time or longitude.
@@ -38,6 +38,7 @@ struct Warning {
     kHeightContradicted,   ///< The baseline puts the camera at another height than the rig says.
     kCameraFrozen,         ///< Frames come, but they repeat one picture.
     kUncertain,            ///< The error bars are wide; the sentence names the largest doubt and its remedy.
+    kGeometryGuessed,      ///< The lens, the pose or the sun's direction is little more than a usual one.
   };
 
   Kind kind;
@@ -48,6 +49,15 @@ struct Warning {
 struct Uncertainty {
   float shadow = 1;    ///< Of the green `shadow`.
   float strength = 1;  ///< Of the irradiance of level ground.
+};
+
+/// Nine times in ten the truth lies within these of the value. They are 1 or 0 for what the rig states.
+struct GeometryUncertainty {
+  float focal_length = 1;  ///< A factor.
+  float height = 1;        ///< A factor.
+  float tilt_deg = 0;
+  float sun_azimuth_deg = 0;  ///< Against the camera's heading.
+  float sun_elevation_deg = 0;
 };
 
 /// The light in one frame. What is unknown is absent.
@@ -64,6 +74,8 @@ struct Estimate {
   std::optional<Rgb> shadow;               ///< Shaded over sunlit brightness on level ground, linear.
   std::optional<Uncertainty> uncertainty;  ///< Given with `shadow`.
   PartialPose pose;
+  std::optional<double> focal_length_px;  ///< Only if it was solved.
+  std::optional<GeometryUncertainty> geometry_uncertainty;
   std::vector<Warning> warnings;
 };
 

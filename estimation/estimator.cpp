@@ -26,6 +26,7 @@ void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, c
   done("geometry");
   LabelPixels(scene, context, segmenter);
   done("labelling");
+  FollowFigures(scene, context);
   LocateSun(scene, context);
   done("sun direction");
   TrackLight(scene, context);
@@ -49,7 +50,7 @@ struct Estimator::State {
       : rig(stated),
         on_stage_done(listener ? std::move(listener) : [](std::string_view) {}),
         views(stated),
-        idle_sun(stated.site, stated.pose.heading_deg) {}
+        idle_sun(stated) {}
 
   /// An estimate with what is known without a picture.
   Estimate Begin(const Moment& now) {
@@ -151,6 +152,7 @@ SceneMaps Estimator::Maps() const {
   const SceneState* scene = state_->views.scene();
   maps.camera =
       scene != nullptr ? scene->Camera() : CameraModel{rig.response, rig.glare.value_or(0), rig.vignetting};
+  if (scene != nullptr) maps.intrinsics = scene->pose.intrinsics();
   return maps;
 }
 

@@ -7,6 +7,7 @@
 
 #include "camera/camera_model.h"
 #include "estimation/estimate.h"
+#include "estimation/geometry/solved_camera.h"
 
 namespace gnomon {
 
@@ -18,6 +19,7 @@ struct SceneMaps {
   /// Unit normal of the ground plane, which passes through the world's origin.
   Eigen::Vector3f ground_normal_in_world = Eigen::Vector3f::UnitZ();
   CameraModel camera{};  ///< As stated, measured or inferred so far. The light is in its linear units.
+  std::optional<Intrinsics> intrinsics{};  ///< As stated, or solved so far.
 };
 
 /// Votes for one channel of one light, in bins that are evenly spaced in the logarithm of irradiance.
@@ -44,6 +46,7 @@ struct LearnedScene {
   SkyAngles sun_direction;  ///< When `picture` was lit.
   SunAndSky light;          ///< In the units of `picture`; together they hold the albedos.
   SkyShape sky_shape;
+  std::optional<SolvedCamera> camera{};  ///< Of a single camera that has solved itself.
 };
 
 /// Is told the name of each stage of the method as it ends, so that a benchmark can time them.

@@ -15,23 +15,29 @@ std::optional<LearnedScene> Remember(const SceneState& scene) {
       scene.camera.glare || scene.camera.curve ? seen.Reread(scene.background.response(), nominal) : seen;
   const GroundLight light{scene.Light().irradiance * reread.irradiance[1] / seen.irradiance[1],
                           reread.sky_share};
-  const SkyAngles sun = scene.sun.SunInWorld().value_or(SkyAngles{0, 90});
-  LearnedScene saved{
-      .pose = scene.pose.pose(),
-      .picture = picture,
-      .disparity = scene.background.Disparity(),
-      .sun_direction = sun,
-      .light =
-          light.Split(scene.sun.SunInWorld() ? scene.SunInGround().value_or(DirectionInWorld(sun)).z() : 1),
-      .sky_shape = scene.Shape()};
+  // A sun that is a mere guess is saved as standing overhead.
+  const bool knows_sun = scene.sun.SunInWorld() || scene.sun.SunInLevel();
+  const SkyAngles sun = knows_sun ? scene.sun.LikeliestSun() : SkyAngles{0, 90};
+  LearnedScene saved{.pose = scene.pose.pose(),
+                     .picture = picture,
+                     .disparity = scene.background.Disparity(),
+                     .sun_direction = sun,
+                     .light = light.Split(scene.SunInGround().value_or(DirectionInWorld(sun)).z()),
+                     .sky_shape = scene.Shape(),
+                     .camera = scene.pose.solved()};
   saved.pose.heading_deg = scene.sun.Heading();
+  if (knows_sun && !scene.sun.SunInWorld()) saved.pose.heading_deg = scene.sun.Heading().value_or(0);
   return saved;
 }
 
 void Recall(const LearnedScene& saved, const Moment& now, SceneState& scene) {
   scene.sun.Advance(now);
   scene.background.response().SetGlare(scene.Glare(), saved.picture);
-  if (saved.pose.heading_deg) scene.sun.Recall(*saved.pose.heading_deg);
+  if (saved.pose.heading_deg) scene.sun.Recall(*saved.pose.heading_deg, saved.sun_direction);
+  if (saved.camera) {
+    scene.calibration.Recall(*saved.camera);
+    scene.pose.Adopt(*saved.camera);
+  }
   scene.pose.Update(scene.background.disparity_px());
   const std::optional<GroundCamera>& view = scene.pose.view();
   scene.surfaces.Survey(view, scene.background, 1);

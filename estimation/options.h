@@ -134,7 +134,9 @@ struct GeometryOptions {
   float plane_noise_px = 0.28F;      ///< A reading is on the plane within a matcher's noise...
   float camber = 0.012F;             ///< ...plus a road's camber, as a share of its disparity.
   float least_ground_share = 0.05F;  ///< Of the picture; a smaller plane may be a table or a bonnet.
-  double nominal_height_m = 3;       ///< Of a single camera whose rig gives none. Only sizes depend on it.
+  double nominal_height_m = 3;       ///< Until a ground plane shows, if the rig gives none.
+  double sure_horizon =
+      0.03;              ///< Its deviation, in diagonals of the picture, from which it bounds the ground.
   double knock_deg = 1;  ///< A greater tilt refutes the rig's pose; the fit's noise is a third of it.
 
   double height_contradiction_log = 0.15;  ///< A kerb or a rough guess puts the rig's height less far off.
@@ -193,13 +195,17 @@ struct SunOptions {
   float vehicle_radius_m = 0.35F;  ///< A caster with a larger ball is a vehicle, whose far side is a guess.
 
   // A person and their shadow, without depth.
-  std::size_t fewest_figure_pixels = 25;  ///< Of each; a smaller shadow has no tip.
-  float least_slenderness = 1.7F;         ///< Height over width; less is a vehicle or a group.
-  float widest_figure = 0.3F;             ///< How far the shadow may lie from its line, over the height.
-  float toe_to_middle = 0.07F;            ///< From the nearest toe to under the head, over the height.
   double highest_tip_sun_deg = 65;  ///< Under a higher sun the shoulders make the tip, and the body hides it.
   double tip_tolerance_log =
       0.35;  ///< Of the shadow's length: a rough pitch or a faint tip explains this much.
+
+  /// Until shadows show it, the sun is taken to stand behind the camera's left shoulder, as photographers
+  /// like it.
+  double usual_azimuth_deg = 235;
+  double usual_elevation_deg = 40;
+  double unknown_elevation_deviation_deg = 17;
+  double observation_deviation_deg =
+      4;  ///< Of one; a pool of them is better by the root of a quarter of its size.
 
   Seconds unsettled_interval{0.09};             ///< Between observations while the direction is in doubt...
   Seconds settled_interval{0.9};                ///< ...and afterwards, when they only keep watch.
@@ -435,18 +441,18 @@ inline constexpr ReportOptions kReport;
 
 /// Standard deviations of errors that the filter does not hold.
 struct UncertaintyOptions {
-  float curve_family_log = 0.08F;  ///< A real curve is none of those considered.
-  float vignetting_log = 0.06F;    ///< Of the ground's mean, under an unknown lens.
-  float unseen_walls_log = 0.11F;  ///< Of the sky that they hide, for a single camera.
+  float curve_family_log = 0.08F;   ///< A real curve is none of those considered.
+  float vignetting_log = 0.06F;     ///< Of the ground's mean, under an unknown lens.
+  float unseen_walls_log = 0.11F;   ///< Of the sky that they hide, for a single camera.
   float stated_albedo_log = 0.09F;  ///< Of the mean of the ground that is read, from what the rig states.
-  float carded_log = 0.05F;        ///< An albedo gain that is known better has been measured by a grey card.
-  double fitted_tilt_deg = 0.3;    ///< Of a ground plane from depth.
-  double unseen_slope_deg = 2;     ///< Of ground that a single camera takes as level.
-  float all_clipped_log = 0.1F;    ///< Of the mean of ground that is all clipped.
-  float disputed_sun_log = 0.3F;   ///< While the sun may stand elsewhere than believed...
-  float unseen_sun_log = 0.6F;     ///< ...or shine out of view.
-  float stale_log = 0.2F;          ///< Of a light that is only repeated...
-  Seconds stale_doubling{10};      ///< ...whose variance grows by as much again in each such time.
+  float carded_log = 0.05F;         ///< An albedo gain that is known better has been measured by a grey card.
+  double fitted_tilt_deg = 0.3;     ///< Of a ground plane from depth.
+  double unseen_slope_deg = 2;      ///< Of ground that a single camera takes as level.
+  float all_clipped_log = 0.1F;     ///< Of the mean of ground that is all clipped.
+  float disputed_sun_log = 0.3F;    ///< While the sun may stand elsewhere than believed...
+  float unseen_sun_log = 0.6F;      ///< ...or shine out of view.
+  float stale_log = 0.2F;           ///< Of a light that is only repeated...
+  Seconds stale_doubling{10};       ///< ...whose variance grows by as much again in each such time.
 
   // The deviations at which confidence is one half. An error of strength changes no shadow, and shows less.
   float half_confidence_shadow_log = 0.2F;

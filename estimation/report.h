@@ -14,7 +14,7 @@ void DescribePlace(const SceneState& scene, cv::Point2f sway_px, Estimate& estim
 /// Fills in status, light and uncertainty.
 void DescribeLight(const SceneState& scene, Estimate& estimate);
 
-/// Nothing without place and time, or while the light is unknown.
+/// Nothing while the light is unknown.
 std::optional<SunAndSky> SunAndSkyOf(const SceneState& scene);
 
 // These need the frame's labelling, and are aligned with the frame as it was captured.

@@ -13,8 +13,9 @@ SceneState::SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& d
       camera(rig),
       picture(Summarise(background)),
       pose(rig),
+      calibration(rig),
       surfaces(grid, rig.ignore),
-      sun(rig.site, rig.pose.heading_deg),
+      sun(rig),
       still_ambient(grid),
       albedos(grid),
       ground(grid, rig.ground_albedo.value_or(kAlbedo.usual), rig.vignetting),
@@ -27,10 +28,7 @@ std::optional<Eigen::Vector3f> SceneState::SunInGround() const {
   return pose.LevelFromGround().transpose() * *in_level;
 }
 
-double SceneState::SunElevationDeg() const {
-  const std::optional<Eigen::Vector3f> in_level = sun.SunInLevel();
-  return sun.SunInWorld().value_or(in_level ? AnglesOf(*in_level) : SkyAngles{0, 45}).elevation_deg;
-}
+double SceneState::SunElevationDeg() const { return sun.LikeliestSun().elevation_deg; }
 
 GroundLight SceneState::Light() const {
   return {filter.Mean(Quantity::kIrradiance).max(-12).min(12).exp(),

@@ -2,6 +2,7 @@
 
 #include "estimation/frame_context.h"
 #include "estimation/geometry/pose_estimator.h"
+#include "estimation/geometry/self_calibration.h"
 #include "estimation/illumination/albedo_prior.h"
 #include "estimation/illumination/measurements/ground.h"
 #include "estimation/illumination/measurements/shade.h"
@@ -34,6 +35,9 @@ struct SceneState {
   std::optional<Eigen::Vector3f> SunInGround() const;
   /// Over the level; a middling one if nothing tells.
   double SunElevationDeg() const;
+  /// Standard deviations; 0 for what the rig, the almanac or depth gives.
+  double SunElevationDeviationDeg() const { return sun.Deviation().elevation_deg; }
+  double TiltDeviationDeg() const { return pose.deviations().tilt_deg; }
 
   float Glare() const { return camera.glare ? camera.glare->glare() : rig.glare.value_or(0); }
   CameraModel Camera() const { return {background.response().response(), Glare(), rig.vignetting}; }
@@ -69,12 +73,16 @@ struct SceneState {
   PictureSummary picture;
 
   PoseEstimator pose;
+  SelfCalibration calibration;
+  FigureTracks tracks;
   Seconds ground_fitted_at{};
   Surfaces surfaces;
 
   SunDirectionEstimator sun;
   Seconds sun_observed_at{};
-  bool sun_observed = false;  ///< Whether the last search found shadows, in any direction.
+  Seconds vehicles_read_at{};
+  bool sun_needs_review = false;  ///< The camera has been solved anew since its shadows were read.
+  bool sun_observed = false;      ///< Whether the last search found shadows, in any direction.
   bool night = false;
 
   WeatherPool weather;

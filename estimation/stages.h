@@ -18,11 +18,14 @@ void CompareWithBackground(SceneState& scene, FrameContext& context);
 
 // For about ten frames a second.
 
-/// Fits the ground, and renews some rows of normals and of where still things hide the sun.
+/// Fits the ground or solves the single camera, and renews some rows of normals and of where still things
+/// hide the sun.
 void SurveyGeometry(SceneState& scene, const FrameContext& context);
 /// Finds movers and their shadows: by geometry if there is any, and else by the segmenter. It changes nothing
 /// in the scene, so it can also be run for the maps of a frame that is not analysed.
 void LabelPixels(const SceneState& scene, FrameContext& context, Segmenter& segmenter);
+/// Follows a single camera's people and vehicles, which tell of its pose and of the sun.
+void FollowFigures(SceneState& scene, FrameContext& context);
 /// Checks the sun's direction against the shadows.
 void LocateSun(SceneState& scene, FrameContext& context);
 /// Follows the light by the still scene: sunlit ground, shade and sky.

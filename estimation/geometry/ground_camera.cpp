@@ -23,7 +23,8 @@ GroundCamera::GroundCamera(const Intrinsics& intrinsics, std::optional<double> b
                            const GroundPlane& ground)
     : ground_(ground),
       focal_px_(ToFloat(intrinsics.fx)),
-      depth_disparity_(ToFloat(intrinsics.fx * baseline_m.value_or(0.12))),
+      depth_disparity_(
+          ToFloat(intrinsics.fx * baseline_m.value_or(std::max(0.12, 0.04 * ground.distance_m)))),
       ground_from_camera_(WorldFromCamera(PoseOver(ground))) {
   Eigen::Matrix3d pixel_from_camera;
   pixel_from_camera << intrinsics.fx, 0, intrinsics.cx, 0, intrinsics.fy, intrinsics.cy, 0, 0, 1;

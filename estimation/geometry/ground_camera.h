@@ -28,6 +28,7 @@ class GroundCamera {
 
   const GroundPlane& ground() const { return ground_; }
   const Eigen::Matrix3f& ground_from_camera() const { return ground_from_camera_; }
+  const Eigen::Matrix3f& ray_from_pixel() const { return ray_from_pixel_; }
   Eigen::Vector3f eye() const { return {0, 0, ground_.distance_m}; }
   float focal_px() const { return focal_px_; }
   /// Depth times disparity. A single camera gets that of a nominal baseline, so that both work in disparity.
@@ -43,6 +44,17 @@ class GroundCamera {
   /// Of the ground plane at a pixel; negative above its horizon.
   float GroundDisparity(cv::Point2f pixel) const {
     return -Ray(pixel).z() * depth_disparity_ / ground_.distance_m;
+  }
+
+  /// Where a pixel's ray meets the ground; nothing above the horizon.
+  std::optional<Eigen::Vector3f> GroundAt(cv::Point2f pixel) const {
+    const float disparity_px = GroundDisparity(pixel);
+    return disparity_px > 0 ? std::optional(PointAt(pixel, disparity_px)) : std::nullopt;
+  }
+  /// What lies behind the camera comes out far outside the picture.
+  cv::Point2f PixelOf(const Eigen::Vector3f& point) const {
+    const Eigen::Vector3f seen = Homogeneous(point - eye());
+    return cv::Point2f(seen.x(), seen.y()) / std::max(seen.z(), 1e-3F);
   }
 
   /// For an offset from the eye: the pixel times the depth, and the depth.

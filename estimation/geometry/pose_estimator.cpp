@@ -11,7 +11,7 @@ PoseEstimator::PoseEstimator(const Rig& rig)
 }
 
 void PoseEstimator::Update(const cv::Mat1f& disparity_px) {
-  if (!intrinsics_) return;
+  if (!intrinsics_ || solved_) return;
   if (finder_ && !disparity_px.empty()) {
     if (const std::optional<GroundPlane> found = finder_->Find(disparity_px, fitted_)) fitted_ = found;
   }
@@ -30,6 +30,14 @@ void PoseEstimator::Update(const cv::Mat1f& disparity_px) {
   }
 }
 
+void PoseEstimator::Adopt(const SolvedCamera& camera) {
+  // Once known, the horizon stays so, lest the ground come and go.
+  knows_horizon_ = (solved_ && knows_horizon_) || camera.deviations.horizon < kGeometry.sure_horizon;
+  solved_ = camera;
+  intrinsics_ = camera.intrinsics;
+  view_.emplace(camera.intrinsics, std::nullopt, LevelGroundUnder(camera.pose));
+}
+
 void PoseEstimator::Succeed(const PoseEstimator& before) {
   given_ = before.given_;
   ground_before_knock_ = before.fitted_ ? before.fitted_ : before.ground_before_knock_;
@@ -37,8 +45,8 @@ void PoseEstimator::Succeed(const PoseEstimator& before) {
 
 PartialPose PoseEstimator::pose() const {
   PartialPose pose{std::nullopt, given_.pitch_deg, given_.roll_deg, given_.height_m};
-  if (!fitted_) return pose;
-  const Pose found = PoseOver(*fitted_);
+  if (!view_) return pose;
+  const Pose found = solved_ ? solved_->pose : PoseOver(view_->ground());
   return {std::nullopt, pose.pitch_deg.value_or(found.pitch_deg), pose.roll_deg.value_or(found.roll_deg),
           pose.height_m.value_or(found.height_m)};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "estimation/geometry/ground_finder.h"
+#include "estimation/geometry/solved_camera.h"
 
 namespace gnomon {
 
@@ -12,8 +13,19 @@ class PoseEstimator {
   /// Fits the ground again. `disparity_px` is empty for a single camera, whose ground is taken as level.
   void Update(const cv::Mat1f& disparity_px);
 
-  /// Absent without intrinsics, or while no ground is known.
-  const std::optional<GroundCamera>& view() const { return view_; }
+  /// Takes what a single camera has found out about itself.
+  void Adopt(const SolvedCamera& camera);
+
+  /// Absent while the horizon is not known well enough to say what is ground.
+  const std::optional<GroundCamera>& view() const { return knows_horizon_ ? view_ : kNoView; }
+  /// The same, however unsure. A single camera always has one; a camera with depth needs a ground plane.
+  const std::optional<GroundCamera>& likeliest_view() const { return view_; }
+
+  /// As stated or solved.
+  const std::optional<Intrinsics>& intrinsics() const { return intrinsics_; }
+  /// Absent unless a single camera has had to solve itself.
+  const std::optional<SolvedCamera>& solved() const { return solved_; }
+  CameraDeviations deviations() const { return solved_ ? solved_->deviations : CameraDeviations(); }
 
   /// All but the heading.
   PartialPose pose() const;
@@ -28,6 +40,8 @@ class PoseEstimator {
   void Succeed(const PoseEstimator& before);
 
  private:
+  static inline const std::optional<GroundCamera> kNoView;
+
   std::optional<Intrinsics> intrinsics_;
   std::optional<double> baseline_m_;
   PartialPose given_;
@@ -35,6 +49,8 @@ class PoseEstimator {
   std::optional<GroundPlane> fitted_;
   std::optional<GroundPlane> ground_before_knock_;
   std::optional<GroundCamera> view_;
+  std::optional<SolvedCamera> solved_;
+  bool knows_horizon_ = true;
 };
 
 }  // namespace gnomon

@@ -2,8 +2,31 @@
 
 namespace gnomon {
 
+namespace {
+
+/// Returns whether the camera has changed.
+bool SolveSingleCamera(SceneState& scene) {
+  if (scene.background.has_depth()) return false;
+  const std::optional<SolvedCamera> solved =
+      scene.calibration.Update(scene.background.plane(1), scene.tracks, scene.sun.AlmanacSun(), scene.age);
+  if (!solved) return false;
+  scene.pose.Adopt(*solved);
+  scene.sun_needs_review = true;
+  return true;
+}
+
+}  // namespace
+
+void FollowFigures(SceneState& scene, FrameContext& context) {
+  const std::optional<GroundCamera>& view = scene.pose.likeliest_view();
+  if (scene.background.has_depth() || !view || scene.night) return;
+  context.figures = scene.tracks.Add(
+      FindFigures(scene.grid, context.labelling.value(), context.shadows_can_vote, *view), scene.age);
+}
+
 void SurveyGeometry(SceneState& scene, const FrameContext& context) {
   const bool had_view = scene.pose.view().has_value();
+  const bool is_solved_anew = SolveSingleCamera(scene);
   if (!scene.analysed_at ||
       scene.age - scene.ground_fitted_at > SweepAt(scene.age, kGeometry.ground_fit_interval)) {
     scene.pose.Update(scene.background.disparity_px());
@@ -11,7 +34,7 @@ void SurveyGeometry(SceneState& scene, const FrameContext& context) {
   }
   const std::optional<GroundCamera>& view = scene.pose.view();
   const auto share_of = [&](Seconds sweep) { return ToFloat(context.interval / SweepAt(scene.age, sweep)); };
-  const bool is_first = !scene.analysed_at || had_view != view.has_value();
+  const bool is_first = !scene.analysed_at || had_view != view.has_value() || is_solved_anew;
   scene.surfaces.Survey(view, scene.background, is_first ? 1 : share_of(kGeometry.survey_sweep));
 
   const std::optional<Eigen::Vector3f> sun = scene.SunInGround();

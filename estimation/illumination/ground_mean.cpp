@@ -31,13 +31,17 @@ std::optional<GroundMean::Result> GroundMean::Measure(const ResponseTable& respo
   for (std::vector<float>& radiances : radiances_) radiances.clear();
   std::vector<cv::Point> cells;
   phase_ = (phase_ + 1) % kCellsBetweenReadings;
+  // From a mast, all ground may be far.
+  const float least_disparity_px =
+      view ? std::min(
+                 view->depth_disparity() / kAlbedo.near_ground_m,
+                 view->GroundDisparity(grid_.CentreOf({grid_.cells().width / 2, grid_.cells().height})) / 2)
+           : 0;
   for (int row = 0; row < grid_.cells().height; ++row) {
     for (cv::Point cell((row + phase_) % kCellsBetweenReadings, row); cell.x < grid_.cells().width;
          cell.x += kCellsBetweenReadings) {
       if (albedos.open_cells()(cell) == 0 || albedos(cell).lighting != Lighting::kLit) continue;
-      if (view &&
-          view->GroundDisparity(grid_.CentreOf(cell)) * kAlbedo.near_ground_m < view->depth_disparity())
-        continue;
+      if (view && view->GroundDisparity(grid_.CentreOf(cell)) < least_disparity_px) continue;
       cells.push_back(cell);
       // A cloud's edge may have come since the cell's review. Clipped pixels must be read one by one.
       const Rgb radiance = albedos(cell).clipped

@@ -51,13 +51,7 @@ void CasterBuilder::CountMoverCells(const Difference& difference, std::span<cons
   }
 }
 
-float CasterBuilder::GroupDisparity(const Difference& difference, const GroundCamera& view,
-                                    const CellGroups::Group& group) {
-  if (!difference.background.has_depth()) {
-    const cv::Rect pixels = grid_.PixelsOf(group.box);
-    return view.GroundDisparity(
-        {ToFloat(pixels.x + pixels.width / 2), ToFloat(pixels.br().y - grid_.step() / 2)});
-  }
+float CasterBuilder::GroupDisparity(const CellGroups::Group& group) {
   values_.clear();
   for (cv::Point cell = group.box.tl(); cell.y < group.box.br().y; ++cell.y) {
     for (cell.x = group.box.x; cell.x < group.box.br().x; ++cell.x) {
@@ -162,7 +156,7 @@ void CasterBuilder::Build(const Difference& difference, const Labels& labels,
   for (const CellGroups::Group& group : groups_.Find(
            grid_.cells(), [&](cv::Point cell) { return CellAt(cell).pixels >= fewest_pixels; }, same_depth)) {
     if (group.cell_count < kCaster.fewest_cells) continue;
-    const float disparity_px = GroupDisparity(difference, view, group);
+    const float disparity_px = GroupDisparity(group);
     if (disparity_px < 1) continue;
     const float depth_m = view.depth_disparity() / disparity_px;
     const cv::Rect pixels = grid_.PixelsOf(group.box);

@@ -48,7 +48,7 @@ class CasterBuilder {
  public:
   explicit CasterBuilder(const Grid& grid);
 
-  /// Without disparity, a mover stands on the ground at its lowest point.
+  /// Needs depth.
   void Build(const Difference& difference, const Labels& labels, std::span<const cv::Point> movers,
              const GroundCamera& view, Casters& casters);
 
@@ -75,8 +75,7 @@ class CasterBuilder {
 
   void CountMoverCells(const Difference& difference, std::span<const cv::Point> movers);
   Outline Trace(const Difference& difference, const Labels& labels, const CellGroups::Group& group);
-  float GroupDisparity(const Difference& difference, const GroundCamera& view,
-                       const CellGroups::Group& group);
+  float GroupDisparity(const CellGroups::Group& group);
   float DisparityAround(cv::Point pixel, int group_id, float fallback_px) const;
   void FillWithBalls(const Difference& difference, const GroundCamera& view, const Outline& outline,
                      int group_id, float disparity_px, std::vector<Ball>& balls);

@@ -1,7 +1,5 @@
 #include "estimation/sun/sun_direction.h"
 
-#include <utility>
-
 #include "estimation/daylight/sun_position.h"
 
 namespace gnomon {
@@ -25,12 +23,28 @@ std::string Whole(double number) { return std::to_string(std::lround(number)); }
 
 }  // namespace
 
-SunDirectionEstimator::SunDirectionEstimator(const std::optional<Site>& site,
-                                             std::optional<double> given_heading_deg)
-    : site_(site), given_heading_deg_(given_heading_deg) {}
+SunDirectionEstimator::SunDirectionEstimator(const Rig& rig)
+    : site_(rig.sun ? std::nullopt : rig.site), given_heading_deg_(rig.pose.heading_deg) {
+  if (!rig.sun) return;
+  has_almanac_ = true;
+  almanac_ = true_almanac_ = {WrapAzimuth(rig.sun->azimuth_deg), rig.sun->elevation_deg};
+  given_heading_deg_ = given_heading_deg_.value_or(0);
+}
+
+void SunDirectionEstimator::Recall(double heading_deg, const SkyAngles& sun_in_world) {
+  if (has_almanac_) {
+    learned_heading_deg_ = heading_deg;
+    observed_deviation_deg_ = kSun.observation_deviation_deg;
+  } else if (sun_in_world.elevation_deg < kSun.highest_pointing_sun_deg) {
+    ObserveRoughly({sun_in_world.azimuth_deg - heading_deg, sun_in_world.elevation_deg},
+                   kSun.unknown_elevation_deviation_deg);
+  }
+}
 
 void SunDirectionEstimator::Advance(const Moment& moment) {
+  now_ = moment.elapsed;
   if (!site_ || !moment.utc) return;
+  has_almanac_ = true;
   // The sun moves 0.002° in this time, and the almanac takes a tenth of a frame's budget.
   if (almanac_time_ && std::chrono::abs(*moment.utc - *almanac_time_) < std::chrono::milliseconds(450))
     return;
@@ -53,26 +67,57 @@ bool SunDirectionEstimator::IsUnsettled() const {
 }
 
 bool SunDirectionEstimator::IsNight() const {
-  return almanac_time_ && almanac_.elevation_deg + elevation_error_deg_ < kSunsetDeg;
+  return has_almanac_ && almanac_.elevation_deg + elevation_error_deg_ < kSunsetDeg;
 }
 
 bool SunDirectionEstimator::MayBeDayByNight() const {
-  return almanac_time_ && !clock_confirmed_ &&
+  return has_almanac_ && !clock_confirmed_ &&
          almanac_.elevation_deg + elevation_error_deg_ < kSun.dark_sky_sun_deg;
 }
 
 std::optional<double> SunDirectionEstimator::Heading() const {
   if (given_heading_deg_ && !heading_contradicted_) return given_heading_deg_;
-  return almanac_time_ ? learned_heading_deg_ : std::nullopt;
+  return has_almanac_ ? learned_heading_deg_ : std::nullopt;
 }
 
 std::optional<SkyAngles> SunDirectionEstimator::SunInWorld() const {
-  if (!almanac_time_) return std::nullopt;
+  if (!has_almanac_) return std::nullopt;
   return SkyAngles{almanac_.azimuth_deg, std::min(90.0, almanac_.elevation_deg + elevation_error_deg_)};
 }
 
+std::optional<SkyAngles> SunDirectionEstimator::AlmanacSun() const {
+  return has_almanac_ ? std::optional(true_almanac_) : std::nullopt;
+}
+
+std::optional<double> SunDirectionEstimator::TrustedElevationDeg() const {
+  const bool is_trusted = has_almanac_ && almanac_.elevation_deg > kSun.lowest_trusted_sun_deg;
+  return is_trusted ? std::optional(almanac_.elevation_deg) : std::nullopt;
+}
+
+SkyAngles SunDirectionEstimator::LikeliestSun() const {
+  if (const std::optional<SkyAngles> in_world = SunInWorld()) return *in_world;
+  const std::optional<Eigen::Vector3f> in_level = SunInLevel();
+  const SkyAngles angles =
+      in_level ? AnglesOf(*in_level) : SkyAngles{kSun.usual_azimuth_deg, kSun.usual_elevation_deg};
+  return {WrapAzimuth(angles.azimuth_deg + given_heading_deg_.value_or(0)), angles.elevation_deg};
+}
+
+SkyAngles SunDirectionEstimator::Deviation() const {
+  // Without an almanac, the sun moves on unseen.
+  const double hours =
+      has_almanac_ ? 0 : std::chrono::abs(now_ - observed_at_) / Seconds(std::chrono::hours(1));
+  const double observed_deg =
+      learned_heading_deg_ ? std::hypot(observed_deviation_deg_, kDegreesPerHour * hours) : 180;
+  const bool is_stated = has_almanac_ && given_heading_deg_ && !heading_contradicted_;
+  return {is_stated ? 0 : std::min(180.0, std::hypot(observed_deg, camera_deviation_.azimuth_deg)),
+          has_almanac_ && elevation_error_deg_ == 0
+              ? 0
+              : std::min(kSun.unknown_elevation_deviation_deg,
+                         std::hypot(observed_deg, camera_deviation_.elevation_deg))};
+}
+
 std::optional<Eigen::Vector3f> SunDirectionEstimator::SunInLevel() const {
-  const std::optional<double> heading_deg = almanac_time_ ? Heading() : learned_heading_deg_;
+  const std::optional<double> heading_deg = has_almanac_ ? Heading() : learned_heading_deg_;
   const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
   if (!heading_deg && elevation_deg < kSun.highest_pointing_sun_deg) return std::nullopt;
   return DirectionInWorld({almanac_.azimuth_deg - heading_deg.value_or(0), elevation_deg});
@@ -82,7 +127,7 @@ SunDirectionEstimator::Authority SunDirectionEstimator::AuthorityOfShadows(bool 
   const double elevation_deg = almanac_.elevation_deg + elevation_error_deg_;
   if (elevation_deg < kSun.lowest_shadow_sun_deg && !(looks_daylit && MayBeDayByNight()))
     return Authority::kNone;
-  if (!almanac_time_ || elevation_deg > kSun.lowest_trusted_sun_deg || (looks_daylit && !clock_confirmed_))
+  if (!has_almanac_ || elevation_deg > kSun.lowest_trusted_sun_deg || (looks_daylit && !clock_confirmed_))
     return Authority::kToOverturn;
   return Heading() ? Authority::kNone : Authority::kToFillIn;
 }
@@ -91,27 +136,38 @@ void SunDirectionEstimator::ObserveTip(const SkyAngles& sun_in_level, bool looks
   const Authority authority = AuthorityOfShadows(looks_daylit);
   const double length_log =
       std::log(std::tan(Radians(almanac_.elevation_deg)) / std::tan(Radians(sun_in_level.elevation_deg)));
-  const bool as_almanac = almanac_time_ && std::abs(length_log) < kSun.tip_tolerance_log;
+  const bool as_almanac = has_almanac_ && (std::abs(length_log) < kSun.tip_tolerance_log ||
+                                           std::abs(almanac_.elevation_deg - sun_in_level.elevation_deg) <
+                                               ToleranceDeg() - kSun.contradiction_deg);
   if (authority == Authority::kNone || (authority == Authority::kToFillIn && !as_almanac) ||
       std::max(almanac_.elevation_deg, sun_in_level.elevation_deg) > kSun.highest_tip_sun_deg)
     return;
-  if (!std::exchange(has_tips_, true)) {
-    observations_.clear();
-    clock_confirmed_ = false;
-  }
   Pool({sun_in_level.azimuth_deg, as_almanac ? almanac_.elevation_deg : sun_in_level.elevation_deg});
 }
 
-bool SunDirectionEstimator::NeedsAzimuth() const {
-  return !given_heading_deg_ && !has_tips_ && almanac_.elevation_deg > kSun.lowest_trusted_sun_deg &&
-         almanac_time_;
+void SunDirectionEstimator::ObserveRoughly(const SkyAngles& sun_in_level, double deviation_deg) {
+  if (has_almanac_ && (given_heading_deg_ || !TrustedElevationDeg())) return;
+  observations_.clear();
+  surprised_ = false;
+  surprise_share_ = 0;
+  learned_heading_deg_ = WrapAzimuth(almanac_.azimuth_deg - sun_in_level.azimuth_deg);
+  elevation_error_deg_ = has_almanac_ ? 0 : sun_in_level.elevation_deg - almanac_.elevation_deg;
+  observed_deviation_deg_ = deviation_deg;
+  observed_at_ = now_;
 }
 
-void SunDirectionEstimator::ObserveAzimuth(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground) {
-  const SunObservation observation = fit.SearchAzimuth(almanac_.elevation_deg, level_from_ground.transpose());
-  if (!IsShadow(observation.coverage)) return;
-  Pool({AnglesOf(level_from_ground * DirectionInWorld(observation.angles)).azimuth_deg,
-        almanac_.elevation_deg});
+void SunDirectionEstimator::StartOver(const CameraDeviations& camera) {
+  camera_deviation_ = {camera.sun_azimuth_deg, camera.sun_elevation_deg};
+  observations_.clear();
+  heading_contradicted_ = false;
+  if (!has_almanac_) return;
+  clock_error_deg_ = elevation_error_deg_ = 0;
+  almanac_ = true_almanac_;
+}
+
+double SunDirectionEstimator::ToleranceDeg() const {
+  return kSun.contradiction_deg +
+         2 * std::max(camera_deviation_.azimuth_deg, camera_deviation_.elevation_deg);
 }
 
 bool SunDirectionEstimator::Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground,
@@ -123,7 +179,7 @@ bool SunDirectionEstimator::Observe(const ShadowFit& fit, const Eigen::Matrix3f&
     return AnglesOf(level_from_ground * DirectionInWorld(observation.angles));
   };
   const std::optional<Eigen::Vector3f> believed = SunInLevel();
-  const bool checks_almanac = almanac_time_ && !IsNight();
+  const bool checks_almanac = has_almanac_ && !IsNight();
   SunObservation observation;
   if (believed && checks_almanac && elevation_error_deg_ == 0)
     observation = fit.RefineAzimuth(AnglesOf(level_from_ground.transpose() * *believed));
@@ -182,10 +238,14 @@ void SunDirectionEstimator::Pool(const SkyAngles& sun_in_level) {
   }
   const Offsets pooled{centre.heading_deg + Median(std::span(turns).first(count)),
                        Median(std::span(elevations).first(count))};
-  if (!almanac_time_) elevation_error_deg_ = pooled.elevation_deg;
-  if (!almanac_time_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kSun.contradiction_deg)
+  // Neighbouring frames share their errors, and observations that disagree put the rest in doubt.
+  observed_deviation_deg_ = kSun.observation_deviation_deg / std::sqrt(1 + ToFloat(count) / 4) *
+                            ToFloat(observations_.size()) / ToFloat(count);
+  observed_at_ = now_;
+  if (!has_almanac_) elevation_error_deg_ = pooled.elevation_deg;
+  if (!has_almanac_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kSun.contradiction_deg)
     learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
-  if (almanac_time_ && count >= kSun.observations_to_contradict && 3 * count > 2 * observations_.size())
+  if (has_almanac_ && count >= kSun.observations_to_contradict && 3 * count > 2 * observations_.size())
     Reconcile(pooled);
 }
 
@@ -198,13 +258,12 @@ void SunDirectionEstimator::Reconcile(const Offsets& pooled) {
     return AngleBetween(
         sun, {seen_in_level.azimuth_deg + given_heading_deg_.value_or(0), seen_in_level.elevation_deg});
   };
-  if (std::abs(pooled.elevation_deg) < kSun.contradiction_deg) {
+  if (std::abs(pooled.elevation_deg) < ToleranceDeg()) {
     elevation_error_deg_ = 0;
     clock_confirmed_ = true;
     // Once contradicted, the heading must fit well to be trusted again.
     heading_contradicted_ =
-        given_heading_deg_ &&
-        miss_deg(almanac_, true) > kSun.contradiction_deg / (heading_contradicted_ ? 2 : 1);
+        given_heading_deg_ && miss_deg(almanac_, true) > ToleranceDeg() / (heading_contradicted_ ? 2 : 1);
     return;
   }
 
@@ -231,10 +290,11 @@ void SunDirectionEstimator::Reconcile(const Offsets& pooled) {
 }
 
 void SunDirectionEstimator::AddWarnings(std::vector<Warning>& warnings) const {
-  if (!almanac_time_) {
+  if (!has_almanac_) {
     warnings.push_back({Warning::Kind::kNoPlaceOrTime,
-                        site_ ? "The frames have no calendar time, so only the shadow colour can be given."
-                              : "The rig has no site, so only the shadow colour can be given."});
+                        std::string(site_ ? "The frames have no calendar time" : "The rig has no site") +
+                            ", so the sun's direction is by the shadows alone" +
+                            (given_heading_deg_ ? "." : ", and north is the way the camera looks.")});
     return;
   }
   if (clock_error_deg_ != 0) {
@@ -247,7 +307,8 @@ void SunDirectionEstimator::AddWarnings(std::vector<Warning>& warnings) const {
   } else if (elevation_error_deg_ != 0) {
     warnings.push_back(
         {Warning::Kind::kClockContradicted,
-         "The shadows fit no time of this day at this place. Check the date and site.latitude."});
+         site_ ? "The shadows fit no time of this day at this place. Check the date and site.latitude."
+               : "The shadows do not have the length that the rig's sun.elevation gives them."});
   }
   if (heading_contradicted_ && learned_heading_deg_ && given_heading_deg_) {
     warnings.push_back(

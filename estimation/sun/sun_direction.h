@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "estimation/estimate.h"
+#include "estimation/geometry/solved_camera.h"
 #include "estimation/sun/shadow_fit.h"
 
 namespace gnomon {
@@ -12,13 +13,13 @@ namespace gnomon {
 /// Its "level" frame is the world's, turned so that the camera's heading is 0.
 class SunDirectionEstimator {
  public:
-  SunDirectionEstimator(const std::optional<Site>& site, std::optional<double> given_heading_deg);
+  explicit SunDirectionEstimator(const Rig& rig);
 
   /// Moves on to a frame's time.
   void Advance(const Moment& moment);
 
-  /// Takes up a heading that was learned before.
-  void Recall(double heading_deg) { learned_heading_deg_ = heading_deg; }
+  /// Takes up a heading that was learned before; without place and time, where the sun then stood.
+  void Recall(double heading_deg, const SkyAngles& sun_in_world);
 
   /// Weighs one frame's shadows against what is believed, and returns whether there were any. `looks_daylit`
   /// tells a wrong clock from floodlights.
@@ -27,11 +28,12 @@ class SunDirectionEstimator {
   /// The same for the direction that one shadow's tip gives.
   void ObserveTip(const SkyAngles& sun_in_level, bool looks_daylit);
 
-  /// Whether neither the rig nor any shadow's tip has given a heading, and the sun is high enough to give
-  /// one.
-  bool NeedsAzimuth() const;
-  /// Takes the azimuth at which rough casters fit best. It overturns nothing.
-  void ObserveAzimuth(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground);
+  /// Takes a rough direction in place of all observations. It overturns neither clock nor heading.
+  void ObserveRoughly(const SkyAngles& sun_in_level, double deviation_deg);
+
+  /// Drops the observations and what they have overturned. Later ones are made through a camera with these
+  /// deviations.
+  void StartOver(const CameraDeviations& camera);
 
   /// Whether more observations would still sharpen the direction.
   bool IsUnsettled() const;
@@ -43,8 +45,16 @@ class SunDirectionEstimator {
   bool MayBeDayByNight() const;
 
   std::optional<double> Heading() const;
-  /// Nothing without place and time.
+  /// Nothing without place and time, or a stated sun.
   std::optional<SkyAngles> SunInWorld() const;
+  /// The same by the clock alone, whatever the shadows say.
+  std::optional<SkyAngles> AlmanacSun() const;
+  /// Its elevation, if it is high enough for shadows to go by.
+  std::optional<double> TrustedElevationDeg() const;
+  /// In the world, however little is known. Without a heading, north is the way the camera looks.
+  SkyAngles LikeliestSun() const;
+  /// Standard deviations of that, with the azimuth against the camera's heading.
+  SkyAngles Deviation() const;
   /// Nothing until the heading is known or shadows have been seen.
   std::optional<Eigen::Vector3f> SunInLevel() const;
 
@@ -62,20 +72,26 @@ class SunDirectionEstimator {
   enum class Authority { kNone, kToFillIn, kToOverturn };
 
   Authority AuthorityOfShadows(bool looks_daylit) const;
+  /// By how much the shadows must differ from the belief to contradict it.
+  double ToleranceDeg() const;
   void Pool(const SkyAngles& sun_in_level);
   void Reconcile(const Offsets& pooled);
 
   std::optional<Site> site_;
   std::optional<double> given_heading_deg_;
+  bool has_almanac_ = false;  ///< A stated sun counts as one.
   std::optional<UtcTime> almanac_time_;
   SkyAngles true_almanac_{0, 45};  ///< Without place and time: any direction, for offsets to refer to.
   SkyAngles almanac_{0, 45};       ///< With the clock's error undone.
 
   std::vector<Offsets> observations_;
   std::optional<double> learned_heading_deg_;
-  bool surprised_ = false;    ///< By the latest observation.
-  float surprise_share_ = 0;  ///< Of the last few.
-  bool has_tips_ = false;
+  bool surprised_ = false;             ///< By the latest observation.
+  float surprise_share_ = 0;           ///< Of the last few.
+  SkyAngles camera_deviation_;         ///< What the camera's doubt adds to that of the observations.
+  double observed_deviation_deg_ = 0;  ///< Of what they say together.
+  std::chrono::nanoseconds now_{};
+  std::chrono::nanoseconds observed_at_{};
   int observations_since_search_ = 0;
   bool heading_contradicted_ = false;
   bool clock_confirmed_ = false;    ///< By the length of shadows. Lamps then never move the sun.

@@ -84,6 +84,7 @@ Snapshot SnapshotOfSource(const Input& input) {
     Fail("there is no frame {}: the last is {}", *input.frame, snapshot.frame.index);
   }
   snapshot.maps = pipeline.estimator().Maps();
+  if (snapshot.maps.intrinsics) snapshot.rig.intrinsics = snapshot.maps.intrinsics;
   snapshot.inspection = pipeline.estimator().Inspect();
   return snapshot;
 }

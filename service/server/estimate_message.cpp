@@ -30,6 +30,7 @@ static_assert(OnWire(Warning::Kind::kCalibrationDrifted) == v1::Warning::CALIBRA
 static_assert(OnWire(Warning::Kind::kHeightContradicted) == v1::Warning::HEIGHT_CONTRADICTED);
 static_assert(OnWire(Warning::Kind::kCameraFrozen) == v1::Warning::CAMERA_FROZEN);
 static_assert(OnWire(Warning::Kind::kUncertain) == v1::Warning::UNCERTAIN);
+static_assert(OnWire(Warning::Kind::kGeometryGuessed) == v1::Warning::GEOMETRY_GUESSED);
 
 float LuminanceOf(const Rgb& colour) { return (colour * Rgb(0.2126F, 0.7152F, 0.0722F)).sum(); }
 
@@ -95,6 +96,15 @@ v1::Estimate ToMessage(const Estimate& estimate) {
   }
   if (v1::Pose pose = ToMessage(estimate.pose); pose.ByteSizeLong() > 0)
     *message.mutable_pose() = std::move(pose);
+  if (estimate.focal_length_px) message.set_focal_length(*estimate.focal_length_px);
+  if (const std::optional<GeometryUncertainty>& doubt = estimate.geometry_uncertainty) {
+    v1::GeometryUncertainty& bars = *message.mutable_geometry_uncertainty();
+    bars.set_focal_length(doubt->focal_length);
+    bars.set_height(doubt->height);
+    bars.set_tilt(doubt->tilt_deg);
+    bars.set_sun_azimuth(doubt->sun_azimuth_deg);
+    bars.set_sun_elevation(doubt->sun_elevation_deg);
+  }
   for (const Warning& warning : estimate.warnings) {
     v1::Warning& added = *message.add_warnings();
     added.set_kind(static_cast<v1::Warning::Kind>(OnWire(warning.kind)));
@@ -122,6 +132,12 @@ Estimate FromMessage(const v1::Estimate& message) {
   if (message.has_ground()) estimate.ground_radiance = FromMessage(message.ground().radiance());
   if (message.has_shadow()) estimate.shadow = FromMessage(message.shadow());
   estimate.pose = FromMessage(message.pose());
+  if (message.has_focal_length()) estimate.focal_length_px = message.focal_length();
+  if (message.has_geometry_uncertainty()) {
+    const v1::GeometryUncertainty& bars = message.geometry_uncertainty();
+    estimate.geometry_uncertainty = {bars.focal_length(), bars.height(), bars.tilt(), bars.sun_azimuth(),
+                                     bars.sun_elevation()};
+  }
   for (const v1::Warning& warning : message.warnings()) {
     estimate.warnings.push_back({static_cast<Warning::Kind>(warning.kind() - 1), warning.sentence()});
   }

@@ -99,18 +99,25 @@ cv::Mat ImageFromMessage(const v1::Image& message, int type, const cv::Size& siz
   return image;
 }
 
+v1::Intrinsics ToMessage(const Intrinsics& intrinsics) {
+  v1::Intrinsics message;
+  message.set_fx(intrinsics.fx);
+  message.set_fy(intrinsics.fy);
+  message.set_cx(intrinsics.cx);
+  message.set_cy(intrinsics.cy);
+  return message;
+}
+
+Intrinsics FromMessage(const v1::Intrinsics& message) {
+  return {message.fx(), message.fy(), message.cx(), message.cy()};
+}
+
 v1::Rig ToMessage(const Rig& rig) {
   v1::Rig message;
   message.set_width(rig.size.width);
   message.set_height(rig.size.height);
   DescribeTone(rig, message);
-  if (rig.intrinsics) {
-    v1::Intrinsics& intrinsics = *message.mutable_intrinsics();
-    intrinsics.set_fx(rig.intrinsics->fx);
-    intrinsics.set_fy(rig.intrinsics->fy);
-    intrinsics.set_cx(rig.intrinsics->cx);
-    intrinsics.set_cy(rig.intrinsics->cy);
-  }
+  if (rig.intrinsics) *message.mutable_intrinsics() = ToMessage(*rig.intrinsics);
   if (rig.baseline_m) message.set_baseline(*rig.baseline_m);
   if (rig.fps) message.set_fps(*rig.fps);
   if (rig.site) {
@@ -136,10 +143,7 @@ Rig FromMessage(const v1::Rig& message) {
   Rig rig;
   rig.size = SizeOf(message);
   ReadTone(message, rig);
-  if (message.has_intrinsics()) {
-    const v1::Intrinsics& intrinsics = message.intrinsics();
-    rig.intrinsics = {intrinsics.fx(), intrinsics.fy(), intrinsics.cx(), intrinsics.cy()};
-  }
+  if (message.has_intrinsics()) rig.intrinsics = FromMessage(message.intrinsics());
   if (message.has_baseline()) rig.baseline_m = message.baseline();
   if (message.has_fps()) rig.fps = message.fps();
   if (message.has_site()) {

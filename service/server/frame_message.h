@@ -17,6 +17,9 @@ v1::Image ImageLayoutOf(const cv::Mat& image);
 /// empty one. `name` stands for it in errors.
 cv::Mat ImageFromMessage(const v1::Image& message, int type, const cv::Size& size, const std::string& name);
 
+v1::Intrinsics ToMessage(const Intrinsics& intrinsics);
+Intrinsics FromMessage(const v1::Intrinsics& message);
+
 v1::Rig ToMessage(const Rig& rig);
 Rig FromMessage(const v1::Rig& message);
 bool IsSameRig(const Rig& a, const Rig& b);

@@ -40,6 +40,7 @@ void AppendImage(int field_number, const cv::Mat& image, WirePieces& pieces) {
 WirePieces FrameOnWire(const Rig& rig, const Frame& frame, const SceneMaps& maps) {
   v1::Frame numbers;
   *numbers.mutable_rig() = ToMessage(rig);
+  if (maps.intrinsics) *numbers.mutable_rig()->mutable_intrinsics() = ToMessage(*maps.intrinsics);
   *numbers.mutable_ground_normal_in_world() = DirectionToMessage(maps.ground_normal_in_world);
   DescribeCameraModel(maps.camera, numbers);
   WirePieces pieces = {PieceOf(numbers.SerializeAsString())};

@@ -24,6 +24,27 @@ std::uint32_t Checksum(const std::string& bytes) {
 
 std::filesystem::path WithSuffix(std::filesystem::path file, const char* suffix) { return file += suffix; }
 
+state::SolvedCamera EncodeCamera(const SolvedCamera& camera) {
+  state::SolvedCamera message;
+  *message.mutable_intrinsics() = ToMessage(camera.intrinsics);
+  *message.mutable_pose() =
+      ToMessage(PartialPose{0, camera.pose.pitch_deg, camera.pose.roll_deg, camera.pose.height_m});
+  message.set_focal_deviation(camera.deviations.focal_log);
+  message.set_height_deviation(camera.deviations.height_log);
+  message.set_tilt_deviation(camera.deviations.tilt_deg);
+  message.set_horizon_deviation(camera.deviations.horizon);
+  message.set_sun_azimuth_deviation(camera.deviations.sun_azimuth_deg);
+  message.set_sun_elevation_deviation(camera.deviations.sun_elevation_deg);
+  return message;
+}
+
+SolvedCamera DecodeCamera(const state::SolvedCamera& message) {
+  return {FromMessage(message.intrinsics()),
+          {0, message.pose().pitch(), message.pose().roll(), message.pose().height()},
+          {message.focal_deviation(), message.height_deviation(), message.tilt_deviation(),
+           message.horizon_deviation(), message.sun_azimuth_deviation(), message.sun_elevation_deviation()}};
+}
+
 std::string EncodeScene(const Rig& rig, const LearnedScene& scene) {
   state::Scene message;
   *message.mutable_rig() = ToMessage(rig);
@@ -35,6 +56,7 @@ std::string EncodeScene(const Rig& rig, const LearnedScene& scene) {
   *message.mutable_sun_irradiance() = ToMessage(scene.light.sun);
   *message.mutable_sky_irradiance() = ToMessage(scene.light.sky);
   *message.mutable_sky_shape() = ToMessage(scene.sky_shape);
+  if (scene.camera) *message.mutable_camera() = EncodeCamera(*scene.camera);
 
   state::SceneFile file;
   file.set_format(kSceneFormat);
@@ -71,6 +93,7 @@ LearnedScene DecodeScene(const Rig& rig, const std::string& bytes) {
   scene.sun_direction = {message.sun_azimuth(), message.sun_elevation()};
   scene.light = {FromMessage(message.sun_irradiance()), FromMessage(message.sky_irradiance())};
   scene.sky_shape = FromMessage(message.sky_shape());
+  if (message.has_camera()) scene.camera = DecodeCamera(message.camera());
   return scene;
 }
 

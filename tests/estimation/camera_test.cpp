@@ -220,7 +220,7 @@ TEST(Camera, SingleCameraMeasuresTheLightOverLevelGround) {
   EXPECT_GT(recall, 0.6);
 }
 
-TEST(Camera, WithoutPlaceOnlyTheShadowColourIsGivenAndFollowsAThickCloud) {
+TEST(Camera, WithoutAnyNumbersTheLightIsGivenInTheCamerasHeadingAndFollowsAThickCloud) {
   DemoOptions options = SmallDemo();
   options.depth = DemoOptions::Depth::kNone;
   DemoRun run(options, [](Rig& rig) {
@@ -229,7 +229,12 @@ TEST(Camera, WithoutPlaceOnlyTheShadowColourIsGivenAndFollowsAThickCloud) {
     rig.pose = {};
   });
   run.Run(3 * kLearningFrames);
-  EXPECT_FALSE(run.estimate().light || run.estimate().sun_direction || run.estimate().pose.pitch_deg);
+  EXPECT_EQ(run.estimate().pose.heading_deg, 0);
+  const SkyAngles& sun = run.truth().sun_direction;
+  EXPECT_GT(DirectionInWorld(run.estimate().sun_direction.value())
+                .dot(DirectionInWorld({sun.azimuth_deg - run.truth().pose.heading_deg, sun.elevation_deg})),
+            std::cos(Radians(8)));
+  EXPECT_LT(run.Error(), 0.3F);
   EXPECT_TRUE(run.Warns(Warning::Kind::kNoPlaceOrTime));
   EXPECT_LT((run.estimate().shadow.value() / run.truth().shadow - 1).abs().maxCoeff(), 0.2F);
   run.now.walkers = 0;

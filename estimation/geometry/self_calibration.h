@@ -1,0 +1,29 @@
+#pragma once
+
+#include "estimation/geometry/camera_solver.h"
+
+namespace gnomon {
+
+/// Gathers the evidence on a single camera, and solves it again as that grows: often at first, and then only
+/// if a whole new set of tracks gives a surer answer.
+class SelfCalibration {
+ public:
+  explicit SelfCalibration(const Rig& rig);
+
+  /// The camera, if it has been solved anew. `levels` is the still scene's green.
+  std::optional<SolvedCamera> Update(const cv::Mat1f& levels, const FigureTracks& tracks,
+                                     const std::optional<SkyAngles>& sun, Seconds age);
+
+  /// Takes up a camera that was solved before. It stands until the scene gives a surer one.
+  void Recall(const SolvedCamera& camera);
+
+ private:
+  CameraEvidence evidence_;
+  cv::Mat1b ignore_;
+  Seconds lines_due_{};
+  std::size_t figures_due_ = 0;
+  std::size_t tracks_due_ = 0;
+  std::optional<SolvedCamera> established_;
+};
+
+}  // namespace gnomon
