@@ -13,7 +13,7 @@ gnomon_library(gnomon_rectifier
   SOURCES geometry.cpp rectifier.cpp rig_file.cpp
           calibration/calibration.cpp calibration/checkerboard.cpp
           calibration/rectification.cpp calibration/table.cpp stereo/eye_order.cpp
-          tone/cube_file.cpp tone/tone_keys.cpp tone/tone_mapper.cpp
+          tone/cube_file.cpp tone/response_fit.cpp tone/tone_keys.cpp tone/tone_mapper.cpp
   PUBLIC gnomon_camera_types gnomon_pictures gnomon_remap
   PRIVATE gnomon_stereo opencv_calib3d opencv_imgproc spdlog::spdlog yaml-cpp)
 
@@ -23,7 +23,7 @@ gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)
 # Every source of frames.
 gnomon_library(gnomon_camera
   SOURCES open_source.cpp output_guard.cpp source_name.cpp
-          live/controls.cpp live/live_source.cpp live/modes.cpp
+          live/bracket.cpp live/controls.cpp live/live_source.cpp live/modes.cpp
           recording/photo.cpp recording/picture_folder.cpp recording/recording_source.cpp recording/recording_writer.cpp
           recording/timeline.cpp
           usb/usb_device.cpp usb/usb_source.cpp usb/uvc_camera.cpp usb/uvc_stream.cpp

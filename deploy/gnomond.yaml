@@ -26,6 +26,15 @@ listen: 127.0.0.1:50551
 #  listen: 127.0.0.1:8551
 #  allow_origins: [https://ar.example.org]
 
+# The light as OSC over UDP, for unreal, unity, unity-hdrp, touchdesigner, three.js or filament. Off unless
+# `send` is given.
+#osc:
+#  send: [127.0.0.1:8000]
+#  convention: unreal
+#  max_rate: 30
+#  smoothing: 0
+#  relative: false
+
 # For Prometheus, on loopback only. Off unless `listen` is given.
 #metrics:
 #  listen: 127.0.0.1:9551

@@ -1,3 +1,4 @@
+add_subdirectory(engines)
 add_subdirectory(client)
 add_subdirectory(pipeline)
 add_subdirectory(server)

@@ -65,7 +65,8 @@ void CheckTilts(const std::vector<cv::Mat>& board_turns) {
   }
   if (spread_deg < kLeastSpreadDeg) {
     Fail(
-        "the board faces the same way in all pairs, which leaves the focal length open; tilt it by about 30° "
+        "the board faces the same way in all pictures, which leaves the focal length open; tilt it by about "
+        "30° "
         "to all sides");
   }
 }
@@ -99,7 +100,7 @@ struct PairFit {
 PairFit FitPair(const std::vector<BoardObservation>& observations, const std::vector<size_t>& used,
                 cv::Size size, const Checkerboard& board) {
   std::vector<cv::Point3f> grid;
-  const auto square = static_cast<float>(board.square_m);
+  const auto square = static_cast<float>(board.square_m > 0 ? board.square_m : 1);
   for (int row = 0; row < board.inner_corners.height; ++row) {
     for (int column = 0; column < board.inner_corners.width; ++column) {
       grid.emplace_back(square * static_cast<float>(column), square * static_cast<float>(row), 0);
@@ -113,11 +114,21 @@ PairFit FitPair(const std::vector<BoardObservation>& observations, const std::ve
   }
   // A third radial term fits the boards no better, and runs wild in the corners where none was held.
   constexpr int kModel = cv::CALIB_FIX_K3 | cv::CALIB_USE_LU;
-  for (EyeFit* eye : {&fit.left, &fit.right}) {
-    cv::calibrateCamera(grids, eye->corners, size, eye->camera, eye->distortion, eye->board_turns,
-                        cv::noArray(), kModel);
-  }
+  const auto fit_alone = [&](EyeFit& eye) {
+    cv::Mat errors;
+    fit.error_px = cv::calibrateCamera(grids, eye.corners, size, eye.camera, eye.distortion, eye.board_turns,
+                                       cv::noArray(), cv::noArray(), cv::noArray(), errors, kModel);
+    return errors;
+  };
+  const cv::Mat left_errors = fit_alone(fit.left);
   CheckTilts(fit.left.board_turns);
+  if (observations.front().right.empty()) {
+    fit.sighting_errors_px = left_errors;
+    fit.view.size = size;
+    fit.view.left = LensOf(fit.left);
+    return fit;
+  }
+  fit_alone(fit.right);
   cv::Mat errors;
   cv::Mat rotation;
   cv::Mat translation;
@@ -152,6 +163,7 @@ std::optional<size_t> WorstOutlier(const std::vector<double>& errors_px) {
 std::optional<BoardObservation> FindBoard(const cv::Mat3b& left, const cv::Mat3b& right,
                                           const Checkerboard& board) {
   std::optional<Corners> in_left = FindCorners(left, board.inner_corners);
+  if (in_left && right.empty()) return BoardObservation{std::move(*in_left), {}};
   std::optional<Corners> in_right = in_left ? FindCorners(right, board.inner_corners) : std::nullopt;
   if (!in_left || !in_right) return std::nullopt;
   // The detector may start from either end of the board.
@@ -162,13 +174,15 @@ std::optional<BoardObservation> FindBoard(const cv::Mat3b& left, const cv::Mat3b
 
 BoardCalibration CalibrateFromBoard(const std::vector<BoardObservation>& observations, cv::Size picture_size,
                                     const Checkerboard& board) {
-  if (!(board.square_m > 0)) Fail("a square of {} m has no size", board.square_m);
   if (observations.size() < kFewestObservations) {
     Fail(
-        "both eyes see a board of {}x{} inner corners in {} pairs, and at least {} are needed (count where "
+        "each eye sees a whole board of {}x{} inner corners in {} pictures, and at least {} are needed "
+        "(count where "
         "four squares meet, not the squares)",
         board.inner_corners.width, board.inner_corners.height, observations.size(), kFewestObservations);
   }
+  const bool is_stereo = !observations.front().right.empty();
+  if (is_stereo && !(board.square_m > 0)) Fail("a square of {} m has no size", board.square_m);
   // The fit's time grows with the cube of their number, and more add nothing.
   constexpr size_t kMostObservations = 40;
   std::vector<size_t> used(std::min(observations.size(), kMostObservations));
@@ -186,25 +200,30 @@ BoardCalibration CalibrateFromBoard(const std::vector<BoardObservation>& observa
   }
   if (!(fit.error_px <= kWorstErrorPx)) {
     Fail(
-        "the corners fit no pair of cameras: the error is {:.1f} pixels, and under 1 is usual. Is the board "
+        "the corners fit no camera: the error is {:.1f} pixels, and under 1 is usual. Is the board "
         "flat and held still, and does each left picture go with its right one?",
         fit.error_px);
   }
   result.view = fit.view;
   result.used = used.size();
   result.reprojection_error_px = fit.error_px;
-  result.row_error_px = RowError(fit.left, fit.right, fit.view, picture_size);
+  if (is_stereo) result.row_error_px = RowError(fit.left, fit.right, fit.view, picture_size);
   return result;
 }
 
 std::string CalibrationText(const BoardCalibration& calibration) {
   const CalibratedView& view = calibration.view;
   const cv::Size size = view.size.value_or(cv::Size());
-  const Lens right = view.right.value_or(view.left);
   cv::FileStorage file(".yaml", cv::FileStorage::WRITE | cv::FileStorage::MEMORY);
-  file << "image_width" << size.width << "image_height" << size.height << "length_unit"
-       << "metre";
+  file << "image_width" << size.width << "image_height" << size.height;
   file << "reprojection_error" << calibration.reprojection_error_px;
+  if (!view.right) {
+    file << "camera_matrix" << cv::Mat(CameraMatrix(view.left.pinhole));
+    file << "distortion_coefficients" << cv::Mat(view.left.distortion);
+    return file.releaseAndGetString();
+  }
+  const Lens& right = *view.right;
+  cv::write(file, "length_unit", std::string("metre"));
   file << "M1" << cv::Mat(CameraMatrix(view.left.pinhole)) << "D1" << cv::Mat(view.left.distortion);
   file << "M2" << cv::Mat(CameraMatrix(right.pinhole)) << "D2" << cv::Mat(right.distortion);
   file << "R" << cv::Mat(view.right_from_left) << "T" << cv::Mat(view.left_in_right);

@@ -11,16 +11,16 @@ namespace gnomon {
 
 struct Checkerboard {
   cv::Size inner_corners;  ///< Where four squares meet: a board of 10 by 7 squares has 9 by 6.
-  double square_m = 0;
+  double square_m = 0;     ///< A single camera needs none.
 };
 
 /// The board's corners in both eyes, in the same order.
 struct BoardObservation {
   std::vector<cv::Point2f> left;
-  std::vector<cv::Point2f> right;
+  std::vector<cv::Point2f> right;  ///< Empty for a single camera.
 };
 
-/// Nothing unless both eyes see the whole board.
+/// Nothing unless both eyes see the whole board. `right` is empty for a single camera.
 std::optional<BoardObservation> FindBoard(const cv::Mat3b& left, const cv::Mat3b& right,
                                           const Checkerboard& board);
 

@@ -17,12 +17,19 @@ namespace {
 constexpr std::chrono::seconds kSettlingTime{3};
 constexpr std::chrono::seconds kLongestWaitForShadows{30};
 
+// A frame's rig also holds a lens that was only solved.
+Rig StatedRig(const v1::Frame& frame) {
+  Rig rig = FromMessage(frame.rig());
+  if (frame.estimate().has_focal_length()) rig.intrinsics.reset();
+  return rig;
+}
+
 class DaemonSource : public FrameSource {
  public:
   explicit DaemonSource(const Endpoint& server)
       : frames_(Connection(server), {.in_order = true}), waiting_(FirstMessage(frames_, StopSignal())) {
     if (!waiting_) Fail("gnomond at {} has sent no frame", server.address);
-    rig_ = FromMessage(waiting_->rig());
+    rig_ = StatedRig(*waiting_);
   }
 
   const Rig& rig() const override { return rig_; }
@@ -36,6 +43,10 @@ class DaemonSource : public FrameSource {
     if (!waiting_) waiting_ = frames_.Next({});
     if (!waiting_ || stop.stop_requested()) {
       if (const std::string problem = frames_.problem(); !problem.empty()) spdlog::warn("{}", problem);
+      return EndOfSource();
+    }
+    if (!IsSameRig(StatedRig(*waiting_), rig_)) {
+      spdlog::warn("the daemon has taken up another rig, so its frames end here");
       return EndOfSource();
     }
     Frame frame = FromMessage(*std::exchange(waiting_, nullptr));

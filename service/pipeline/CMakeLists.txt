@@ -4,6 +4,6 @@ gnomon_library(gnomon_pipeline
   PRIVATE spdlog::spdlog)
 
 gnomon_library(gnomon_sources
-  SOURCES sources.cpp
+  SOURCES rig_follower.cpp sources.cpp
   PUBLIC gnomon_camera_types
-  PRIVATE gnomon_camera gnomon_demo)
+  PRIVATE gnomon_camera gnomon_demo spdlog::spdlog)

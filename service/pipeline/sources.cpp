@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "camera/open_source.h"
+#include "service/pipeline/rig_follower.h"
 #include "simulation/demo/demo_source.h"
 
 namespace gnomon {
@@ -93,6 +94,23 @@ std::unique_ptr<FrameSource> OpenNamedSource(const SourceName& name) {
   if (name.source != kDemoSourceName) return OpenSource(name.source, name.rig_file, name.login_file);
   if (name.rig_file) Fail("the demo has its own rig: leave out {}", name.rig_file->string());
   return std::make_unique<DemoSource>(DemoOptions());
+}
+
+std::unique_ptr<FrameSource> OpenForServing(const SourceName& name, bool loop, bool rig_may_come) {
+  const auto served = [loop](const std::function<std::unique_ptr<FrameSource>()>& open) {
+    std::unique_ptr<FrameSource> source = open();
+    if (source->IsLive()) return source;
+    return Paced(loop ? Looped(std::move(source), open) : std::move(source));
+  };
+  const std::optional<std::filesystem::path> file = RigFileOf(name.source, name.rig_file);
+  if (!file || name.source == kDemoSourceName || name.source == kPushSourceName)
+    return served([name] { return OpenNamedSource(name); });
+  RigFile first = rig_may_come && !std::filesystem::exists(*file) ? RigFile() : ReadRigFile(*file);
+  first.path = *file;
+  const auto open = [name, served](const RigFile& rig) {
+    return served([name, rig] { return OpenSourceWith(name.source, rig, name.login_file); });
+  };
+  return FollowingItsRig({.first = std::move(first), .open = open, .is_exclusive = true});
 }
 
 std::unique_ptr<FrameSource> Paced(std::unique_ptr<FrameSource> source) {

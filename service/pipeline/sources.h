@@ -26,6 +26,10 @@ bool IsPath(const std::string& source);
 /// Opens `demo`, or anything that OpenSource() opens.
 std::unique_ptr<FrameSource> OpenNamedSource(const SourceName& name);
 
+/// Opens a source to be served: at its own pace, looped if it should be, and following its rig file. With
+/// `rig_may_come`, that file need not exist yet.
+std::unique_ptr<FrameSource> OpenForServing(const SourceName& name, bool loop, bool rig_may_come = false);
+
 /// Delivers each frame of a source that is not live at the pace of its capture.
 std::unique_ptr<FrameSource> Paced(std::unique_ptr<FrameSource> source);
 

@@ -11,7 +11,7 @@ target_link_libraries(gnomon_proto_state PUBLIC gnomon_proto)
 
 # A source, the pipeline and gRPC: what gnomond shares with a program that hosts the service.
 gnomon_library(gnomon_server
-  SOURCES hosted_service.cpp pending_scene.cpp push_source.cpp
+  SOURCES curve_keeper.cpp hosted_service.cpp pending_scene.cpp push_source.cpp
           scene_store.cpp camera_session.cpp statistics.cpp
           publishing/client_quota.cpp publishing/estimate_hub.cpp publishing/frame_hub.cpp publishing/on_air.cpp
           publishing/publication.cpp publishing/subscription.cpp

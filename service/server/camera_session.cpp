@@ -12,12 +12,22 @@ namespace {
 constexpr std::chrono::seconds kFirstSaveInterval{5};
 constexpr std::chrono::seconds kLongestSaveInterval{600};
 
+// A client that has asked for the light within this time counts as on air.
+constexpr std::chrono::seconds kLongestPollInterval{60};
+
+std::optional<std::filesystem::path> CurveFileBeside(std::optional<std::filesystem::path> scene_file) {
+  if (scene_file) scene_file->replace_extension(".cube");
+  return scene_file;
+}
+
 }  // namespace
 
 CameraSession::CameraSession(std::unique_ptr<FrameSource> source, CameraSessionOptions options)
     : options_(std::move(options)),
       source_(std::move(source)),
-      rig_(source_->rig()),
+      size_(source_->rig().size),
+      curve_(CurveFileBeside(options_.scene_file)),
+      rig_(curve_.AppliedTo(source_->rig())),
       estimates_(options_.limits.estimate_subscribers),
       frames_(rig_, options_.limits.frame_subscribers),
       pipeline_(rig_) {
@@ -30,14 +40,52 @@ CameraSession::CameraSession(std::unique_ptr<FrameSource> source, CameraSessionO
 void CameraSession::Run(const std::stop_token& stop) {
   while (!stop.stop_requested() && (!options_.lockstep || frames_.WaitForRequest(stop))) {
     Reading reading = source_->Read(stop);
+    if (was_reset_.exchange(false) && curve_.Forget()) AdoptRig();
+    if (std::exchange(rig_version_, source_->RigVersion()) != source_->RigVersion()) AdoptRig();
     if (Frame* frame = std::get_if<Frame>(&reading)) {
-      Take(*frame);
+      const auto stay_alive = [this] { statistics_.CountOutage(source_->DroppedFrames()); };
+      if (options_.may_bracket && curve_.IsDue(rig_, *frame) && IsOffAir() &&
+          curve_.Measure(*source_, *frame, stop, stay_alive)) {
+        AdoptRig();
+      } else {
+        Take(*frame);
+      }
     } else if (const Outage* outage = std::get_if<Outage>(&reading)) {
       Take(*outage);
     } else {
       return;
     }
   }
+}
+
+// Nobody takes frames, and either nobody takes the light or there is none to take.
+bool CameraSession::IsOffAir() const {
+  const std::lock_guard lock(pipeline_mutex_);
+  const SharedPublication latest = estimates_.Latest();
+  const bool has_audience = estimates_.size() > 0 || estimates_.SincePolled() < kLongestPollInterval;
+  return frames_.size() == 0 && !pending_scene_ && !latest->held() &&
+         !(has_audience && latest->estimate().shadow);
+}
+
+void CameraSession::AdoptRig() {
+  const Rig rig = curve_.AppliedTo(source_->rig());
+  if (IsSameRig(rig, rig_)) return;
+  const std::lock_guard store_lock(store_mutex_);
+  const std::lock_guard lock(pipeline_mutex_);
+  rig_ = rig;
+  pipeline_ = Pipeline(rig_);
+  frames_.ChangeRig(rig_);
+  if (latest_frame_) hold_.Bridge();
+  latest_frame_.reset();
+  pending_scene_.reset();
+  if (options_.scene_file) {
+    std::error_code absent;
+    if (std::filesystem::exists(*options_.scene_file, absent))
+      store_->SetAside("the rig or the tone curve changed");
+    store_.emplace(*options_.scene_file, rig_);
+  }
+  save_due_ = {};
+  save_interval_ = {};
 }
 
 void CameraSession::Take(Frame& frame) {
@@ -81,8 +129,8 @@ v1::DaemonStatus CameraSession::Status() const {
   v1::DaemonStatus status;
   status.set_version(GNOMON_VERSION);
   status.set_source(options_.source_name);
-  status.set_width(rig_.size.width);
-  status.set_height(rig_.size.height);
+  status.set_width(size_.width);
+  status.set_height(size_.height);
   statistics_.Describe(status);
   status.set_estimate_subscribers(estimates_.size());
   status.set_frame_subscribers(frames_.size());
@@ -127,12 +175,13 @@ void CameraSession::Reset() {
   if (store_) store_->Remove();
   save_due_ = {};
   save_interval_ = {};
+  was_reset_ = true;
   spdlog::info("an operator has reset the scene: learning it anew");
 }
 
 void CameraSession::SaveScene() {
-  if (!store_) return;
   const std::lock_guard store_lock(store_mutex_);
+  if (!store_) return;
   std::unique_lock lock(pipeline_mutex_);
   if (pending_scene_) return;
   const std::optional<LearnedScene> scene = pipeline_.estimator().Learned();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <memory>
 #include <mutex>
@@ -8,6 +9,7 @@
 #include "gnomon/v1/service.pb.h"
 #include "service/pipeline/estimate_log.h"
 #include "service/pipeline/pipeline.h"
+#include "service/server/curve_keeper.h"
 #include "service/server/fair_mutex.h"
 #include "service/server/pending_scene.h"
 #include "service/server/publishing/estimate_hub.h"
@@ -23,6 +25,7 @@ struct CameraSessionOptions {
   bool lockstep = false;      ///< Read a frame only when a subscriber has asked for one.
   std::optional<std::filesystem::path> scene_file{};  ///< Keeps the learned scene over a restart.
   SubscriberLimits limits{};
+  bool may_bracket = false;  ///< Measures the tone curve, where the source lets it set the exposure.
 };
 
 /// One camera at work: its frames go through the pipeline and out to the subscribers. One thread calls Run(),
@@ -39,7 +42,7 @@ class CameraSession {
 
   EstimateHub& estimates() { return estimates_; }
   FrameHub& frames() { return frames_; }
-  const Rig& rig() const { return rig_; }
+  cv::Size size() const { return size_; }
   const SubscriberLimits& limits() const { return options_.limits; }
   const Statistics& statistics() const { return statistics_; }
 
@@ -52,7 +55,7 @@ class CameraSession {
   bool Hold();
   void Release(std::chrono::nanoseconds fade);
 
-  /// Forgets the learned scene, and removes its file.
+  /// Forgets the learned scene and the measured curve, and removes their files.
   void Reset();
 
   /// These do nothing if there is no file, or nothing has been learned yet. They wait for the disk, so call
@@ -63,11 +66,17 @@ class CameraSession {
  private:
   void Take(Frame& frame);
   void Take(const Outage& outage);
+  bool IsOffAir() const;
+  void AdoptRig();
   SharedPublication Publish(Estimate estimate);
 
   const CameraSessionOptions options_;
   const std::unique_ptr<FrameSource> source_;
-  const Rig rig_;
+  const cv::Size size_;
+  CurveKeeper curve_;  // Only for Run(), like the next.
+  int rig_version_ = 0;
+  std::atomic<bool> was_reset_ = false;
+  Rig rig_;  // Run() changes it under the pipeline's mutex.
   Statistics statistics_;
   EstimateHub estimates_;
   FrameHub frames_;

@@ -10,6 +10,7 @@
 #include "estimation/daylight/harmonics.h"
 #include "service/cli/analysis/engines.h"
 #include "service/cli/analysis/panorama.h"
+#include "service/engines/conventions.h"
 #include "tests/analysis/morning.h"
 #include "tests/service/support/scratch.h"
 
@@ -119,8 +120,62 @@ TEST(Engines, GetTheSunInTheirOwnAxes) {
     const json sun = json::parse(LightForEngine(environment, engine)).at("sun");
     EXPECT_TRUE(VectorOf(sun.at("towardsSun")).isApprox(expected, 1e-5F)) << sun;
     EXPECT_TRUE(VectorOf(sun.at("lightDirection")).isApprox(-expected, 1e-5F)) << sun;
-    EXPECT_TRUE((VectorOf(sun.at("color")) * sun.at("intensity").get<float>()).isApprox(Vector3f(5, 4, 3)));
+    EXPECT_TRUE((VectorOf(sun.at("color")) * sun.at("intensity").get<float>())
+                    .isApprox(Vector3f(5, 4, 3) / (engine == Engine::kUnity ? kPi : 1)));
   }
+}
+
+TEST(Engines, TheirOwnEulerAnglesTurnTheLightAwayFromTheSun) {
+  const auto turned = [](Engine engine, const std::function<Vector3f(const Vector3f&)>& forward_of) {
+    const EngineLight light = LightIn(engine, MorningLight());
+    return forward_of(light.sun_rotation_deg * kPi / 180).isApprox(-light.towards_sun, 1e-5F);
+  };
+  const auto about_x_then_y = [](const Vector3f& turn) {
+    return Eigen::AngleAxisf(turn.y(), Vector3f::UnitY()) * Eigen::AngleAxisf(turn.x(), Vector3f::UnitX());
+  };
+  EXPECT_TRUE(
+      turned(Engine::kUnity, [&](const Vector3f& turn) { return about_x_then_y(turn) * Vector3f(0, 0, 1); }));
+  EXPECT_TRUE(turned(Engine::kTouchDesigner,
+                     [&](const Vector3f& turn) { return about_x_then_y(turn) * Vector3f(0, 0, -1); }));
+  EXPECT_TRUE(turned(Engine::kUnreal, [](const Vector3f& turn) {
+    return Vector3f(std::cos(turn[0]) * std::cos(turn[1]), std::cos(turn[0]) * std::sin(turn[1]),
+                    std::sin(turn[0]));
+  }));
+}
+
+TEST(Engines, LevelGroundInUnityIsAsBrightAsInTheVideoInEveryPipeline) {
+  Environment environment = MorningLight();
+  environment.sky_shape = {};
+  const float expected =
+      environment.light.OnLevelGround(DirectionInWorld(environment.sun_direction).z()).y() / kPi;
+  for (const auto& [engine, brdf] : {std::pair(Engine::kUnity, 1.0F), {Engine::kUnityHdrp, 1 / kPi}}) {
+    const EngineLight light = LightIn(engine, environment);
+    const Harmonics& sh = light.harmonics.value();
+    const float ambient = (sh[0] + sh[1] - sh[6] - sh[8]).y();
+    EXPECT_NEAR(brdf * light.sun.intensity * light.sun.colour.y() * light.towards_sun.y() + ambient, expected,
+                1e-3);
+  }
+}
+
+TEST(Engines, FindTheSunInTheirPanoramaByTheirOwnLookUp) {
+  const auto share_across = [](Engine engine) {
+    cv::Mat1f green;
+    cv::extractChannel(DrawPanorama(MorningLight(), 360, engine), green, 1);
+    cv::Point brightest;
+    cv::minMaxLoc(green, nullptr, nullptr, nullptr, &brightest);
+    return (brightest.x + 0.5) / 360;
+  };
+  const Vector3f in_unreal = LightIn(Engine::kUnreal, MorningLight()).towards_sun;
+  EXPECT_NEAR(share_across(Engine::kUnreal), (1 + std::atan2(in_unreal.x(), -in_unreal.y()) / kPi) / 2,
+              0.003);
+  const Vector3f in_unity = LightIn(Engine::kUnity, MorningLight()).towards_sun;
+  EXPECT_NEAR(share_across(Engine::kUnity), 0.5 - std::atan2(in_unity.z(), in_unity.x()) / (2 * kPi), 0.003);
+}
+
+TEST(Engines, TheColourTemperatureIsThatOfTheStandardIlluminants) {
+  EXPECT_NEAR(ColourAndIntensity(Rgb::Ones()).Temperature(), 6504, 10);
+  EXPECT_NEAR(ColourAndIntensity({1.845F, 0.826F, 0.233F}).Temperature(), 2856, 10);
+  EXPECT_EQ(ColourAndIntensity({0, 0, 1}).Temperature(), 12000);
 }
 
 TEST(Engines, GetTheTestVectorsOfAnEvenSky) {

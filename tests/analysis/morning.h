@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/cli/analysis/known.h"
+#include "service/engines/known.h"
 
 namespace gnomon::analysis {
 

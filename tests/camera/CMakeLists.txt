@@ -12,14 +12,14 @@ target_compile_options(gnomon_camera_test_support PRIVATE -O1)
 
 gnomon_test(camera_tests
   SOURCES calibration_test.cpp commands_test.cpp live_source_test.cpp recording_test.cpp
-          remap_test.cpp rig_file_test.cpp stream_tls_test.cpp tone_test.cpp uvc_test.cpp video_oddities_test.cpp video_test.cpp
+          remap_test.cpp response_fit_test.cpp rig_file_test.cpp stream_tls_test.cpp tone_test.cpp uvc_test.cpp video_oddities_test.cpp video_test.cpp
   PRIVATE gnomon_camera_test_support gnomon_uvc_invariants hwy::hwy rapidcheck_gtest)
 target_compile_definitions(camera_tests PRIVATE GNOMON_TLS_FRONT="${CMAKE_CURRENT_SOURCE_DIR}/support/tls_front.py")
 add_dependencies(camera_tests gnomon gnomond)
 
 gnomon_test(camera_emulated_tests
-  SOURCES emulated_camera_test.cpp emulated_daemon_test.cpp support/emulated_main.cpp
-  PRIVATE gnomon_camera_test_support gnomon_demo gnomon_messages gnomon_pipeline)
+  SOURCES emulated_bracket_test.cpp emulated_camera_test.cpp emulated_daemon_test.cpp support/emulated_main.cpp
+  PRIVATE gnomon_camera_test_support gnomon_demo gnomon_messages gnomon_pipeline gnomon_simulation gnomon_client)
 add_dependencies(camera_emulated_tests gnomon gnomond)
 
 find_package(benchmark REQUIRED)

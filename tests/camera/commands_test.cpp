@@ -167,5 +167,18 @@ TEST_F(CalibrateCommandTest, RefusesBoardsThatCannotFixTheLenses) {
   EXPECT_FALSE(std::filesystem::exists(scratch_ / "stereo.yaml"));
 }
 
+TEST_F(CalibrateCommandTest, FindsASingleCamerasLensWithoutTheSquaresSize) {
+  WritePairs(0.45, false);
+  for (int i = 0; i < 8; ++i) std::filesystem::remove(scratch_ / ("right" + std::to_string(i) + ".png"));
+  const Outcome outcome = RunToEnd(
+      {Program("gnomon"), "calibrate", scratch_.path(), "--board=9x6", "--output", scratch_ / "lens.yaml"});
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  const Rig rig = FitGeometry(ReadRigFile(scratch_.Write("rig.yaml", "camera: {calibration: lens.yaml}")),
+                              {480, 360}, DepthInput::kNone)
+                      .rig;
+  EXPECT_NEAR(rig.intrinsics.value_or(Intrinsics()).fx, 400, 4);
+  EXPECT_FALSE(rig.baseline_m);
+}
+
 }  // namespace
 }  // namespace gnomon

@@ -59,12 +59,11 @@ class ZedScene {
   std::string RigFileAt(const Site& site) const {
     const Pose& pose = truth.pose;
     return scratch_.Write(
-        "zed.yaml",
-        fmt::format(
-            "site: {{latitude: {}, longitude: {}, ground_albedo: {}}}\ncamera: {{calibration: SN1.conf}}\n"
-            "pose: {{heading: {}, pitch: {}, roll: {}, height: {}}}\n",
-            site.latitude_deg, site.longitude_deg, *rig.ground_albedo, pose.heading_deg, pose.pitch_deg,
-            pose.roll_deg, pose.height_m));
+        "zed.yaml", fmt::format("site: {{latitude: {}, longitude: {}, ground_albedo: {}}}\ncamera: "
+                                "{{calibration: SN1.conf, response: srgb}}\n"
+                                "pose: {{heading: {}, pitch: {}, roll: {}, height: {}}}\n",
+                                site.latitude_deg, site.longitude_deg, *rig.ground_albedo, pose.heading_deg,
+                                pose.pitch_deg, pose.roll_deg, pose.height_m));
   }
 
   Geometry GeometryOf(const std::string& rig_file) const {
@@ -126,16 +125,6 @@ std::vector<Estimate> EstimatesAt(const std::vector<Moment>& moments, std::vecto
     estimates.push_back(pipeline.Process(frame));
   }
   return estimates;
-}
-
-// The worst error among the six channels of sun and sky, in per cent and after one common scale.
-double LightError(const Estimate& estimate, const DemoTruth& truth) {
-  if (!estimate.light) return INFINITY;
-  const SunAndSky& light = *estimate.light;
-  const auto sun_up = static_cast<float>(std::sin(truth.sun_direction.elevation_deg * CV_PI / 180));
-  const float scale = light.OnLevelGround(sun_up)[1] / truth.light.OnLevelGround(sun_up)[1];
-  return 100 * std::max((light.sun / scale / truth.light.sun - 1).abs().maxCoeff(),
-                        (light.sky / scale / truth.light.sky - 1).abs().maxCoeff());
 }
 
 // Over the settled estimates of runs at several rates.

@@ -19,7 +19,8 @@ gnomon_test(server_test
 
 # The programs, as users run them.
 gnomon_test(programs_test
-  SOURCES cli_test.cpp daemon_test.cpp end_to_end_test.cpp examples_test.cpp http_test.cpp tls_test.cpp
+  SOURCES cli_test.cpp daemon_test.cpp end_to_end_test.cpp examples_test.cpp http_test.cpp osc_test.cpp
+          rig_change_test.cpp tls_test.cpp
   PRIVATE gnomon_test_service gRPC::grpc++)
 add_dependencies(programs_test example-subscriber gnomon gnomon-render gnomon_python gnomond)
 

@@ -45,6 +45,23 @@ TEST(LightHold, KeepsTheErrorBarsOfTheHeldLightAndFadesThem) {
   EXPECT_FLOAT_EQ(given_at(3s, 2), 1.6F);
 }
 
+TEST(LightHold, BridgesAGapInTheLightButNotForLong) {
+  const auto has_light_after = [](std::chrono::seconds gap) {
+    LightHold hold;
+    Estimate estimate = SunnyEstimate();
+    hold.Apply(estimate);
+    hold.Bridge();
+    for (auto now = 1s; now <= gap; ++now) {
+      estimate = {};
+      estimate.moment.elapsed = now;
+      hold.Apply(estimate);
+    }
+    return estimate.light.has_value();
+  };
+  EXPECT_TRUE(has_light_after(29s));
+  EXPECT_FALSE(has_light_after(35s));
+}
+
 TEST(Smoothing, InventsNoLightAndSurvivesTimeThatRepeatsOrRunsBack) {
   LightSmoother smoother(2s);
   smoother.Smooth(SunnyEstimate(1, 5s));

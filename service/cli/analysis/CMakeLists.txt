@@ -3,9 +3,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(panorama_formats REQUIRED IMPORTED_TARGET GLOBAL OpenEXR stb)
 
 gnomon_library(gnomon_analysis
-  SOURCES commands.cpp drawing.cpp engines.cpp estimate_csv.cpp inspection_sheet.cpp known.cpp light_ball.cpp
+  SOURCES commands.cpp drawing.cpp engines.cpp estimate_csv.cpp inspection_sheet.cpp light_ball.cpp
           light_plot.cpp panorama.cpp
-  PUBLIC gnomon_cli_support gnomon_pictures
+  PUBLIC gnomon_cli_support gnomon_engines gnomon_pictures
   PRIVATE gnomon_messages nlohmann_json::nlohmann_json opencv_imgproc PkgConfig::panorama_formats
           spdlog::spdlog)
 # Small files with large headers: as one translation unit they compile in a third of the time.

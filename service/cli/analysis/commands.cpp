@@ -38,14 +38,17 @@ void RunExport(const ExportCommand& command) {
   if (form != ".hdr" && form != ".exr" && form != ".gltf" && form != ".json") {
     Fail("cannot write {}: its name must end in .hdr, .exr, .gltf or .json", file.string());
   }
+  const bool is_panorama = form == ".hdr" || form == ".exr";
+  if (command.without_sun && !is_panorama)
+    Fail("--no-sun is for a panorama: name a .hdr or .exr as --output");
   if (!file.empty()) GuardFor(command.input).AdmitFile(file);
 
   const Snapshot snapshot = TakeLight(command.input, /*with_camera=*/form == ".gltf");
   const Environment environment = LightToExport(snapshot.estimate);
-  if (form == ".hdr") {
-    WriteHdr(file, DrawPanorama(environment, command.width));
-  } else if (form == ".exr") {
-    WriteExr(file, DrawPanorama(environment, command.width));
+  if (is_panorama) {
+    Environment shown = environment;
+    if (command.without_sun) shown.light.sun = 0;
+    (form == ".hdr" ? WriteHdr : WriteExr)(file, DrawPanorama(shown, command.width, command.engine));
   } else if (form == ".gltf") {
     if (!snapshot.rig.intrinsics || !WholePose(snapshot.estimate.pose))
       spdlog::warn("the scene has no camera: its lens or its pose is not known");

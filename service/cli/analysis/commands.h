@@ -20,7 +20,8 @@ struct ExportCommand {
   /// Its extension gives the form: .hdr, .exr, .gltf or .json. Empty prints the JSON.
   std::filesystem::path output;
   int width = 2048;                  ///< Of a panorama.
-  Engine engine = Engine::kThreeJs;  ///< For JSON.
+  Engine engine = Engine::kThreeJs;  ///< For JSON and panoramas.
+  bool without_sun = false;          ///< Of a panorama.
 };
 
 void RunExport(const ExportCommand& command);

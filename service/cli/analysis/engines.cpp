@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 #include <nlohmann/json.hpp>
 
-#include "estimation/daylight/harmonics.h"
+#include "service/engines/conventions.h"
 
 namespace gnomon::analysis {
 namespace {
@@ -12,43 +12,13 @@ namespace {
 using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool, std::int64_t,
                                   std::uint64_t, float>;
 
-struct Axes {
-  const char* description;
-  Eigen::Matrix3f engine_from_world;
-};
-
-Axes AxesOf(Engine engine) {
-  if (engine == Engine::kUnity)
-    return {"x east, y up, z north", Eigen::Matrix3f{{1, 0, 0}, {0, 0, 1}, {0, 1, 0}}};
-  if (engine == Engine::kUnreal)
-    return {"x north, y east, z up", Eigen::Matrix3f{{0, 1, 0}, {1, 0, 0}, {0, 0, 1}}};
-  return {"x east, y up, z south", Eigen::Matrix3f{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}};
-}
-
 template <typename Numbers>
 Json ListOf(const Numbers& numbers) {
   return std::vector<float>(numbers.data(), numbers.data() + numbers.size());
 }
 
-/// Engines take a light as a colour of at most 1, and an intensity.
-Json ColourAndIntensity(const Rgb& irradiance) {
-  const float intensity = irradiance.maxCoeff();
-  return {{"color", ListOf(intensity > 0 ? Rgb(irradiance / intensity) : Rgb(Rgb::Ones()))},
-          {"intensity", intensity}};
-}
-
-Harmonics HarmonicsFor(const Environment& environment, Engine engine) {
-  const Harmonics in_world =
-      AmbientHarmonics(environment.light.sky, environment.sky_shape,
-                       DirectionInWorld(environment.sun_direction), environment.ground_radiance);
-  Harmonics harmonics = InOtherAxes(in_world, AxesOf(engine).engine_from_world);
-  if (engine == Engine::kFilament) {
-    for (size_t odd = 1; odd < harmonics.size(); odd += 2) harmonics[odd] *= -1;
-  } else if (engine == Engine::kUnity) {
-    harmonics = IrradiancePolynomial(harmonics);
-    for (Rgb& coefficient : harmonics) coefficient /= kPi;
-  }
-  return harmonics;
+Json JsonOf(const ColourAndIntensity& light) {
+  return {{"color", ListOf(light.colour)}, {"intensity", light.intensity}};
 }
 
 Json CameraNode(const Pose& pose) {
@@ -81,21 +51,23 @@ Json Lens(const Intrinsics& pinhole, cv::Size size) {
 }  // namespace
 
 std::string LightForEngine(const Environment& environment, Engine engine) {
-  const Axes axes = AxesOf(engine);
-  const Eigen::Vector3f to_sun = axes.engine_from_world * DirectionInWorld(environment.sun_direction);
-  Json light = {{"axes", axes.description}, {"sun", ColourAndIntensity(environment.light.sun)}};
-  light["sun"]["towardsSun"] = ListOf(to_sun);
-  light["sun"]["lightDirection"] = ListOf(Eigen::Vector3f(-to_sun));
-  if (engine != Engine::kUnreal) {
-    for (const Rgb& coefficient : HarmonicsFor(environment, engine))
-      light["harmonics"].push_back(ListOf(coefficient));
+  const EngineLight ready = LightIn(engine, environment);
+  Json light = {{"axes", AxesOf(engine).description}, {"sun", JsonOf(ready.sun)}, {"sky", JsonOf(ready.sky)}};
+  light["sun"]["colorSrgb"] = ListOf(ready.sun.SrgbColour());
+  light["sun"]["temperature"] = ready.sun.Temperature();
+  light["sun"]["rotation"] = ListOf(ready.sun_rotation_deg);
+  light["sun"]["towardsSun"] = ListOf(ready.towards_sun);
+  light["sun"]["lightDirection"] = ListOf(Eigen::Vector3f(-ready.towards_sun));
+  light["sky"]["colorSrgb"] = ListOf(ready.sky.SrgbColour());
+  if (ready.harmonics) {
+    for (const Rgb& coefficient : *ready.harmonics) light["harmonics"].push_back(ListOf(coefficient));
   }
   return light.dump();
 }
 
 std::string GltfScene(const Environment& environment, const Rig& rig, const PartialPose& pose) {
   constexpr const char* kLights = "KHR_lights_punctual";
-  Json sun = ColourAndIntensity(environment.light.sun);
+  Json sun = JsonOf(ColourAndIntensity(environment.light.sun));
   sun["type"] = "directional";
   sun["name"] = "Sun";
   // The light shines along its node's -z, which starts out towards the north.

@@ -2,14 +2,12 @@
 
 #include <string>
 
-#include "service/cli/analysis/known.h"
+#include "service/engines/engine.h"
+#include "service/engines/known.h"
 
 namespace gnomon::analysis {
 
-enum class Engine { kThreeJs, kFilament, kUnity, kUnreal };
-
-/// JSON with the sun and the ambient harmonics, in the engine's axes, signs and scale. Unreal gets no
-/// harmonics, since its sky light takes a panorama.
+/// JSON with the sun, the sky and the ambient harmonics, in the engine's axes, signs and scale.
 std::string LightForEngine(const Environment& environment, Engine engine);
 
 /// A glTF 2.0 scene (x east, y up, -z north) with the sun, and with the camera if its lens and pose are

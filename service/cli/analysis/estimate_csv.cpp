@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/utc_text.h"
-#include "service/cli/analysis/known.h"
+#include "service/engines/known.h"
 
 namespace gnomon::analysis {
 namespace {

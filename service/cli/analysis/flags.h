@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "service/cli/analysis/commands.h"
 #include "service/cli/options.h"
 
@@ -19,10 +17,6 @@ inline void AddInspect(CLI::App& app) {
 }
 
 inline void AddExport(CLI::App& app) {
-  static const std::map<std::string, Engine> kEngines = {{"three.js", Engine::kThreeJs},
-                                                         {"filament", Engine::kFilament},
-                                                         {"unity", Engine::kUnity},
-                                                         {"unreal", Engine::kUnreal}};
   const auto fits_panorama = [](const std::string& text) {
     int width = 0;
     const bool fits =
@@ -42,10 +36,12 @@ inline void AddExport(CLI::App& app) {
       ->capture_default_str();
   flags
       .add_option_function<std::string>(
-          "--convention", [command](const std::string& name) { command->engine = kEngines.at(name); },
-          "Axes, signs and scale of the JSON (default: three.js)")
+          "--convention", [command](const std::string& name) { command->engine = Engines().at(name); },
+          "Axes, signs and scale of the JSON, and the turn of a panorama (default: three.js)")
       ->type_name("")
-      ->check(CLI::IsMember(kEngines));
+      ->check(CLI::IsMember(Engines()));
+  flags.add_flag("--no-sun", command->without_sun,
+                 "Leave the sun out of a panorama, for use beside a directional light");
   flags.callback([command] { RunExport(*command); });
 }
 

@@ -10,7 +10,7 @@
 #include "base/picture_file.h"
 #include "base/utc_text.h"
 #include "service/cli/analysis/drawing.h"
-#include "service/cli/analysis/known.h"
+#include "service/engines/known.h"
 
 namespace gnomon::analysis {
 namespace {

@@ -12,11 +12,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "base/atomic_file.h"
+#include "service/engines/conventions.h"
 
 namespace gnomon::analysis {
 namespace {
-
-constexpr double kAzimuthAtLeftEdgeDeg = -90;
 
 /// Many points of the sun's disc each carry an equal share of its irradiance to the four nearest pixels.
 void AddSun(cv::Mat3f& panorama, const Environment& environment) {
@@ -31,7 +30,7 @@ void AddSun(cv::Mat3f& panorama, const Environment& environment) {
   for (int point = 0; point < kPoints; ++point) {
     const Eigen::Vector3f in_disc = radius * CosineWeightedDirection(point, kPoints);
     const SkyAngles angles = AnglesOf(sun + in_disc.x() * across + in_disc.y() * sun.cross(across));
-    const double x = (angles.azimuth_deg - kAzimuthAtLeftEdgeDeg) / 360 * panorama.cols - 0.5;
+    const double x = (angles.azimuth_deg - PanoramaEdgeDeg(Engine::kThreeJs)) / 360 * panorama.cols - 0.5;
     const double y = (90 - angles.elevation_deg) / 180 * panorama.rows - 0.5;
     for (const int row : {cvFloor(y), cvFloor(y) + 1}) {
       for (const int column : {cvFloor(x), cvFloor(x) + 1}) {
@@ -47,10 +46,13 @@ void AddSun(cv::Mat3f& panorama, const Environment& environment) {
 }  // namespace
 
 SkyAngles PanoramaAngles(double u, double v) {
-  return {WrapAzimuth(kAzimuthAtLeftEdgeDeg + 360 * u), 90 - 180 * v};
+  return {WrapAzimuth(PanoramaEdgeDeg(Engine::kThreeJs) + 360 * u), 90 - 180 * v};
 }
 
-cv::Mat3f DrawPanorama(const Environment& environment, int width) {
+cv::Mat3f DrawPanorama(const Environment& in_world, int width, Engine engine) {
+  // All else in the dome is arranged about the sun, so turning that turns the picture.
+  Environment environment = in_world;
+  environment.sun_direction.azimuth_deg += PanoramaEdgeDeg(Engine::kThreeJs) - PanoramaEdgeDeg(engine);
   // A small panorama is averaged from a finer one, or it would miss the glow about the sun.
   constexpr int kLeastSampledWidth = 256;
   const int sampled_width = width * ((kLeastSampledWidth + width - 1) / width);

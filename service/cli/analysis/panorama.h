@@ -2,7 +2,8 @@
 
 #include <filesystem>
 
-#include "service/cli/analysis/known.h"
+#include "service/engines/engine.h"
+#include "service/engines/known.h"
 
 namespace gnomon::analysis {
 
@@ -11,8 +12,9 @@ namespace gnomon::analysis {
 SkyAngles PanoramaAngles(double u, double v);
 
 /// Red, green and blue radiance of sky, sun and ground, `width` (a multiple of 4) by half as high. At any
-/// size the sun's pixels give the sun's irradiance, and their centroid is its direction.
-cv::Mat3f DrawPanorama(const Environment& environment, int width);
+/// size the sun's pixels give the sun's irradiance, and their centroid is its direction. It is turned as the
+/// engine expects.
+cv::Mat3f DrawPanorama(const Environment& in_world, int width, Engine engine = Engine::kThreeJs);
 
 /// Radiance RGBE.
 void WriteHdr(const std::filesystem::path& file, const cv::Mat3f& rgb);

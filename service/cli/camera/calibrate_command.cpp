@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 struct PicturePair {
   fs::path left;
-  fs::path right;  // Empty if `left` holds both eyes.
+  fs::path right;  // Empty if `left` holds both eyes, or a single camera's picture.
 };
 
 std::vector<fs::path> ListPictures(const std::vector<std::string>& arguments) {
@@ -39,7 +39,7 @@ std::vector<fs::path> ListPictures(const std::vector<std::string>& arguments) {
   return files;
 }
 
-// "left07.jpg" goes with "right07.jpg".
+// "left07.jpg" goes with "right07.jpg". Pictures without any such pair are a single camera's.
 std::vector<PicturePair> PairByName(const std::vector<fs::path>& files) {
   std::map<std::string, PicturePair> by_rest_of_name;
   for (const fs::path& file : files) {
@@ -56,9 +56,7 @@ std::vector<PicturePair> PairByName(const std::vector<fs::path>& files) {
     if (!pair.left.empty() && !pair.right.empty()) pairs.push_back(pair);
   }
   if (pairs.empty()) {
-    Fail(
-        "found no pairs: give a folder with left/ and right/, pictures named like left01.png and "
-        "right01.png, or --side-by-side if each picture holds both eyes");
+    for (const fs::path& file : files) pairs.push_back({file, {}});
   }
   return pairs;
 }
@@ -89,23 +87,37 @@ struct BoardSearch {
   cv::Size size;
 };
 
-BoardSearch SearchPairs(const std::vector<PicturePair>& pairs, const Checkerboard& board) {
+// Left and right; the latter is empty for a single camera.
+std::pair<cv::Mat3b, cv::Mat3b> ReadEyes(const PicturePair& pair, bool side_by_side) {
+  const cv::Mat3b first = ReadPicture(pair.left);
+  if (side_by_side) return {first.colRange(0, first.cols / 2), first.colRange(first.cols / 2, first.cols)};
+  return {first, pair.right.empty() ? cv::Mat3b() : ReadPicture(pair.right)};
+}
+
+// Two boards in one picture would pass for one lens, and a very wrong one.
+void CheckSingleCamera(const std::vector<PicturePair>& pictures, const Checkerboard& board) {
+  constexpr size_t kSamples = 4;
+  for (size_t i = 0; i < pictures.size(); i += pictures.size() / kSamples + 1) {
+    const auto [left, right] = ReadEyes(pictures[i], /*side_by_side=*/true);
+    if (FindBoard(left, right, board))
+      Fail("{} shows the board twice; give --side-by-side if each picture holds both eyes",
+           pictures[i].left.string());
+  }
+}
+
+BoardSearch SearchPairs(const std::vector<PicturePair>& pairs, const Checkerboard& board, bool side_by_side) {
   BoardSearch search;
-  ProgressBar progress("pairs", pairs.size());
+  ProgressBar progress("views", pairs.size());
   std::int64_t done = 0;
   for (const PicturePair& pair : pairs) {
     progress.Show(done++);
-    const cv::Mat3b first = ReadPicture(pair.left);
-    const int half = first.cols / 2;
-    const cv::Mat3b left = pair.right.empty() ? cv::Mat3b(first.colRange(0, half)) : first;
-    const cv::Mat3b right =
-        pair.right.empty() ? cv::Mat3b(first.colRange(half, first.cols)) : ReadPicture(pair.right);
+    const auto [left, right] = ReadEyes(pair, side_by_side);
     std::optional<BoardObservation> observation = FindBoard(left, right, board);
     if (!observation) continue;
     if (search.size.empty()) search.size = left.size();
-    if (left.size() != search.size || right.size() != search.size) {
-      Fail("{}: its eyes are {} and {}, but all must be {}", pair.left.string(), SizeText(left.size()),
-           SizeText(right.size()), SizeText(search.size));
+    if (left.size() != search.size || (!right.empty() && right.size() != search.size)) {
+      Fail("{}: it has a picture of {}, but all must be {}", pair.left.string(),
+           SizeText(left.size() != search.size ? left.size() : right.size()), SizeText(search.size));
     }
     search.observations.push_back(std::move(*observation));
     search.files.push_back(pair.left);
@@ -117,24 +129,34 @@ BoardSearch SearchPairs(const std::vector<PicturePair>& pairs, const Checkerboar
 
 void RunCalibrate(const CalibrateCommand& command) {
   OutputGuard().AdmitNewFile(command.output);
+  if (command.board.inner_corners.empty()) {
+    RunCurveCommand(command.curve, ListPictures(command.pictures), command.output);
+    return;
+  }
   const std::vector<PicturePair> pairs = FindPairs(command);
-  const BoardSearch search = SearchPairs(pairs, command.board);
+  const bool is_stereo = command.side_by_side || (!pairs.empty() && !pairs.front().right.empty());
+  if (is_stereo && command.board.square_m == 0)
+    Fail("a stereo pair needs --square, which gives its baseline");
+  if (!is_stereo) CheckSingleCamera(pairs, command.board);
+  const BoardSearch search = SearchPairs(pairs, command.board, command.side_by_side);
   const BoardCalibration calibration = CalibrateFromBoard(search.observations, search.size, command.board);
   WriteFileAtomically(command.output, CalibrationText(calibration));
 
   const CalibratedView& view = calibration.view;
-  PrintLine(fmt::format("Pairs               {} used; the board is in {} of {}", calibration.used,
-                        search.observations.size(), pairs.size()));
+  PrintLine(fmt::format("{:20}{} used; the board is in {} of {}", is_stereo ? "Pairs" : "Pictures (1 camera)",
+                        calibration.used, search.observations.size(), pairs.size()));
   for (const size_t outlier : calibration.outliers) {
     PrintLine(fmt::format("Left out            {}, which fits far worse than the rest",
                           search.files[outlier].string()));
   }
   PrintLine(fmt::format("Reprojection error  {:.2f} px (RMS; under 0.5 is good)",
                         calibration.reprojection_error_px));
-  PrintLine(fmt::format("Row error           {:.2f} px (RMS, after rectifying)", calibration.row_error_px));
+  if (is_stereo)
+    PrintLine(fmt::format("Row error           {:.2f} px (RMS, after rectifying)", calibration.row_error_px));
   PrintLine(fmt::format("Focal length        {:.1f} px at {}", view.left.pinhole.fx, SizeText(search.size)));
-  PrintLine(
-      fmt::format("Baseline            {:.4f} m (check it with a ruler)", cv::norm(view.left_in_right)));
+  if (is_stereo)
+    PrintLine(
+        fmt::format("Baseline            {:.4f} m (check it with a ruler)", cv::norm(view.left_in_right)));
   PrintLine(fmt::format("In the rig, under camera:\n  calibration: {}{}", command.output.string(),
                         view.left_in_right[0] > 0 ? "\n  swap_eyes: true" : ""));
 }

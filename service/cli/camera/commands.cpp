@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "base/quantity.h"
 #include "service/cli/camera/calibrate_command.h"
 #include "service/cli/camera/devices_command.h"
 #include "service/cli/camera/record_command.h"
@@ -40,30 +41,75 @@ cv::Size ParseBoard(const std::string& text) {
   return corners;
 }
 
+// Seconds, as "0.002" or "1/500".
+double ParseExposure(const std::string& text) {
+  const std::vector<double> readings = ReadingsOf(text, Unit::kHertz);
+  if (readings.size() != 1 || readings[0] <= 0)
+    throw CLI::ValidationError("--exposures", text + " is not a time such as 0.002 or 1/500");
+  return readings[0];
+}
+
+void AddCurveFlags(CLI::App& flags, CLI::App& methods, CurveCommand& curve) {
+  CLI::Option* bracket =
+      methods.add_flag("--bracket")->description("Measure the tone curve from one view at several exposures");
+  flags
+      .add_option_function<std::vector<std::string>>(
+          "--exposures",
+          [&curve](const std::vector<std::string>& texts) {
+            for (const std::string& text : texts) curve.exposures.push_back(ParseExposure(text));
+          },
+          "Of the bracket's pictures, in their order, such as 1/500,1/250,1/125 (default: by their EXIF)")
+      ->type_name("SECONDS")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs(bracket);
+  const auto set_grey_scale = [&curve](const std::string& text) {
+    auto& [first, last] = curve.grey_scale.emplace();
+    char rest = 0;
+    if (std::sscanf(text.c_str(), "%6d,%6d,%6d,%6d%c", &first.x, &first.y, &last.x, &last.y, &rest) != 4)
+      throw CLI::ValidationError("--grey-scale", text + " is not two pixels, such as 100,400,600,400");
+  };
+  CLI::Option* grey_scale = methods
+                                .add_option_function<std::string>(
+                                    "--grey-scale", set_grey_scale,
+                                    "Measure it from grey patches, by the first and last one's centres")
+                                ->type_name("X1,Y1,X2,Y2");
+  flags.add_option("--albedos", curve.albedos, "Of those patches (default: a ColorChecker's six)")
+      ->type_name("SHARE")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(Between(0.001, 1))
+      ->needs(grey_scale);
+}
+
 void AddCalibrate(CLI::App& app) {
   auto command = std::make_shared<CalibrateCommand>();
-  CLI::App& flags =
-      *app.add_subcommand("calibrate", "Make a stereo calibration from pictures of a checkerboard");
+  CLI::App& flags = *app.add_subcommand(
+      "calibrate", "Measure one lens or a stereo pair by a checkerboard, or a camera's tone curve");
   flags
       .add_option(
           "PICTURES", command->pictures,
-          "A folder with left/ and right/, or pictures (or their folder) with left and right in their names")
+          "Pictures or their folder. Pairs lie in left/ and right/, or have those words in their names")
       ->type_name("")
       ->required();
-  flags
-      .add_option_function<std::string>(
-          "--board", [command](const std::string& text) { command->board.inner_corners = ParseBoard(text); },
-          "Inner corners, where four squares meet: 9x6 for a board of 10 by 7 squares")
-      ->type_name("COLUMNSxROWS")
-      ->required();
+  CLI::App& methods = *flags.add_option_group("Method")->require_option(1);
+  CLI::Option* board =
+      methods
+          .add_option_function<std::string>(
+              "--board",
+              [command](const std::string& text) { command->board.inner_corners = ParseBoard(text); },
+              "Inner corners, where four squares meet: 9x6 for a board of 10 by 7 squares")
+          ->type_name("COLUMNSxROWS");
   flags
       .add_option("--square", command->board.square_m,
-                  "The side of a square, as measured on the board: 0.025 for 25 mm")
+                  "For a pair: the side of a square, as measured on the board: 0.025 for 25 mm")
       ->type_name("METRES")
       ->check(CLI::Range(0.001, 0.9))
-      ->required();
-  flags.add_flag("--side-by-side", command->side_by_side, "Each picture holds both eyes");
-  AddPathOption(flags, "--output", command->output, "A new file, for the rig's camera.calibration")
+      ->needs(board);
+  flags.add_flag("--side-by-side", command->side_by_side, "Each picture holds both eyes")->needs(board);
+  AddCurveFlags(flags, methods, command->curve);
+  AddPathOption(flags, "--output", command->output,
+                "A new file, for the rig's camera.calibration or camera.response")
       ->required();
   flags.callback([command] { RunCalibrate(*command); });
 }

@@ -5,6 +5,7 @@
 
 #include "base/fail.h"
 #include "base/settings.h"
+#include "base/text.h"
 #include "camera/output_guard.h"
 #include "service/server/rpc/listen_address.h"
 #include "service/server/rpc/rpc_server.h"
@@ -45,6 +46,37 @@ RpcOptions RpcOptionsIn(const Settings& file) {
           .rights = {clients.Texts("frames"), clients.Texts("control"), clients.Texts("push")}};
 }
 
+std::string EngineNames() {
+  std::string names;
+  for (const auto& [name, engine] : Engines()) names += (names.empty() ? "" : ", ") + name;
+  return names;
+}
+
+OscOptions OscOptionsIn(const Settings& file) {
+  const Settings section = file.Section("osc", {"send", "convention", "max_rate", "smoothing", "relative"});
+  OscOptions osc{.receivers = section.Texts("send")};
+  if (const std::optional<std::string> name = section.Text("convention")) {
+    const auto engine = Engines().find(Lowercased(*name));
+    if (engine == Engines().end())
+      section.Refuse("convention", fmt::format("is {}, not one of {}", Quoted(*name), EngineNames()));
+    osc.engine = engine->second;
+  }
+  osc.max_rate_hz = section.Number("max_rate", 0.001, 1000, Unit::kHertz).value_or(osc.max_rate_hz);
+  osc.smoothing_s = section.Number("smoothing", 0, 60).value_or(osc.smoothing_s);
+  osc.relative = section.Flag("relative").value_or(osc.relative);
+  return osc;
+}
+
+void CheckOscOptions(const OscOptions& osc) {
+  constexpr std::size_t kMostReceivers = 32;
+  if (osc.receivers.size() > kMostReceivers) Fail("OSC goes to at most {} receivers", kMostReceivers);
+  for (const std::string& receiver : osc.receivers) {
+    if (At("OSC", [&] { return ListenAddress(receiver).port(); }) == 0) Fail("OSC cannot be sent to port 0");
+  }
+  if (!osc.receivers.empty() && !osc.engine)
+    Fail("OSC needs osc.convention or --osc-convention, one of {}", EngineNames());
+}
+
 /// A browser sends SCHEME://HOST[:PORT], and anything else would silently never match.
 void CheckOrigin(const std::string& origin) {
   const std::size_t scheme_end = origin.find("://");
@@ -68,7 +100,7 @@ void CheckAddressesDiffer(const DaemonConfig& config) {
 
 DaemonConfig ReadDaemonConfig(const std::filesystem::path& path) {
   const Settings file = Settings::Load(path, {"format", "source", "rig", "loop", "listen", "tls", "clients",
-                                              "limits", "http", "metrics", "state", "verbose"});
+                                              "limits", "http", "osc", "metrics", "state", "verbose"});
   if (file.Integer("format", 1, std::numeric_limits<int>::max()) > kConfigFormat) {
     file.Refuse("format", fmt::format("is newer than this release, which reads format {}", kConfigFormat));
   }
@@ -76,6 +108,7 @@ DaemonConfig ReadDaemonConfig(const std::filesystem::path& path) {
   config.name = SourceIn(file);
   config.loop = file.Flag("loop").value_or(config.loop);
   config.rpc = RpcOptionsIn(file);
+  config.osc = OscOptionsIn(file);
   config.verbose = file.Flag("verbose").value_or(config.verbose);
 
   const Settings limits =
@@ -101,6 +134,7 @@ DaemonConfig ReadDaemonConfig(const std::filesystem::path& path) {
 void CheckDaemonConfig(const DaemonConfig& config) {
   CheckRpcOptions(config.rpc);
   CheckAddressesDiffer(config);
+  CheckOscOptions(config.osc);
   if (!config.state_folder.empty()) OutputGuard().AdmitFolder(config.state_folder);
   for (const std::string& origin : config.http.allowed_origins) CheckOrigin(origin);
   if (!config.metrics_address.empty() && !ListenAddress(config.metrics_address).IsLoopback()) {

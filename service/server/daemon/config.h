@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "service/engines/engine.h"
 #include "service/pipeline/sources.h"
 #include "service/server/rpc/rpc_options.h"
 #include "service/server/subscriber_limits.h"
@@ -16,6 +17,14 @@ struct HttpOptions {
   int max_streams = 100;
 };
 
+struct OscOptions {
+  std::vector<std::string> receivers{};  ///< HOST:PORT of each. None: off.
+  std::optional<Engine> engine{};
+  double max_rate_hz = 30;
+  double smoothing_s = 0;
+  bool relative = false;  ///< Scaled as the estimate's `relative` light, in place of camera units.
+};
+
 /// All that gnomond can be told, by its file and its flags.
 struct DaemonConfig {
   SourceName name{};
@@ -23,6 +32,7 @@ struct DaemonConfig {
   RpcOptions rpc{.address = kDefaultAddress};
   SubscriberLimits limits{};
   HttpOptions http{};
+  OscOptions osc{};
   std::string metrics_address{};  ///< HOST:PORT on loopback. Empty: off.
   bool saves_state = true;        ///< Of a live source.
   std::string state_folder{};     ///< Empty: systemd's for the unit, else the user's.

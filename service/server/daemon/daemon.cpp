@@ -12,9 +12,11 @@
 #include "camera/open_source.h"
 #include "camera/rectifier.h"
 #include "camera/usb/usb_source.h"
+#include "service/pipeline/rig_follower.h"
 #include "service/server/camera_session.h"
 #include "service/server/daemon/http_endpoint.h"
 #include "service/server/daemon/metrics.h"
+#include "service/server/daemon/osc_output.h"
 #include "service/server/daemon/state_files.h"
 #include "service/server/push_source.h"
 #include "service/server/rpc/rpc_server.h"
@@ -40,23 +42,29 @@ constexpr auto kGraceAtStop = 100ms;
 // Of the second that a stop may take, this leaves the system time to close thousands of sockets.
 constexpr auto kExitDeadline = 700ms;
 
-Geometry GeometryForPush(const SourceName& name) {
-  const RigFile file = name.rig_file ? ReadRigFile(*name.rig_file) : RigFile();
+struct DaemonSource {
+  std::unique_ptr<FrameSource> frames;
+  std::shared_ptr<PushSource> push;  ///< Null unless it is behind `frames`.
+};
+
+Geometry GeometryForPush(const RigFile& file) {
   if (file.rig.size.empty()) Fail("the source push needs camera.width and camera.height in {}", file.Name());
   return FitRectified(file, file.rig.size, file.rig.baseline_m ? DepthInput::kDisparity : DepthInput::kNone);
 }
 
-std::unique_ptr<FrameSource> OpenDaemonSource(const DaemonConfig& config) {
+DaemonSource OpenDaemonSource(const DaemonConfig& config) {
   SourceName name = config.name;
   name.login_file = LoginFileFor(config);
-  if (name.source == kPushSourceName) {
-    const Geometry geometry = GeometryForPush(name);
-    return std::make_unique<PushSource>(geometry.rig, geometry.tone_mapper);
-  }
-  std::unique_ptr<FrameSource> source = OpenNamedSource(name);
-  if (source->IsLive()) return source;
-  if (config.loop) source = Looped(std::move(source), [name] { return OpenNamedSource(name); });
-  return Paced(std::move(source));
+  if (name.source != kPushSourceName) return {OpenForServing(name, config.loop), nullptr};
+  const RigFile first = name.rig_file ? ReadRigFile(*name.rig_file) : RigFile();
+  const auto push = std::make_shared<PushSource>(GeometryForPush(first).rig);
+  const auto refit = [push](const RigFile& file) {
+    const Geometry geometry = GeometryForPush(file);
+    if (geometry.rig.size != push->rig().size) Fail("another size of the pictures needs a restart");
+    push->ChangeRig(geometry.rig, geometry.tone_mapper);
+    return std::shared_ptr<FrameSource>(push);
+  };
+  return {FollowingItsRig({.first = first, .open = refit}), push};
 }
 
 /// Each client takes a file descriptor, and the usual soft limit is 1,024.
@@ -115,14 +123,14 @@ void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
   CheckDaemonConfig(config);
   AllowManyClients();
 
-  std::unique_ptr<FrameSource> source = OpenDaemonSource(config);
+  auto [source, push] = OpenDaemonSource(config);
   const bool is_live = source->IsLive();
-  auto* const push = dynamic_cast<PushSource*>(source.get());
   const std::string name = PrintableSource(config.name.source);
   const SceneFileClaim scene = is_live ? ClaimSceneFile(config) : SceneFileClaim();
-  CameraSession session(std::move(source),
-                        {.source_name = name, .scene_file = scene.file, .limits = config.limits});
-  RpcServer rpc(session, push, config.rpc);
+  CameraSession session(
+      std::move(source),
+      {.source_name = name, .scene_file = scene.file, .limits = config.limits, .may_bracket = is_live});
+  RpcServer rpc(session, push.get(), config.rpc);
   std::unique_ptr<WebServer> metrics;
   std::unique_ptr<WebServer> http;
   if (!config.metrics_address.empty()) {
@@ -133,6 +141,7 @@ void RunDaemon(const DaemonConfig& config, const std::stop_token& stop) {
     http = ServeEstimatesOverHttp(session.estimates(), config.http);
     spdlog::info("estimates at http://{}/v1/estimate", http->address());
   }
+  SendOverOsc(session.estimates(), config.osc);
   spdlog::info("serving {}; listening on {}{}", name, rpc.address(),
                config.rpc.tls.empty() ? "" : " with TLS");
   sd_notify(0, "READY=1");

@@ -53,7 +53,7 @@ std::shared_ptr<WebStream> Subscribe(EstimateHub& hub, const ClientQuota& quota,
 
 WebAnswer Route(EstimateHub& hub, const ClientQuota& quota, const WebRequest& request) {
   if (request.path == "/v1/estimate") {
-    return {.content_type = "application/json", .body = hub.Latest()->public_json() + "\n"};
+    return {.content_type = "application/json", .body = hub.Poll()->public_json() + "\n"};
   }
   if (request.path != "/v1/estimates") return Refusal(404, "there are /v1/estimate and /v1/estimates");
   try {

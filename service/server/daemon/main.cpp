@@ -30,6 +30,14 @@ void AddDaemonFlags(CLI::App& app) {
                  "Let web pages from there read them; * is any")
       ->type_name("ORIGIN")
       ->allow_extra_args(false);
+  app.add_option("--osc", config->osc.receivers, "Also send the light there, as OSC over UDP")
+      ->type_name("HOST:PORT")
+      ->allow_extra_args(false);
+  app.add_option_function<std::string>(
+         "--osc-convention", [config](const std::string& name) { config->osc.engine = Engines().at(name); },
+         "The engine whose axes and units OSC has")
+      ->type_name("")
+      ->check(CLI::IsMember(Engines()));
   app.add_option("--metrics", config->metrics_address, "Serve Prometheus metrics on this loopback address")
       ->type_name("HOST:PORT");
   app.add_option("--state-folder", config->state_folder, "Where a live camera's learned scene is saved")

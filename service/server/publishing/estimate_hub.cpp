@@ -42,6 +42,17 @@ SharedPublication EstimateHub::Latest() const {
   return latest_;
 }
 
+SharedPublication EstimateHub::Poll() {
+  const std::lock_guard lock(mutex_);
+  polled_ = std::chrono::steady_clock::now();
+  return latest_;
+}
+
+std::chrono::nanoseconds EstimateHub::SincePolled() const {
+  const std::lock_guard lock(mutex_);
+  return polled_ ? std::chrono::steady_clock::now() - *polled_ : std::chrono::nanoseconds::max();
+}
+
 void EstimateHub::Join(const std::shared_ptr<EstimateOutbox>& outbox, const Terms& terms) {
   const std::lock_guard lock(mutex_);
   if (std::ssize(members_) >= max_subscribers_) {

@@ -27,6 +27,10 @@ class EstimateHub {
   /// WAITING before the first frame.
   SharedPublication Latest() const;
 
+  /// The same, for a client that asks instead of subscribing.
+  SharedPublication Poll();
+  std::chrono::nanoseconds SincePolled() const;
+
   /// The subscriber gets the latest estimate at once. Throws TooManySubscribers.
   void Join(const std::shared_ptr<EstimateOutbox>& outbox, const Terms& terms);
   void Leave(const EstimateOutbox* outbox);
@@ -59,6 +63,7 @@ class EstimateHub {
   std::int64_t publications_ = 0;
   std::map<const EstimateOutbox*, Member> members_;
   std::optional<Ending> ending_;
+  std::optional<std::chrono::steady_clock::time_point> polled_;
   bool has_work_ = false;
 
   std::map<std::chrono::nanoseconds, Feed> feeds_;  // Only for the thread.

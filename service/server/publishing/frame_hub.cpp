@@ -9,9 +9,14 @@ namespace gnomon {
 bool FrameHub::Member::WantsFrame() const { return open_requests > 0 && under_way < kMaxOpenFrameRequests; }
 
 FrameHub::FrameHub(Rig rig, int max_subscribers)
-    : rig_(std::move(rig)),
-      max_subscribers_(max_subscribers),
+    : max_subscribers_(max_subscribers),
+      rig_(std::move(rig)),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+
+void FrameHub::ChangeRig(Rig rig) {
+  const std::lock_guard lock(mutex_);
+  rig_ = std::move(rig);
+}
 
 void FrameHub::Offer(const Frame& frame, const SharedPublication& publication,
                      const std::function<SceneMaps()>& make_maps) {
@@ -31,8 +36,8 @@ void FrameHub::Offer(const Frame& frame, const SharedPublication& publication,
   lock.unlock();
   SceneMaps maps = make_maps();
   lock.lock();
-  jobs_.emplace_back([this, frame, maps = std::move(maps), takers = std::move(takers)] {
-    const WirePieces pictures = FrameOnWire(rig_, frame, maps);
+  jobs_.emplace_back([rig = rig_, frame, maps = std::move(maps), takers = std::move(takers)] {
+    const WirePieces pictures = FrameOnWire(rig, frame, maps);
     for (const auto& [outbox, light] : takers) {
       WirePieces pieces = pictures;
       pieces.push_back(FrameEstimateOnWire(light->message()));

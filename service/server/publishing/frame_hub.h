@@ -24,6 +24,9 @@ class FrameHub {
  public:
   FrameHub(Rig rig, int max_subscribers);
 
+  /// For the frames that are offered from now on.
+  void ChangeRig(Rig rig);
+
   /// Calls `make_maps` only if somebody takes this frame.
   void Offer(const Frame& frame, const SharedPublication& publication,
              const std::function<SceneMaps()>& make_maps);
@@ -65,12 +68,12 @@ class FrameHub {
   void CloseAfterQueue(std::shared_ptr<FrameOutbox> outbox, const Ending& ending);
   void Run(const std::stop_token& stop);
 
-  const Rig rig_;
   const int max_subscribers_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::map<const FrameOutbox*, Member> members_;
+  Rig rig_;
   std::deque<std::function<void()>> jobs_;
   std::optional<Ending> ending_;
 

@@ -8,6 +8,9 @@ namespace {
 
 using FloatSeconds = std::chrono::duration<float>;
 
+constexpr std::chrono::seconds kLongestBridge{30};
+constexpr std::chrono::seconds kFadeAfterBridge{2};
+
 // Keeps a channel without any light from dividing by zero.
 constexpr float kLeastWeight = 1e-12F;
 
@@ -65,18 +68,25 @@ const Estimate& LightSmoother::Smooth(const Estimate& estimate) {
 bool LightHold::Hold() {
   if (!given_ || !(given_->light || given_->shadow)) return false;
   held_ = given_;
+  bridge_end_.reset();
   fade_.reset();
   fade_start_.reset();
   return true;
+}
+
+void LightHold::Bridge() {
+  if ((!held_ || fade_) && Hold()) bridge_end_ = given_->moment.elapsed + kLongestBridge;
 }
 
 void LightHold::Release(std::chrono::nanoseconds fade) {
   if (!held_) return;
   if (fade_start_) Hold();  // A second release starts from where the first has got to.
   fade_ = fade;
+  bridge_end_.reset();
 }
 
 bool LightHold::Apply(Estimate& estimate) {
+  if (bridge_end_ && (estimate.shadow || estimate.moment.elapsed > *bridge_end_)) Release(kFadeAfterBridge);
   if (held_ && fade_) {
     if (!fade_start_) fade_start_ = estimate.moment.elapsed;
     const auto faded = std::chrono::abs(estimate.moment.elapsed - *fade_start_);

@@ -27,6 +27,10 @@ class LightHold {
   /// Freezes the light that was last given out. False if there was none.
   bool Hold();
 
+  /// Holds the light until there is a new one, for half a minute at most, and then fades to it. An operator's
+  /// hold stays as it is.
+  void Bridge();
+
   /// The fade begins with the next estimate.
   void Release(std::chrono::nanoseconds fade);
 
@@ -38,6 +42,7 @@ class LightHold {
   std::optional<Estimate> held_;
   std::optional<std::chrono::nanoseconds> fade_;
   std::optional<std::chrono::nanoseconds> fade_start_;
+  std::optional<std::chrono::nanoseconds> bridge_end_;
 };
 
 }  // namespace gnomon

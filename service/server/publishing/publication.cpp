@@ -14,7 +14,8 @@ const v1::Estimate& Publication::message() const {
     if (held_) {
       v1::Warning& warning = *message_.add_warnings();
       warning.set_kind(v1::Warning::LIGHT_HELD);
-      warning.set_sentence("An operator holds the light, or it is fading back after a release.");
+      warning.set_sentence(
+          "The light is held, by an operator or over a change of the rig, or is fading back.");
     }
     wire_ = message_.SerializeAsString();
   });

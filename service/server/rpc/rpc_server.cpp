@@ -63,7 +63,7 @@ void LimitResources(const CameraSession& session, int receive_limit, grpc::Serve
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   const SubscriberLimits& limits = session.limits();
-  const std::int64_t frame_bytes = kFrameBytesPerPixel * session.rig().size.area();
+  const std::int64_t frame_bytes = kFrameBytesPerPixel * session.size().area();
   const std::int64_t bytes =
       kSpareBufferBytes + 2 * std::int64_t{receive_limit} +
       kBufferBytesPerClient * (limits.estimate_subscribers + limits.frame_subscribers) +

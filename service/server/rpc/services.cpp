@@ -42,7 +42,7 @@ class LightCalls final : public LightBase {
 
   grpc::ServerUnaryReactor* GetEstimate(grpc::CallbackServerContext* context, const Empty* /*request*/,
                                         v1::Estimate* reply) override {
-    *reply = session_.estimates().Latest()->message();
+    *reply = session_.estimates().Poll()->message();
     return Answered(*context);
   }
 

@@ -10,6 +10,15 @@
 
 namespace gnomon {
 
+constexpr int kAutomaticExposure = 40;
+
+std::optional<int> DeviceEmulation::ValueOf(Control control) const {
+  if (!model_.exposed_frame) return std::nullopt;
+  if (state_.controls.contains(control)) return state_.controls.at(control);
+  const int aperture_priority = model_.route == Route::kV4l2 ? 3 : 8;
+  return control == Control::kManualExposure ? aperture_priority : kAutomaticExposure;
+}
+
 std::optional<std::string> DeviceEmulation::TakeDueFrame() {
   const auto now = std::chrono::steady_clock::now();
   if (!state_.mode || state_.fault == CameraFault::kStall || now < state_.next_frame_due) return std::nullopt;
@@ -17,7 +26,14 @@ std::optional<std::string> DeviceEmulation::TakeDueFrame() {
   const CameraMode mode = *state_.mode;
   state_.next_frame_due =
       now + std::chrono::microseconds(static_cast<int>(1e6 / model_.real_fps.value_or(mode.fps)));
-  std::string bytes = model_.frame(mode, state_.frames_sent++);
+  const int number = state_.frames_sent++;
+  const int set = ValueOf(Control::kManualExposure) == 1 ? ValueOf(Control::kExposure).value_or(0) : 0;
+  const int shown =
+      std::exchange(state_.exposures[static_cast<size_t>(number) % state_.exposures.size()], set);
+  std::string bytes =
+      model_.exposed_frame
+          ? model_.exposed_frame(number, shown == 0 ? 1 : static_cast<float>(shown) / kAutomaticExposure)
+          : model_.frame(mode, number);
   if (state_.fault == CameraFault::kShortFrames) bytes.resize(bytes.size() * 2 / 3);
   return bytes;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <functional>
 #include <list>
@@ -46,6 +47,10 @@ struct DeviceModel {
 
   /// The bytes of each frame, by its number.
   std::function<std::string(const CameraMode&, int)> frame;
+
+  /// In place of `frame`, for a camera that obeys and reports its exposure: the bytes, by the frame's number
+  /// and the exposure over the automatic one.
+  std::function<std::string(int, float)> exposed_frame;
 };
 
 /// What a test can see and change, and the emulation acts on.
@@ -54,9 +59,10 @@ struct CameraState {
   std::map<Control, int> controls;
   std::optional<CameraMode> mode;
   bool kernel_driver_is_bound = true;
-  bool was_made_idle = false;    ///< Over USB, before its first probe.
-  std::uint32_t quality = 0;     ///< As it was committed.
-  size_t most_queued_bytes = 0;  ///< In transfers that waited together.
+  bool was_made_idle = false;      ///< Over USB, before its first probe.
+  std::uint32_t quality = 0;       ///< As it was committed.
+  size_t most_queued_bytes = 0;    ///< In transfers that waited together.
+  std::array<int, 3> exposures{};  ///< Of the frames that are under way; 0 is automatic.
   int frames_sent = 0;
   int frame_limit = INT32_MAX;
   std::chrono::steady_clock::time_point next_frame_due;
@@ -86,6 +92,9 @@ class DeviceEmulation {
   std::optional<std::string> TakeDueFrame();
 
   static ControlRange RangeOf(Control control);
+
+  /// Nothing from a camera that does not tell.
+  std::optional<int> ValueOf(Control control) const;
 
   const DeviceModel& model_;
   CameraState& state_;

@@ -172,6 +172,10 @@ class UvcEmulation final : public DeviceEmulation {
     const ControlRange range = RangeOf(control->second);
     if (request == 1) {
       state_.controls[control->second] = static_cast<int>(uvc::Field(data, 0, data.size()));
+    } else if (request == 0x81) {
+      const std::optional<int> value = ValueOf(control->second);
+      if (!value) return -1;
+      uvc::SetField(data, 0, data.size(), static_cast<std::uint32_t>(*value));
     } else {
       uvc::SetField(data, 0, data.size(),
                     static_cast<std::uint32_t>(request == 0x82 ? range.min : range.max));

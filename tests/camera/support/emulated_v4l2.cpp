@@ -60,6 +60,8 @@ class V4l2Emulation final : public DeviceEmulation {
         return SetFormat(data.As<v4l2_format>().fmt.pix);
       case VIDIOC_QUERYCTRL:
         return QueryControl(data.As<v4l2_queryctrl>());
+      case VIDIOC_G_CTRL:
+        return GetControl(data.As<v4l2_control>());
       case VIDIOC_S_CTRL:
         return SetControl(data.As<v4l2_control>());
       case VIDIOC_REQBUFS:
@@ -142,6 +144,13 @@ class V4l2Emulation final : public DeviceEmulation {
     if (!control || !model_.has_controls) return EINVAL;
     query.minimum = RangeOf(*control).min;
     query.maximum = RangeOf(*control).max;
+    return 0;
+  }
+
+  int GetControl(v4l2_control& setting) const {
+    const std::optional<Control> control = ControlWithId(setting.id);
+    if (!control || !ValueOf(*control)) return EINVAL;
+    setting.value = *ValueOf(*control);
     return 0;
   }
 

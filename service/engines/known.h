@@ -7,7 +7,7 @@
 
 // What can be had from an estimate, parts of which may be absent.
 
-namespace gnomon::analysis {
+namespace gnomon {
 
 /// As in the API: "MEASURED".
 std::string StatusName(LightStatus status);
@@ -25,4 +25,4 @@ std::optional<Environment> EnvironmentOf(const Estimate& estimate);
 /// Nothing unless all four parts are known.
 std::optional<Pose> WholePose(const PartialPose& pose);
 
-}  // namespace gnomon::analysis
+}  // namespace gnomon

@@ -1,8 +1,8 @@
-#include "service/cli/analysis/known.h"
+#include "service/engines/known.h"
 
 #include "service/server/estimate_message.h"
 
-namespace gnomon::analysis {
+namespace gnomon {
 
 std::string StatusName(LightStatus status) {
   Estimate estimate;
@@ -21,4 +21,4 @@ std::optional<Pose> WholePose(const PartialPose& pose) {
   return Pose{*pose.heading_deg, *pose.pitch_deg, *pose.roll_deg, *pose.height_m};
 }
 
-}  // namespace gnomon::analysis
+}  // namespace gnomon
