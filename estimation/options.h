@@ -65,18 +65,19 @@ struct CurveOptions {
   float toe_scale = 0.2F;
   float more_contrast_log = 0.09F;
   float less_contrast_log = 0.05F;
-  float other_standard_cost = 1.5F;  ///< Of BT.709 for nominal sRGB, and the other way round.
-  float tag_trust = 1.3F;            ///< A stream's tag multiplies those costs by this.
+  float other_standard_cost = 1;  ///< Of BT.709 for nominal sRGB, and the other way round.
+  float standard_bonus = 2;  ///< Many cameras have a standard curve exactly, which lowers its cost by this.
+  float tag_trust = 1.3F;    ///< A stream's tag multiplies those costs by this.
   float hysteresis_cost =
       0.4F;  ///< A new curve has the albedos learned again, so it must be this much better.
 
   /// Of the sky in green under a sun at the zenith, in clean mountain air: half of Rayleigh's optical depth.
-  float least_sky_share = 0.04F;
-  float least_share_deviation_log = 0.2F;  ///< By altitude, and the error of the share.
-  float clear_sky_share = 0.35F;           ///< A greater one rules out no curve.
-  float most_share_deviation_log = 0.25F;  ///< Of a share that counts.
-  Seconds sky_memory{6 * 3600};            ///< Of clear sky.
-  Seconds revision_interval{10};
+  float least_sky_share = 0.037F;
+  float least_share_deviation_log = 0.12F;  ///< By altitude, and the error of the share.
+  float clear_sky_share = 0.35F;            ///< A greater one rules out no curve.
+  float most_share_deviation_log = 0.25F;   ///< Of a share that counts.
+  Seconds sky_memory{6 * 3600};             ///< Of clear sky.
+  Seconds revision_interval{3};
 };
 inline constexpr CurveOptions kCurve;
 
@@ -90,6 +91,7 @@ struct NoiseOptions {
   float most_read_noise = 0.008F;      ///< The linear light whose shot noise equals it, in daylight.
   float law_deviation_log = 0.02F;     ///< Of a level's variance from the sensor's law.
   Seconds sweep{60};
+  double refit_growth = 1.5;  ///< Of the number of pairs, between two fits of the curves.
 };
 inline constexpr NoiseOptions kNoise;
 
@@ -98,7 +100,11 @@ struct GlareOptions {
   /// Black cloth has a tenth of the ground's albedo, and stands in less than the whole sky's light.
   float darkest_over_shade = 0.06F;
   float darkest_deviation_log = 0.7F;
-  float most_of_shade = 0.5F;  ///< If the darkest thing is brighter, it is the shade itself.
+  float most_of_shade = 0.5F;       ///< If the darkest thing is brighter, it is the shade itself.
+  float vote_deviation_log = 0.3F;  ///< Thrice a vote's scatter, since neighbours and channels err together.
+  float outlier_log = 0.5F;
+  /// Rough ground has shading in the sun that it lacks in shade, and a codec smooths shade more.
+  float regression_bias_of_shade = 0.05F;
   int least_patch_px = 3;
   int most_patches_across = 200;
   Seconds time_constant{20};
@@ -331,8 +337,13 @@ struct VotingOptions {
   float independent_votes = 250;      ///< For the sky's shape; the votes' errors are far from independent.
 
   // The error that all votes share.
-  float least_bias_log = 0.035F;    ///< By the sky's shape and unseen walls.
-  float bias_per_occlusion = 0.2F;  ///< For each unit of ambient light that was taken to be hidden.
+  float least_bias_log = 0.033F;    ///< By the sky's shape and unseen walls.
+  float bias_per_occlusion = 0.1F;  ///< For each unit of ambient light that was taken to be hidden.
+  /// Over the peak's deviation, when votes have a quarter of `clean_weight`: those beside a vehicle or in a
+  /// thin shadow all err the same way.
+  float bias_of_doubtful_votes = 3.5F;
+  float clean_weight = 0.72F;  ///< The mean weight of the votes in a walker's shadow.
+  float most_bias_log = 0.4F;
 };
 inline constexpr VotingOptions kVoting;
 
@@ -441,7 +452,9 @@ inline constexpr ReportOptions kReport;
 
 /// Standard deviations of errors that the filter does not hold.
 struct UncertaintyOptions {
-  float curve_family_log = 0.08F;   ///< A real curve is none of those considered.
+  float curve_family =
+      0.04F;  ///< Of the logarithm of a shadow, since a real curve is none of those considered.
+  float black_levels = 2.5F;        ///< Of a black level that may be crushed.
   float vignetting_log = 0.06F;     ///< Of the ground's mean, under an unknown lens.
   float unseen_walls_log = 0.11F;   ///< Of the sky that they hide, for a single camera.
   float stated_albedo_log = 0.09F;  ///< Of the mean of the ground that is read, from what the rig states.
@@ -457,7 +470,7 @@ struct UncertaintyOptions {
   // The deviations at which confidence is one half. An error of strength changes no shadow, and shows less.
   float half_confidence_shadow_log = 0.2F;
   float half_confidence_strength_log = 0.6F;
-  float warned_confidence = 0.7F;  ///< Below it, the largest doubt is named.
+  float warned_confidence = 0.75F;  ///< Below it, the largest doubt is named.
 };
 inline constexpr UncertaintyOptions kUncertainty;
 

@@ -16,7 +16,9 @@ Doubt EvidenceDoubt(const SceneState& scene) {
 /// What the votes cannot show by their scatter, since all of them share it.
 Doubt ModelDoubt(const SceneState& scene) {
   const float sun_share = 1 - scene.Light().sky_share[1];
-  return {sun_share * std::hypot(scene.votes.bias_deviation_log(), scene.HasGeometry() ? 0 : kUncertainty.unseen_walls_log), 0,
+  return {std::sqrt(sun_share) * std::hypot(scene.votes.bias_deviation_log(),
+                                            scene.HasGeometry() ? 0 : kUncertainty.unseen_walls_log),
+          0,
           scene.HasGeometry() ? "Large things hide much of the sky from their own shadows. Aim the camera at "
                                 "ground that people cross."
                               : "A single camera cannot see how much sky is hidden from the ground. A stereo "
@@ -31,8 +33,12 @@ Doubt CameraDoubt(const SceneState& scene) {
               "The camera's tone curve and glare are not known. State camera.response in the rig, or measure "
               "it with `gnomon calibrate`."};
   if (camera.curve) {
-    doubt.shadow_log =
-        std::hypot(camera.curve->shadow_deviation_log(), kUncertainty.curve_family_log * sun_share);
+    const ResponseTable& table = scene.background.response();
+    const float shaded_level = table.Levels(scene.ground.Radiance() * light.sky_share)[1];
+    doubt.shadow_log = std::hypot(
+        std::hypot(camera.curve->shadow_deviation(), kUncertainty.curve_family) *
+            std::log(light.sky_share[1]),
+        sun_share * table.exponent() * kUncertainty.black_levels / (shaded_level + table.offset() + 1));
     doubt.strength_log = std::hypot(camera.curve->sunlit_deviation_log(), kUncertainty.vignetting_log);
   }
   if (camera.glare)
@@ -45,7 +51,8 @@ Doubt AlbedoDoubt(const SceneState& scene) {
   const float gain_log = scene.filter.Deviation(Quantity::kAlbedoGain, 1);
   if (scene.rig.reference_patch && gain_log < kUncertainty.carded_log) return {0, gain_log};
   if (scene.rig.ground_albedo)
-    return {0, std::hypot(gain_log, kUncertainty.stated_albedo_log), "The ground's albedo changes with the weather. Put a grey card in view."};
+    return {0, std::hypot(gain_log, kUncertainty.stated_albedo_log),
+            "The ground's albedo changes with the weather. Put a grey card in view."};
   return {0, std::hypot(gain_log, scene.albedo_prior.deviation_log()),
           "The ground's albedo is not known, and the light's strength rests on it. State site.ground_albedo "
           "in the rig, or put a grey card in view."};

@@ -11,6 +11,17 @@ void MeasureShare(IlluminationFilter& filter, const Measurement& share, Seconds 
   filter.Update(share, interval);
 }
 
+void ShowGlare(SceneState& scene, const FrameContext& context, std::span<const ShadowSample> samples,
+               const Rgb& elected) {
+  const Eigen::Matrix<float, 3, 4> shares = scene.Shape().Shares();
+  std::vector<ShadedPoint> points;
+  for (const ShadowSample& sample : samples)
+    points.push_back(
+        {sample.lit_radiance, (sample.SkyShare(shares).max(1e-6F) / elected).log(), sample.weight});
+  scene.camera.glare.value().AddShadows(
+      points, elected, scene.background.response().MeanLight(context.frame.left), context.Glance());
+}
+
 void Vote(SceneState& scene, const FrameContext& context) {
   const std::optional<Surroundings> around =
       scene.HasGeometry() ? std::optional(scene.Around()) : std::nullopt;
@@ -39,6 +50,7 @@ void Vote(SceneState& scene, const FrameContext& context) {
   const Rgb elected = share->value.exp().min(1);
   scene.shadow_look.Learn(samples, elected, scene.ground.level(),
                           BlendFactor(context.Glance(), SweepAt(pool_age, kVoting.correlation_time)));
+  if (scene.camera.glare) ShowGlare(scene, context, samples, elected);
   if (!around) return;
   // The sky in view tells its shape or the ground's albedo, not both.
   Measurement shape = MeasureSkyShape(scene.filter.Mean(Quantity::kGlows), scene.votes.ballots(), now,

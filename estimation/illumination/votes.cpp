@@ -48,8 +48,12 @@ std::optional<Measurement> VotePool::Count(const SkyShape& shape, const LightHis
     // Three tenths of the scatter are errors that all voters share.
     deviation = std::max(deviation, peak.spread / peak.share * (0.3F + 2 / std::sqrt(votes)));
   }
-  bias_deviation_log_ = std::hypot(kVoting.least_bias_log,
-                                   kVoting.bias_per_occlusion * occlusion / histograms_[1].total());
+  const float mean_weight = histograms_[1].total() / ToFloat(ballots_.size());
+  const float doubtful_log = kVoting.bias_of_doubtful_votes * deviation *
+                             std::max(0.0F, std::sqrt(kVoting.clean_weight / mean_weight) - 1);
+  bias_deviation_log_ =
+      std::hypot(kVoting.least_bias_log, kVoting.bias_per_occlusion * occlusion / histograms_[1].total(),
+                 std::min(doubtful_log, kVoting.most_bias_log));
   result.deviation.setConstant(deviation);
   return result;
 }

@@ -20,6 +20,7 @@ Eigen::Map<Eigen::ArrayXf> AsArray(std::vector<float>& values) { return {values.
 CurveEstimator::CurveEstimator(const Rig& rig)
     : nominal_(rig.response),
       sky_costs_(CurveShapes().size()),
+      noise_costs_(CurveShapes().size()),
       chosen_(static_cast<size_t>(std::ranges::find(CurveShapes(), CurveShape()) - CurveShapes().begin())) {
   for (const CurveShape& shape : CurveShapes())
     prior_costs_.push_back(PriorCost(shape, nominal_, rig.response_origin));
@@ -37,9 +38,15 @@ void CurveEstimator::ObserveClearSky(const ShadeLevels& levels, float sun_up, Se
                          (shortfall.square() / 2 - AsArray(sky_costs_));
 }
 
-bool CurveEstimator::Revise(const ShadeLevels& levels) {
+bool CurveEstimator::Revise(float sunlit_level) {
   std::vector<float> costs = prior_costs_;
-  if (noise_.IsWhite()) noise_.AddCosts(nominal_, costs);
+  if (noise_.IsWhite()) {
+    if (noise_.pairs() > kNoise.refit_growth * fitted_pairs_) {
+      noise_.FitCurves(nominal_, noise_costs_);
+      fitted_pairs_ = noise_.pairs();
+    }
+    AsArray(costs) += AsArray(noise_costs_);
+  }
   AsArray(costs) += AsArray(sky_costs_);
   const auto best = static_cast<size_t>(std::ranges::min_element(costs) - costs.begin());
   const bool changes = costs[best] < costs[chosen_] - kCurve.hysteresis_cost;
@@ -50,8 +57,11 @@ bool CurveEstimator::Revise(const ShadeLevels& levels) {
     const float chosen = values[static_cast<Eigen::Index>(chosen_)];
     return std::sqrt((weights * (values - chosen).square()).sum() / weights.sum());
   };
-  const Eigen::ArrayXf sunlit_log = LogLinearUnderEachShape(nominal_, levels.sunlit);
-  shadow_deviation_log_ = deviation_of(LogLinearUnderEachShape(nominal_, levels.shaded) - sunlit_log);
+  const Eigen::ArrayXf sunlit_log = LogLinearUnderEachShape(nominal_, sunlit_level);
+  const float shaded_level =
+      255 * nominal_.Encode(kFilter.usual_sky_share * nominal_.Decode(sunlit_level / 255));
+  shadow_deviation_ = deviation_of(LogLinearUnderEachShape(nominal_, shaded_level) - sunlit_log) /
+                      -std::log(kFilter.usual_sky_share);
   sunlit_deviation_log_ = deviation_of(sunlit_log);
   return changes;
 }

@@ -23,13 +23,14 @@ class CurveEstimator {
   /// elevation.
   void ObserveClearSky(const ShadeLevels& levels, float sun_up, Seconds interval);
 
-  /// Weighs the evidence anew, for a scene with these levels. Returns whether that has changed the curve.
-  bool Revise(const ShadeLevels& levels);
+  /// Weighs the evidence anew, for sunlit ground of this green level. Returns whether the curve has changed.
+  bool Revise(float sunlit_level);
 
   Response response() const { return Shaped(nominal_, CurveShapes()[chosen_]); }
 
-  /// What the curve leaves in doubt, at the last revision.
-  float shadow_deviation_log() const { return shadow_deviation_log_; }
+  // What the curve leaves in doubt, at the last revision.
+  /// As a share of the logarithm of a shadow.
+  float shadow_deviation() const { return shadow_deviation_; }
   float sunlit_deviation_log() const { return sunlit_deviation_log_; }
 
  private:
@@ -38,8 +39,10 @@ class CurveEstimator {
   std::vector<float> sky_costs_;
   Seconds sky_watched_{};
   NoiseProfile noise_;
+  std::vector<float> noise_costs_;
+  double fitted_pairs_ = 0;
   size_t chosen_;
-  float shadow_deviation_log_ = 0;
+  float shadow_deviation_ = 0;
   float sunlit_deviation_log_ = 0;
 };
 

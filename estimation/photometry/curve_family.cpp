@@ -18,12 +18,14 @@ const std::vector<CurveShape>& CurveShapes() {
 
 float PriorCost(const CurveShape& shape, const Response& nominal, ResponseOrigin origin) {
   const float trust = origin == ResponseOrigin::kTagged ? kCurve.tag_trust : 1;
-  const auto distance_from = [&](float toe) {
+  const auto cost_from = [&](float toe) {
     const float contrast_scale = shape.contrast_log > 0 ? kCurve.more_contrast_log : kCurve.less_contrast_log;
-    return trust * std::hypot((shape.toe - toe) / kCurve.toe_scale, shape.contrast_log / contrast_scale);
+    const float distance =
+        std::hypot((shape.toe - toe) / kCurve.toe_scale, shape.contrast_log / contrast_scale);
+    return distance == 0 ? -kCurve.standard_bonus : trust * distance;
   };
   const float other_standard = nominal.curve == Response::Curve::kBt709 ? -1 : 1;
-  return std::min(distance_from(0), distance_from(other_standard) + trust * kCurve.other_standard_cost);
+  return std::min(cost_from(0), cost_from(other_standard) + trust * kCurve.other_standard_cost);
 }
 
 ShapedLevel::ShapedLevel(const Response& nominal, float level) {

@@ -21,22 +21,42 @@ void ReadNoise(SceneState& scene, const FrameContext& context, NoiseProfile& noi
             camera.noise_sweep.Next(scene.grid.cells().height, std::min(share, 0.5F)));
 }
 
-/// Carries the light over to another curve. All that was learned in linear light is learned again.
-void AdoptCurve(SceneState& scene, const Response& response, const cv::Mat3b& picture) {
-  const ResponseTable before = std::exchange(scene.background.response(), ResponseTable(response));
-  scene.background.response().SetGlare(scene.Glare(), picture);
+/// Takes up another response or glare, and carries the light over to it.
+void Adopt(SceneState& scene, ResponseTable table, const cv::Mat3b& picture) {
+  table.SetGlare(scene.Glare(), picture);
   const GroundLight seen{scene.ground.Radiance(), scene.Light().sky_share};
-  const GroundLight revised = seen.Reread(before, scene.background.response());
+  const GroundLight revised = seen.Reread(scene.background.response(), table);
+  scene.background.response() = std::move(table);
   // The ground's colour changes, not the light's.
   const Rgb gain = Rgb::Constant(revised.irradiance[1] / seen.irradiance[1]);
   scene.ground.Scale(gain);
   scene.filter.Shift(Quantity::kIrradiance, gain.log());
   const Rgb share_log = (revised.sky_share / seen.sky_share).log();
   scene.filter.Shift(Quantity::kSkyShare, share_log);
+  scene.filter.Shift(Quantity::kSkyBias, -share_log);  // The sky in view is bright, and hardly changes.
   scene.tracked_log += share_log;
+}
+
+void ReviseCurve(SceneState& scene, CurveEstimator& curve, const cv::Mat3b& picture, Seconds interval) {
+  const ShadeLevels levels = ShadeLevelsOf(scene);
+  const double elevation_deg = scene.SunElevationDeg();
+  if (scene.filter.Deviation(Quantity::kSkyShare) < kCurve.most_share_deviation_log &&
+      scene.Light().sky_share[1] < kCurve.clear_sky_share && elevation_deg > kSun.lowest_trusted_sun_deg)
+    curve.ObserveClearSky(levels, ToFloat(std::sin(Radians(elevation_deg))), interval);
+  if (!curve.Revise(levels.sunlit)) return;
+  Adopt(scene, ResponseTable(curve.response()), picture);
+  // All that was learned in linear light is learned again.
   scene.albedos = AlbedoMap(scene.grid);
   scene.sky.Forget();
   scene.walls = WallMeasurement(scene.grid);
+}
+
+void ReviseGlare(SceneState& scene, GlareEstimator& glare, const cv::Mat3b& picture, Seconds interval) {
+  const ResponseTable& table = scene.background.response();
+  const float before = glare.glare();
+  glare.Observe(picture, scene.rig.ignore, table, table.Linear(ShadeLevelsOf(scene).shaded), scene.age,
+                interval);
+  if (glare.glare() != before) Adopt(scene, table, picture);
 }
 
 }  // namespace
@@ -44,24 +64,13 @@ void AdoptCurve(SceneState& scene, const Response& response, const cv::Mat3b& pi
 void InferCamera(SceneState& scene, const FrameContext& context) {
   CameraState& camera = scene.camera;
   const cv::Mat3b& picture = context.frame.left;
+  scene.background.response().SetGlare(scene.Glare(), picture);
   if (camera.curve) ReadNoise(scene, context, camera.curve->noise());
   const Seconds interval = scene.age - camera.revised_at;
-  if (interval >= SweepAt(scene.age, kCurve.revision_interval) * 0.6) {
-    camera.revised_at = scene.age;
-    const ShadeLevels levels = ShadeLevelsOf(scene);
-    if (camera.curve) {
-      const double elevation_deg = scene.SunElevationDeg();
-      if (scene.filter.Deviation(Quantity::kSkyShare) < kCurve.most_share_deviation_log &&
-          scene.Light().sky_share[1] < kCurve.clear_sky_share && elevation_deg > kSun.lowest_trusted_sun_deg)
-        camera.curve->ObserveClearSky(levels, ToFloat(std::sin(Radians(elevation_deg))), interval);
-      if (camera.curve->Revise(levels)) AdoptCurve(scene, camera.curve->response(), picture);
-    }
-    const ResponseTable& table = scene.background.response();
-    if (camera.glare && !scene.night)
-      camera.glare->Observe(picture, scene.rig.ignore, table, table.Linear(levels.shaded), scene.age,
-                            interval);
-  }
-  scene.background.response().SetGlare(scene.Glare(), picture);
+  if (interval < SweepAt(scene.age, kCurve.revision_interval) * 0.6) return;
+  camera.revised_at = scene.age;
+  if (camera.curve) ReviseCurve(scene, *camera.curve, picture, interval);
+  if (camera.glare && !scene.night) ReviseGlare(scene, *camera.glare, picture, interval);
 }
 
 }  // namespace gnomon

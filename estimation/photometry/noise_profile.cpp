@@ -11,22 +11,23 @@ constexpr int kReadNoiseSteps = 16;
 }  // namespace
 
 void NoiseProfile::AddPair(const cv::Vec3b* before, const cv::Vec3b* now) {
-  const int first = now[0][1] - before[0][1];
-  const int second = now[1][1] - before[1][1];
-  const int first_sum = now[0][1] + before[0][1];
-  const int second_sum = now[1][1] + before[1][1];
-  if (std::abs(first_sum - second_sum) > 2 * kNoise.flat_levels ||
-      std::max(std::abs(first), std::abs(second)) > kNoise.most_change_levels)
-    return;
-  // The difference of two neighbours' changes is free of changes of light and exposure.
-  Bin& bin = bins_[static_cast<size_t>((first_sum + second_sum) / (4 * kLevelsPerBin))];
-  bin.count += 1;
-  bin.levels += (first_sum + second_sum) / 4.0;
-  bin.variances += (first - second) * (first - second) / 4.0;
-  pairs_ += 1;
-  squares_ += first * first;
-  with_neighbour_ += first * second;
-  with_red_ += first * (now[0][2] - before[0][2]);
+  const cv::Vec3i first = cv::Vec3i(now[0]) - cv::Vec3i(before[0]);
+  const cv::Vec3i second = cv::Vec3i(now[1]) - cv::Vec3i(before[1]);
+  for (int channel = 0; channel < 3; ++channel) {
+    const int first_sum = now[0][channel] + before[0][channel];
+    const int second_sum = now[1][channel] + before[1][channel];
+    if (std::abs(first_sum - second_sum) > 2 * kNoise.flat_levels ||
+        std::max(std::abs(first[channel]), std::abs(second[channel])) > kNoise.most_change_levels)
+      continue;
+    // The difference of two neighbours' changes is free of changes of light and exposure.
+    const int bin = (first_sum + second_sum) / (4 * kLevelsPerBin);
+    counts_(bin, channel) += 1;
+    variances_(bin, channel) += Square(ToFloat(first[channel] - second[channel])) / 4;
+    if (channel != 1) continue;
+    squares_ += first[1] * first[1];
+    with_neighbour_ += first[1] * second[1];
+    with_red_ += first[1] * first[2];
+  }
 }
 
 void NoiseProfile::Add(const cv::Mat3b& before, const cv::Mat3b& now, const Grid& grid,
@@ -43,49 +44,41 @@ void NoiseProfile::Add(const cv::Mat3b& before, const cv::Mat3b& now, const Grid
 }
 
 bool NoiseProfile::IsWhite() const {
-  return squares_ > 2 * kNoise.least_variance_levels * pairs_ &&
+  return squares_ > 2 * kNoise.least_variance_levels * pairs() &&
          std::max(with_neighbour_, with_red_) < kNoise.most_correlation * squares_;
 }
 
-void NoiseProfile::AddCosts(const Response& nominal, std::span<float> costs) const {
-  struct Reading {
-    ShapedLevel below;
-    ShapedLevel above;
-    float variance_log;
-    float weight;
-  };
-  std::vector<Reading> readings;
+void NoiseProfile::FitCurves(const Response& nominal, std::span<float> costs) const {
+  using Table = Eigen::Array<float, kBins, 3>;
+  using Column = Eigen::Array<float, kBins, 1>;
+  const Table variance_log = (variances_ / counts_.max(1) - kRoundingVariance).max(0.01).log().cast<float>();
+  Table weights = (counts_ < kNoise.fewest_pairs)
+                      .select(0, 1 / (2 / counts_.max(1) + Square(kNoise.law_deviation_log)))
+                      .cast<float>();
   // Near black and white the noise is cut off.
-  for (const Bin& bin : std::span(bins_).subspan(2, bins_.size() - 5)) {
-    if (bin.count < kNoise.fewest_pairs) continue;
-    const auto level = ToFloat(bin.levels / bin.count);
-    readings.push_back({{nominal, level - 2},
-                        {nominal, level + 2},
-                        ToFloat(std::log(std::max(bin.variances / bin.count - kRoundingVariance, 0.01))),
-                        1 / (ToFloat(2 / bin.count) + Square(kNoise.law_deviation_log))});
-  }
-  if (readings.size() < 3) return;
+  weights.topRows<2>() = 0;
+  weights.bottomRows<3>() = 0;
+  const Eigen::Array<float, 1, 3> totals = weights.colwise().sum() + 1e-6F;
+  std::vector<ShapedLevel> edges;
+  for (int edge = 0; edge <= kBins; ++edge) edges.emplace_back(nominal, ToFloat(edge * kLevelsPerBin));
 
-  Eigen::ArrayXf light(readings.size());
-  Eigen::ArrayXf variance_log(readings.size());
-  Eigen::ArrayXf weights(readings.size());
-  Eigen::ArrayXf residuals(readings.size());
   for (size_t i = 0; i < costs.size(); ++i) {
-    for (Eigen::Index bin = 0; const Reading& reading : readings) {
-      const float below = std::exp(reading.below.LogLinear(CurveShapes()[i]));
-      const float above = std::exp(reading.above.LogLinear(CurveShapes()[i]));
-      light[bin] = (below + above) / 2;
-      variance_log[bin] = reading.variance_log + 2 * std::log(std::max(above - below, 1e-7F));
-      weights[bin++] = reading.weight;
-    }
+    Eigen::Array<float, kBins + 1, 1> at_edges;
+    std::ranges::transform(edges, at_edges.begin(), [&](const ShapedLevel& edge) {
+      return std::exp(edge.LogLinear(CurveShapes()[i]));
+    });
+    const Column light = (at_edges.head<kBins>() + at_edges.tail<kBins>()) / 2;
+    const Column slope_log = (at_edges.tail<kBins>() - at_edges.head<kBins>()).max(1e-7F).log();
     float least = std::numeric_limits<float>::infinity();
     for (int step = 0; step <= kReadNoiseSteps; ++step) {
-      residuals = variance_log - (light + kNoise.most_read_noise * ToFloat(step) / kReadNoiseSteps).log();
-      residuals -= (weights * residuals).sum() / weights.sum();  // The sensor's gain is unknown.
+      const float read_noise = kNoise.most_read_noise * ToFloat(step) / kReadNoiseSteps;
+      Table residuals = variance_log.colwise() + Column(2 * slope_log - (light + read_noise).log());
+      // Each channel's gain is unknown.
+      residuals.rowwise() -= ((weights * residuals).colwise().sum() / totals).eval();
       // Student's distribution with four degrees of freedom.
       least = std::min(least, 2.5F * (1 + weights * residuals.square() / 4).log().sum());
     }
-    costs[i] += least;
+    costs[i] = least;
   }
 }
 

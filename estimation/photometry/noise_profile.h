@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <Eigen/Core>
 #include <span>
 
 #include "estimation/grid.h"
@@ -20,27 +20,25 @@ class NoiseProfile {
   /// Whether the noise is independent between pixels and channels, as no codec or noise filter leaves it.
   bool IsWhite() const;
 
-  /// Adds the negative log-likelihood of each of CurveShapes().
-  void AddCosts(const Response& nominal, std::span<float> costs) const;
+  double pairs() const { return counts_.col(1).sum(); }
+
+  /// Sets the negative log-likelihood of each of CurveShapes().
+  void FitCurves(const Response& nominal, std::span<float> costs) const;
 
  private:
   static constexpr int kLevelsPerBin = 8;
-
-  struct Bin {
-    double count = 0;
-    double levels = 0;
-    double variances = 0;
-  };
+  static constexpr int kBins = 256 / kLevelsPerBin;
+  using Sums = Eigen::Array<double, kBins, 3>;  ///< By level and channel.
 
   void AddPair(const cv::Vec3b* before, const cv::Vec3b* now);
 
-  std::array<Bin, 256 / kLevelsPerBin> bins_;
+  Sums counts_ = Sums::Zero();
+  Sums variances_ = Sums::Zero();
   // Sums over the changes of green: their squares, and their products with those of the next pixel and of
   // red.
   double squares_ = 0;
   double with_neighbour_ = 0;
   double with_red_ = 0;
-  double pairs_ = 0;
 };
 
 }  // namespace gnomon

@@ -22,9 +22,13 @@ ResponseTable::ResponseTable(const Response& response)
               std::log(std::max(1.1F, (bright + offset_) / (dark + offset_)));
 }
 
+Rgb ResponseTable::MeanLight(const cv::Mat3b& picture) const {
+  const cv::Vec3f bgr = gnomon::MeanLight(picture, linear_of_byte_);
+  return {bgr[2], bgr[1], bgr[0]};
+}
+
 void ResponseTable::SetGlare(float glare, const cv::Mat3b& picture) {
-  const cv::Vec3f veil = glare > 0 ? glare * MeanLight(picture, linear_of_byte_) : cv::Vec3f();
-  veil_ = {veil[2], veil[1], veil[0]};
+  veil_ = glare > 0 ? Rgb(glare * MeanLight(picture)) : Rgb::Zero();
   if (((veil_ - tabulated_veil_).abs() > 0.1F * veil_ + 1e-4F).any()) TabulateLogarithms();
 }
 

@@ -28,7 +28,6 @@ class ResponseTable {
   void SetGlare(float glare, const cv::Mat3b& picture);
 
   const Response& response() const { return response_; }
-  const std::array<float, 256>& linear_of_byte() const { return linear_of_byte_; }
   const Rgb& veil() const { return veil_; }
   float offset() const { return offset_; }
   float exponent() const { return exponent_; }
@@ -49,6 +48,9 @@ class ResponseTable {
   Rgb Log(const cv::Vec3b& bgr) const {
     return {log_of_byte_[bgr[2]][0], log_of_byte_[bgr[1]][1], log_of_byte_[bgr[0]][2]};
   }
+
+  /// The mean linear light of a whole picture, with its veil.
+  Rgb MeanLight(const cv::Mat3b& picture) const;
 
   /// Mean radiance of a region.
   Rgb Mean(const cv::Mat3b& picture, cv::Rect region) const;

@@ -52,6 +52,7 @@ class DemoRun {
     const auto step = std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(step_s));
     moment_ = {moment_.elapsed + step, moment_.utc.value() + step};
     frame.captured.utc = frame.captured.utc.value() + clock_error;
+    if (spoil) spoil(frame);
     return frame;
   }
 
@@ -81,6 +82,7 @@ class DemoRun {
 
   DemoConditions now;
   std::chrono::minutes clock_error{};
+  std::function<void(Frame&)> spoil;
 
  private:
   DemoSource demo_;

@@ -31,6 +31,14 @@ std::string Spread(const std::vector<SceneScore>& scores, std::optional<float> S
   return values.empty() ? "" : PerCent(Median(values)) + " / " + PerCent(Quantile(values, 0.9F));
 }
 
+/// In how many of the scenes that have the figure the error bar holds in four frames of five.
+std::string Holding(const std::vector<SceneScore>& scores, std::optional<float> SceneScore::*covered) {
+  const auto count = [&](float least) {
+    return std::ranges::count_if(scores, [&](const SceneScore& score) { return score.*covered >= least; });
+  };
+  return fmt::format("{} of {}", count(0.8F), count(0));
+}
+
 void PrintScenes(std::uint64_t first_seed, std::uint64_t scenes, cv::Size size, bool each) {
   constexpr int kSeconds = 7;
   std::vector<Filming> filmings;
@@ -53,8 +61,9 @@ void PrintScenes(std::uint64_t first_seed, std::uint64_t scenes, cv::Size size, 
     }
   }
   fmt::print(
-      "| Input | Camera | Weather | Right | Wrong | Light error | `shadow` error | Shadows F | Movers F "
-      "|\n|---|---|---|---|---|---|---|---|---|\n");
+      "| Input | Camera | Weather | Right | Wrong | Light error | `shadow` error | `shadow` covered | Width "
+      "| Strength covered | Shadows F | Movers F "
+      "|\n|---|---|---|---|---|---|---|---|---|---|---|---|\n");
   for (size_t i = 0; i < filmings.size(); ++i) {
     SceneScore total;
     for (const SceneScore& score : scores[i]) {
@@ -64,9 +73,11 @@ void PrintScenes(std::uint64_t first_seed, std::uint64_t scenes, cv::Size size, 
       total.movers += score.movers;
     }
     const bool sunny = filmings[i].sunny;
-    fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", Describe(filmings[i]), PerCent(total.right),
-               PerCent(total.wrong), Spread(scores[i], &SceneScore::light_error),
+    fmt::print("| {} | {} | {} | {} | {} | {} | {} | {} | {} | {} |\n", Describe(filmings[i]),
+               PerCent(total.right), PerCent(total.wrong), Spread(scores[i], &SceneScore::light_error),
                sunny ? Spread(scores[i], &SceneScore::shadow_error) : "",
+               Holding(scores[i], &SceneScore::covered), Spread(scores[i], &SceneScore::width),
+               Holding(scores[i], &SceneScore::strength_covered),
                sunny ? PerCent(ToFloat(total.shadows.F())) : "", PerCent(ToFloat(total.movers.F())));
   }
 }

@@ -13,9 +13,40 @@ namespace {
 constexpr int kFps = 10;
 constexpr int kWarmUpFrames = 2 * kFps;
 
-std::optional<float> MedianIfAny(std::vector<float>& values) {
-  return values.empty() ? std::nullopt : std::optional(Median(values));
-}
+/// The frames of one filming that give a light.
+class LightTally {
+ public:
+  void Add(const Estimate& estimate, const SunAndSky& light, const Rgb& shadow) {
+    const Uncertainty& bars = estimate.uncertainty.value();
+    const SunAndSky& found = estimate.light.value();
+    const Rgb shadow_ratio = estimate.shadow.value() / shadow;
+    light_errors_.push_back(LightError(found, light));
+    shadow_errors_.push_back((shadow_ratio - 1).abs().maxCoeff());
+    widths_.push_back(bars.shadow - 1);
+    const auto holds = [](float ratio, float factor) {
+      return ToFloat(std::max(ratio, 1 / ratio) <= factor);
+    };
+    covered_ += holds(shadow_ratio[1], bars.shadow);
+    // Level ground's irradiance is the sky's over the shadow.
+    strength_covered_ += holds(found.sky[1] / light.sky[1] / shadow_ratio[1], bars.strength);
+  }
+
+  void Score(SceneScore& score) {
+    if (widths_.empty()) return;
+    score.light_error = Median(light_errors_);
+    score.shadow_error = Median(shadow_errors_);
+    score.width = Median(widths_);
+    score.covered = covered_ / ToFloat(widths_.size());
+    score.strength_covered = strength_covered_ / ToFloat(widths_.size());
+  }
+
+ private:
+  std::vector<float> light_errors_;
+  std::vector<float> shadow_errors_;
+  std::vector<float> widths_;
+  float covered_ = 0;
+  float strength_covered_ = 0;
+};
 
 }  // namespace
 
@@ -39,8 +70,7 @@ std::vector<SceneScore> Evaluate(const simulation::RandomScene& scene,
   std::deque<Estimator> estimators;
   for (const simulation::Filming& filming : filmings) estimators.emplace_back(scene.RigFor(filming));
   std::vector<SceneScore> scores(filmings.size());
-  std::vector<std::vector<float>> light_errors(filmings.size());
-  std::vector<std::vector<float>> shadow_errors(filmings.size());
+  std::vector<LightTally> tallies(filmings.size());
   const float share = 1 / ToFloat(seconds * kFps - kWarmUpFrames);
   for (int frame = 0; frame < seconds * kFps; ++frame) {
     const float time_s = ToFloat(frame) / kFps;
@@ -54,14 +84,10 @@ std::vector<SceneScore> Evaluate(const simulation::RandomScene& scene,
       const std::optional<bool> sunny = SaysSunny(estimate);
       if (!sunny || !estimate.light || !estimate.shadow) continue;
       (*sunny == filming.sunny ? scores[i].right : scores[i].wrong) += share;
-      light_errors[i].push_back(LightError(*estimate.light, scene.Light(filming)));
-      shadow_errors[i].push_back((*estimate.shadow / scene.Shadow(filming) - 1).abs().maxCoeff());
+      tallies[i].Add(estimate, scene.Light(filming), scene.Shadow(filming));
     }
   }
-  for (size_t i = 0; i < filmings.size(); ++i) {
-    scores[i].light_error = MedianIfAny(light_errors[i]);
-    scores[i].shadow_error = MedianIfAny(shadow_errors[i]);
-  }
+  for (size_t i = 0; i < filmings.size(); ++i) tallies[i].Score(scores[i]);
   return scores;
 }
 

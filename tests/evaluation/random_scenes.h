@@ -27,6 +27,11 @@ struct SceneScore {
   /// worst channel of `shadow`.
   std::optional<float> light_error;
   std::optional<float> shadow_error;
+  /// Of the frames that give a light: the share whose error bar holds the true green `shadow`, the same for
+  /// the irradiance of level ground, and the median of the former bar less 1.
+  std::optional<float> covered;
+  std::optional<float> strength_covered;
+  std::optional<float> width;
   MaskTally shadows;
   MaskTally movers;
 };
