@@ -65,8 +65,7 @@ TEST(Uncertainty, CoversAndNamesAnUnknownAlbedo) {
   unknown.Run(50);
   ExpectErrorBarsHold(unknown);
   EXPECT_LT(unknown.estimate().confidence.value(), stated.estimate().confidence.value() - 0.15F);
-  EXPECT_NE(LargestDoubt(unknown).find("site.ground_albedo"), std::string::npos)
-      << unknown.estimate().confidence.value() << LargestDoubt(unknown);
+  EXPECT_NE(LargestDoubt(unknown).find("site.ground_albedo"), std::string::npos);
 }
 
 TEST(Uncertainty, GrowsWhileTheLightIsOnlyRepeated) {
