@@ -30,16 +30,6 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-std::string CanonicalKey(const std::string& typed, Settings::Synonyms synonyms) {
-  std::string key = Lowercased(typed);
-  std::ranges::replace_if(
-      key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
-  for (const auto& [synonym, meant] : synonyms) {
-    if (key == synonym) return std::string(meant);
-  }
-  return key;
-}
-
 std::string Suggestion(std::string_view unknown, Settings::Words known) {
   if (unknown.find_first_of("0123456789") == 0)
     return "between { and }, a comma ends a value, so write a decimal point";
@@ -55,6 +45,16 @@ std::string Suggestion(std::string_view unknown, Settings::Words known) {
 }
 
 }  // namespace
+
+std::string CanonicalKey(const std::string& typed, Settings::Synonyms synonyms) {
+  std::string key = Lowercased(typed);
+  std::ranges::replace_if(
+      key, [](char letter) { return letter == ' ' || letter == '-'; }, '_');
+  for (const auto& [synonym, meant] : synonyms) {
+    if (key == synonym) return std::string(meant);
+  }
+  return key;
+}
 
 struct Settings::Mapping {
   struct Entry {

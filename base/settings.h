@@ -71,4 +71,7 @@ class Settings {
   std::shared_ptr<const Mapping> mapping_;
 };
 
+/// The key that a typed one stands for.
+std::string CanonicalKey(const std::string& typed, Settings::Synonyms synonyms = {});
+
 }  // namespace gnomon

@@ -33,5 +33,24 @@ function(gnomon_test name)
                        PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
+# Sets `variable` to a source file that defines `std::string_view FUNCTION(std::string_view name)`. That gives
+# the text of each of the further arguments by its file name, and nothing for any other.
+function(gnomon_embed variable function)
+  string(REGEX MATCH "^(.*)::([^:]*)$" unused ${function})
+  set(text "#include <string_view>\nnamespace ${CMAKE_MATCH_1} {\n// NOLINTNEXTLINE(readability-function-size)\n")
+  string(APPEND text "std::string_view ${CMAKE_MATCH_2}(std::string_view name) {\n")
+  foreach(path ${ARGN})
+    get_filename_component(name ${path} NAME)
+    file(READ ${path} content)
+    string(APPEND text "  if (name == \"${name}\") return R\"embedded(${content})embedded\";\n")
+  endforeach()
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${variable}.cpp)
+  file(WRITE ${output}.new "${text}  return {};\n}\n}\n")
+  file(COPY_FILE ${output}.new ${output} ONLY_IF_DIFFERENT)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set(${variable} ${output} PARENT_SCOPE)
+endfunction()
+
 # Depends on every generated source and header, which clang-tidy needs without the rest of the build.
 add_custom_target(gnomon_generated)

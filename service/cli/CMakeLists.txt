@@ -21,5 +21,6 @@ gnomon_program(gnomon
   PRIVATE
     gnomon_analysis
     gnomon_camera_commands
-    gnomon_commands)
+    gnomon_commands
+    gnomon_setup)
 target_compile_options(gnomon PRIVATE -O0)  # Only flags are parsed here, and CLI11 is slow to optimise.

@@ -5,6 +5,7 @@
 #include "service/cli/estimate_command.h"
 #include "service/cli/options.h"
 #include "service/cli/sun_command.h"
+#include "service/setup/setup_command.h"
 
 namespace gnomon {
 namespace {
@@ -99,9 +100,26 @@ void AddSun(CLI::App& app) {
   flags.callback([command] { RunSun(*command); });
 }
 
+void AddSetup(CLI::App& app) {
+  auto command = std::make_shared<setup::SetupCommand>();
+  CLI::App& flags =
+      *app.add_subcommand("setup", "Serve a page to aim a camera, check its site and write its rig");
+  CLI::Option* source = AddSourceOptions(flags, command->input.name);
+  flags.get_option("--rig")->description("The rig file that the page changes; it is made if need be");
+  AddEndpointOptions(flags, command->input.server)->excludes(source);
+  flags.add_option("--listen", command->address, "For the page; any address but loopback gets HTTPS")
+      ->type_name("HOST:PORT")
+      ->capture_default_str();
+  CLI::Option* certificate = AddPathOption(flags, "--page-certificate", command->certificate,
+                                           "For HTTPS (default: a self-signed one for this run)");
+  certificate->needs(AddPathOption(flags, "--page-key", command->key, "Its private key")->needs(certificate));
+  flags.callback([command] { setup::RunSetup(*command); });
+}
+
 void AddCommands(CLI::App& app) {
   app.require_subcommand(1);
   app.set_help_all_flag("--help-all", "Print the flags of every command and exit");
+  AddSetup(app);
   AddEstimate(app);
   AddWatch(app);
   AddCalls(app);

@@ -9,10 +9,10 @@
 namespace gnomon {
 
 struct HostedService::Parts {
-  Parts(std::unique_ptr<FrameSource> source, const std::string& name)
+  Parts(std::unique_ptr<FrameSource> source, const std::string& name, bool runs_free = false)
       : is_live(source->IsLive()),
         frame_count(source->FrameCount()),
-        session(std::move(source), {.source_name = name, .lockstep = !is_live}),
+        session(std::move(source), {.source_name = name, .lockstep = !is_live && !runs_free}),
         server(session, nullptr, {}),
         connection(server.InProcessChannel(), name),
         thread([this](const std::stop_token& stop) { Run(stop); }) {}
@@ -39,6 +39,10 @@ HostedService::HostedService(const SourceName& name)
 
 HostedService::HostedService(std::unique_ptr<FrameSource> source, const std::string& name)
     : parts_(std::make_unique<Parts>(std::move(source), name)) {}
+
+HostedService::HostedService(std::unique_ptr<FrameSource> source, const std::string& name,
+                             FreeRunning /*tag*/)
+    : parts_(std::make_unique<Parts>(std::move(source), name, /*runs_free=*/true)) {}
 
 HostedService::~HostedService() = default;
 

@@ -24,6 +24,10 @@ class HostedService {
   explicit HostedService(const SourceName& name);
   HostedService(std::unique_ptr<FrameSource> source, const std::string& name);
 
+  /// Reads the source whether or not anybody asks for frames.
+  struct FreeRunning {};
+  HostedService(std::unique_ptr<FrameSource> source, const std::string& name, FreeRunning);
+
   /// Destroy the subscribers first.
   ~HostedService();
 

@@ -1,3 +1,4 @@
+#include <absl/strings/escaping.h>
 #include <gmock/gmock.h>
 
 #include <csignal>
@@ -103,6 +104,24 @@ TEST(ThreeJsPage, LightsItsBallAsTheDaemonSays) {
         (2.5F * 0.6F / kPi * irradiance / estimate.at("relative").at("unit").get<float>()).pow(1 / 2.2F);
     EXPECT_LT((RgbOf(sample.at("pixel")) - expected).abs().maxCoeff(), 3) << sample << expected.transpose();
   }
+}
+
+TEST(BlenderExport, WritesAScriptWithAKeyForEachFrameAndNeverOverwritesFrames) {
+  const Scratch folder;
+  const Arguments command = {Program("gnomon"), "export",   "demo",
+                             "--frame=19",      "--output", folder / "it's.py"};
+  const Outcome outcome = RunToEnd(command);
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_TRUE(std::filesystem::exists(folder / "it's-frames/000020.jpg"));
+  const std::string script = folder.Read("it's.py");
+  const size_t start = script.find("b64decode(\"") + sizeof("b64decode(");
+  std::string text;
+  ASSERT_TRUE(absl::Base64Unescape(script.substr(start, script.find('"', start) - start), &text));
+  const json shot = json::parse(text);
+  EXPECT_EQ(shot.at("keys").size(), 20);
+  EXPECT_NEAR(shot.at("fps").get<double>(), 30, 0.01);
+  EXPECT_NEAR(shot.at("keys").at(0).at("height").get<double>(), 2.8, 0.01);
+  EXPECT_NE(RunToEnd(command).errors.find("never overwrite"), std::string::npos);
 }
 
 }  // namespace

@@ -24,6 +24,12 @@ gnomon_test(programs_test
   PRIVATE gnomon_test_service gRPC::grpc++)
 add_dependencies(programs_test example-subscriber gnomon gnomon-render gnomon_python gnomond)
 
+foreach(suite Access Jobs)
+  add_test(NAME SetupPage.${suite}
+           COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/setup_page_test.py ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${suite})
+  set_tests_properties(SetupPage.${suite} PROPERTIES TIMEOUT 900)
+endforeach()
+
 if(NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)  # Other projects cannot link an instrumented library.
   add_test(NAME Package.RunsTheDemoAndTheExamplesOutsideTheCheckout
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package_test ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})

@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "base/picture_file.h"
 #include "base/text.h"
+#include "service/cli/analysis/blender_export.h"
 #include "service/cli/analysis/inspection_sheet.h"
 #include "service/cli/analysis/panorama.h"
 #include "service/cli/program.h"
@@ -35,13 +36,18 @@ void RunInspect(const InspectCommand& command) {
 void RunExport(const ExportCommand& command) {
   const std::filesystem::path& file = command.output;
   const std::string form = file.empty() ? ".json" : Lowercased(file.extension().string());
-  if (form != ".hdr" && form != ".exr" && form != ".gltf" && form != ".json") {
-    Fail("cannot write {}: its name must end in .hdr, .exr, .gltf or .json", file.string());
-  }
   const bool is_panorama = form == ".hdr" || form == ".exr";
+  const bool is_blender = form == ".blend" || form == ".py";
+  if (!is_panorama && !is_blender && form != ".gltf" && form != ".json") {
+    Fail("cannot write {}: its name must end in .hdr, .exr, .gltf, .json, .blend or .py", file.string());
+  }
   if (command.without_sun && !is_panorama)
     Fail("--no-sun is for a panorama: name a .hdr or .exr as --output");
   if (!file.empty()) GuardFor(command.input).AdmitFile(file);
+  if (is_blender) {
+    ExportBlenderScene(command.input, file);
+    return;
+  }
 
   const Snapshot snapshot = TakeLight(command.input, /*with_camera=*/form == ".gltf");
   const Environment environment = LightToExport(snapshot.estimate);

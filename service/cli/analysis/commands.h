@@ -17,7 +17,7 @@ void RunInspect(const InspectCommand& command);
 
 struct ExportCommand {
   Input input;
-  /// Its extension gives the form: .hdr, .exr, .gltf or .json. Empty prints the JSON.
+  /// Its extension gives the form: .hdr, .exr, .gltf, .json, .blend or .py. Empty prints the JSON.
   std::filesystem::path output;
   int width = 2048;                  ///< Of a panorama.
   Engine engine = Engine::kThreeJs;  ///< For JSON and panoramas.

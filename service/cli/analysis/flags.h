@@ -29,7 +29,8 @@ inline void AddExport(CLI::App& app) {
       *app.add_subcommand("export", "Write the light of a source or a daemon for another engine");
   AddSnapshotOptions(flags, command->input);
   AddPathOption(flags, "--output", command->output,
-                "A .hdr or .exr panorama, a .gltf, or sun and harmonics as .json (default: print those)");
+                "A .hdr or .exr panorama, a .gltf, a Blender scene as .blend or .py, or the light as .json "
+                "(default: print that)");
   flags.add_option("--width", command->width, "Of a panorama")
       ->type_name("PIXELS")
       ->check(fits_panorama)

@@ -82,7 +82,7 @@ void AddHeaders(const HttpOptions& options, const WebRequest& request, NamedText
 
 std::unique_ptr<WebServer> ServeEstimatesOverHttp(EstimateHub& hub, const HttpOptions& options) {
   const ClientQuota quota(options.max_streams, "HTTP streams", "limits.http_streams");
-  return std::make_unique<WebServer>(options.address, options.max_streams,
+  return std::make_unique<WebServer>(options.address, WebOptions{.streams = options.max_streams},
                                      [&hub, options, quota](const WebRequest& request) {
                                        WebAnswer answer = Route(hub, quota, request);
                                        AddHeaders(options, request, answer.headers);

@@ -82,15 +82,16 @@ void AddEstimateMetrics(const v1::Estimate& estimate, prometheus::Registry& regi
 }  // namespace
 
 std::unique_ptr<WebServer> ServeMetrics(const CameraSession& session, const std::string& address) {
-  return std::make_unique<WebServer>(address, 0, [&session](const WebRequest& request) -> WebAnswer {
-    if (request.path != "/metrics") return {.status = 404, .body = "there is /metrics\n"};
-    const v1::DaemonStatus status = session.Status();
-    prometheus::Registry registry;
-    AddFrameMetrics(status, session.statistics().total_times(), registry);
-    AddEstimateMetrics(status.estimate(), registry);
-    return {.content_type = "text/plain; version=0.0.4",
-            .body = prometheus::TextSerializer().Serialize(registry.Collect())};
-  });
+  return std::make_unique<WebServer>(
+      address, WebOptions(), [&session](const WebRequest& request) -> WebAnswer {
+        if (request.path != "/metrics") return {.status = 404, .body = "there is /metrics\n"};
+        const v1::DaemonStatus status = session.Status();
+        prometheus::Registry registry;
+        AddFrameMetrics(status, session.statistics().total_times(), registry);
+        AddEstimateMetrics(status.estimate(), registry);
+        return {.content_type = "text/plain; version=0.0.4",
+                .body = prometheus::TextSerializer().Serialize(registry.Collect())};
+      });
 }
 
 }  // namespace gnomon

@@ -39,6 +39,8 @@ WebRequest RequestOn(MHD_Connection* connection, const char* path) {
   MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add, &request.parameters);
   if (const char* origin = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Origin"))
     request.origin = origin;
+  if (const char* name = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Host"))
+    request.host = name;
   char host[NI_MAXHOST] = {};
   getnameinfo(MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr,
               sizeof(sockaddr_in6), host, sizeof host, nullptr, 0, NI_NUMERICHOST);
@@ -70,20 +72,29 @@ MHD_Response* StreamOn(MHD_Connection* connection, std::shared_ptr<WebStream> st
 
 class WebServer::Engine {
  public:
-  Engine(const ListenAddress& place, unsigned streams, Handler handler) : handler_(std::move(handler)) {
+  Engine(const ListenAddress& place, WebOptions options, Handler handler)
+      : options_(std::move(options)), handler_(std::move(handler)) {
+    const auto streams = static_cast<unsigned>(options_.streams);
+    const bool has_tls = !options_.key.empty();
+    MHD_OptionItem tls[] = {{has_tls ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, options_.key.data()},
+                            {MHD_OPTION_HTTPS_MEM_CERT, 0, options_.certificate.data()},
+                            {MHD_OPTION_END, 0, nullptr}};
     for (const sockaddr_storage& address : place.Resolved()) {
-      daemon_ =
-          MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME |
-                               (address.ss_family == AF_INET6 ? MHD_USE_DUAL_STACK : 0),
-                           static_cast<std::uint16_t>(place.port()), nullptr, nullptr, &OnRequest, this,  //
-                           MHD_OPTION_SOCK_ADDR, &address,                                                //
-                           MHD_OPTION_CONNECTION_MEMORY_LIMIT, kBytesPerConnection,                       //
-                           MHD_OPTION_CONNECTION_LIMIT, streams + kMostConnections,                       //
-                           MHD_OPTION_PER_IP_CONNECTION_LIMIT, streams + kMostConnectionsPerAddress,      //
-                           MHD_OPTION_CONNECTION_TIMEOUT, kRequestTimeoutS, MHD_OPTION_END);
+      daemon_ = MHD_start_daemon(
+          MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (has_tls ? MHD_USE_TLS : 0) |
+              (address.ss_family == AF_INET6 ? MHD_USE_DUAL_STACK : 0),
+          static_cast<std::uint16_t>(place.port()), nullptr, nullptr, &OnRequest, this,  //
+          MHD_OPTION_SOCK_ADDR, &address,                                                //
+          MHD_OPTION_CONNECTION_MEMORY_LIMIT, kBytesPerConnection,                       //
+          MHD_OPTION_CONNECTION_LIMIT, streams + kMostConnections,                       //
+          MHD_OPTION_PER_IP_CONNECTION_LIMIT, streams + kMostConnectionsPerAddress,      //
+          MHD_OPTION_ARRAY, tls,                                                         //
+          MHD_OPTION_NOTIFY_COMPLETED, &OnCompleted, nullptr,                            //
+          MHD_OPTION_CONNECTION_TIMEOUT, kRequestTimeoutS, MHD_OPTION_END);
       if (daemon_ != nullptr) return;
     }
-    Fail("cannot serve HTTP on {}", place.WithPort(place.port()));
+    Fail("cannot serve {} on {}{}", has_tls ? "HTTPS" : "HTTP", place.WithPort(place.port()),
+         has_tls ? "; are the certificate and its key a pair, in PEM?" : "");
   }
 
   // No connection may be suspended when the library stops.
@@ -100,21 +111,40 @@ class WebServer::Engine {
   int port() const { return MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port; }
 
  private:
-  // Answering at the first call leaves any body unread, and closes the connection afterwards.
   static MHD_Result OnRequest(void* self, MHD_Connection* connection, const char* path, const char* method,
-                              const char* /*version*/, const char* /*body*/, std::size_t* /*body_size*/,
-                              void** /*state*/) {
+                              const char* /*version*/, const char* piece, std::size_t* piece_size,
+                              void** state) {
     try {
-      return static_cast<Engine*>(self)->Answer(connection, path, method);
+      Engine& engine = *static_cast<Engine*>(self);
+      // Answering at the first call leaves any body unread, and closes the connection afterwards.
+      if (engine.options_.max_body_bytes == 0) return engine.Answer(connection, path, method, nullptr);
+      auto* const body = static_cast<std::string*>(*state);
+      if (body == nullptr) {
+        *state = new std::string;
+        return MHD_YES;
+      }
+      if (*piece_size == 0) return engine.Answer(connection, path, method, body);
+      body->append(piece, std::exchange(*piece_size, 0));
+      return body->size() <= engine.options_.max_body_bytes ? MHD_YES : MHD_NO;
     } catch (const std::exception&) {
       return MHD_NO;
     }
   }
 
-  MHD_Result Answer(MHD_Connection* connection, const char* path, std::string_view method) {
-    WebAnswer answer = method == "GET" || method == "HEAD" ? handler_(RequestOn(connection, path))
-                                                           : WebAnswer{.status = MHD_HTTP_METHOD_NOT_ALLOWED,
-                                                                       .headers = {{"Allow", "GET, HEAD"}}};
+  static void OnCompleted(void* /*self*/, MHD_Connection* /*connection*/, void** state,
+                          MHD_RequestTerminationCode /*why*/) {
+    delete static_cast<std::string*>(std::exchange(*state, nullptr));
+  }
+
+  MHD_Result Answer(MHD_Connection* connection, const char* path, std::string_view method,
+                    std::string* body) {
+    WebRequest request = RequestOn(connection, path);
+    if (method == "POST" && body != nullptr) request.body = std::move(*body);
+    WebAnswer answer =
+        method == "GET" || method == "HEAD" || request.body
+            ? handler_(request)
+            : WebAnswer{.status = MHD_HTTP_METHOD_NOT_ALLOWED,
+                        .headers = {{"Allow", body != nullptr ? "GET, HEAD, POST" : "GET, HEAD"}}};
     if (answer.events) {
       const std::lock_guard lock(mutex_);
       if (stopping_) return MHD_NO;
@@ -151,6 +181,7 @@ class WebServer::Engine {
     }
   }
 
+  WebOptions options_;
   const Handler handler_;
   std::mutex mutex_;
   std::vector<std::weak_ptr<WebStream>> streams_;
@@ -159,10 +190,10 @@ class WebServer::Engine {
   std::jthread heart_{[this](const std::stop_token& stop) { Beat(stop); }};
 };
 
-WebServer::WebServer(const std::string& address, int streams, Handler handler) {
+WebServer::WebServer(const std::string& address, WebOptions options, Handler handler) {
   const ListenAddress place(address);
   place.CheckAvailable();
-  engine_ = std::make_unique<Engine>(place, static_cast<unsigned>(streams), std::move(handler));
+  engine_ = std::make_unique<Engine>(place, std::move(options), std::move(handler));
   address_ = place.WithPort(engine_->port());
 }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,9 @@ struct WebRequest {
   std::string path;
   NamedTexts parameters;
   std::string origin;
-  std::string client;  ///< Its IP address.
+  std::string host;
+  std::string client;               ///< Its IP address.
+  std::optional<std::string> body;  ///< Of a POST.
 };
 
 struct WebAnswer {
@@ -27,15 +30,23 @@ struct WebAnswer {
   NamedTexts headers{};
 };
 
-/// A read-only HTTP server that is fit to face the public: libmicrohttpd, with its limits on the size, number
-/// and silence of connections. One thread serves all clients, and a connection carries one request.
+struct WebOptions {
+  int streams = 0;  ///< Room for connections that stay.
+  std::size_t max_body_bytes =
+      0;                      ///< Of a POST. With 0 it is read-only, and a connection carries one request.
+  std::string certificate{};  ///< In PEM, like the key. With them it speaks HTTPS.
+  std::string key{};
+};
+
+/// An HTTP server that is fit to face the public: libmicrohttpd, with its limits on the size, number
+/// and silence of connections. One thread serves all clients.
 class WebServer {
  public:
-  /// Answers GET and HEAD. It must not wait.
+  /// Answers GET, HEAD and POST. All clients wait while it does.
   using Handler = std::function<WebAnswer(const WebRequest&)>;
 
-  /// Takes the port, or throws with the cause. It has room for `streams` connections that stay.
-  WebServer(const std::string& address, int streams, Handler handler);
+  /// Takes the port, or throws with the cause.
+  WebServer(const std::string& address, WebOptions options, Handler handler);
   ~WebServer();
 
   /// With the port that it got.
