@@ -18,7 +18,7 @@ constexpr int kKnots = 255 / kLevelsPerKnot + 1;
 
 // Of the squared bends, against the mean squared misfit. Exposures a stop apart cannot see a ripple of one
 // stop, and this keeps that out.
-constexpr double kSmoothness = 0.02;
+constexpr double kSmoothness = 0.005;
 
 constexpr double kUsualMisfit = 1.5 / 255;  // Pairs that miss by much more show something else.
 constexpr double kWorstErrorLevels = 2;
