@@ -30,6 +30,7 @@ gnomon_library(gnomon_estimation
     illumination/illumination_filter.cpp
     illumination/measure_scale.cpp
     illumination/measure_shadows.cpp
+    illumination/measure_still_shadows.cpp
     illumination/measurements/consensus.cpp
     illumination/measurements/grey_card.cpp
     illumination/measurements/ground.cpp
@@ -62,6 +63,8 @@ gnomon_library(gnomon_estimation
     shadows/label_pixels.cpp
     shadows/segmenter.cpp
     shadows/shadow_reach.cpp
+    shadows/still_edges.cpp
+    shadows/still_shadows.cpp
     shadows/tint.cpp
     stabilization/stabilize.cpp
     stabilization/stabilizer.cpp

@@ -38,6 +38,12 @@ void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, c
   ReviewAlbedos(scene, context);
   MeasureScale(scene, context);
   done("albedos and scale");
+  if (MeasureStillShadows(scene)) {
+    // A photo has no next frame in which to tell its shade from its albedos.
+    ReviewAlbedos(scene, context);
+    MeasureScale(scene, context);
+  }
+  done("still shadows");
   UpdateBackground(scene, context);
   done("background");
   scene.analysed_at = scene.age;

@@ -347,6 +347,49 @@ struct VotingOptions {
 };
 inline constexpr VotingOptions kVoting;
 
+struct StillShadowOptions {
+  // An edge. Without depth only large shadows can be told, and a smaller picture is enough.
+  int most_pixels_by_look = 100'000;
+  int most_pixels_by_geometry = 330'000;
+  float least_step_by_look_log = 0.6F;       ///< Fainter edges are mostly stains and paving.
+  float least_step_by_geometry_log = 0.22F;  ///< Of a hazy sun.
+  float uneven_log = 0.1F;                   ///< A side may vary by this...
+  float uneven_per_step = 0.12F;             ///< ...plus this share of the step.
+  float least_texture = 0.01F;               ///< Relative; less is noise.
+
+  // A ratio that daylight can give. Blueness is the logarithm of its blue over its red, and these bounds are
+  // multiplied by the sun's share.
+  float deepest_log = 3.5F;
+  float least_blueness_by_look = 0.25F;  ///< Haze gives less, but so does any grey thing.
+  float least_blueness_by_geometry = 0.05F;
+  float most_blueness = 1.5F;  ///< Rayleigh's sky gives 1.4.
+  float least_blue_over_red =
+      0.35F;                    ///< Of the logarithms; yellow paint hardly differs from asphalt in blue.
+  float green_between = 0.43F;  ///< Where green lies from red to blue, under a power law of the wavelength...
+  float tint_by_look_log = 0.04F;      ///< ...within this...
+  float tint_by_geometry_log = 0.12F;  ///< ...or this, since walls colour the shade...
+  float tint_per_blueness = 0.1F;      ///< ...plus this.
+  float texture_log = 0.8F;            ///< The sun brings out relief, and shade brings out noise.
+
+  // The group.
+  float depth_width_log = 0.15F;
+  float blueness_width_log = 0.1F;
+  float prior_edges = 10;       ///< Of an octave, that do not agree.
+  float penumbra_worth = 0.5F;  ///< Beside being all of the picture's edges.
+  /// In diagonals of the picture. Dark walls and stripes under a simulated overcast sky reach 0.07.
+  float least_evidence_by_look = 0.08F;
+  float least_predicted_length = 0.03F;
+
+  std::size_t most_traced = 24;             ///< Edges; each costs two probes.
+  float deviation_by_look_log = 0.25F;      ///< What casts them hides an unknown part of the sky.
+  float deviation_by_geometry_log = 0.15F;  ///< Its thickness is a guess.
+  Seconds correlation_time{3};
+  // Between searches, which take some milliseconds; in a young scene, its age.
+  Seconds shortest_interval{1};
+  Seconds longest_interval{30};
+};
+inline constexpr StillShadowOptions kStill;
+
 /// The green shares of aureole, horizon and corona.
 struct SkyShapeOptions {
   std::array<float, 3> usual{0.15F, 0.22F, 0.145F};    ///< A clear sky's.

@@ -103,6 +103,7 @@ struct SceneState {
   VotePool votes;
   ShadowLook shadow_look;
   std::optional<Seconds> voted_at;
+  Seconds still_shadows_due{};
   cv::RNG random;
 };
 

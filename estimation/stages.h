@@ -38,6 +38,9 @@ void InferCamera(SceneState& scene, const FrameContext& context);
 void ReviewAlbedos(SceneState& scene, const FrameContext& context);
 /// Fixes what shadows cannot tell, the light's strength and colour: by priors, walls and a grey card.
 void MeasureScale(SceneState& scene, const FrameContext& context);
+/// Reads the light from the edges of still shadows, now and then, where movers have not shown it. Returns
+/// whether it has.
+bool MeasureStillShadows(SceneState& scene);
 /// Takes in what has come to stay.
 void UpdateBackground(SceneState& scene, const FrameContext& context);
 

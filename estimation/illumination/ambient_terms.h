@@ -79,13 +79,14 @@ class StillAmbientTerms {
   /// Nothing if this frame's rays are spent.
   std::optional<AmbientTerms> At(cv::Point cell, const Surroundings& around);
 
+  /// Casts rays from this very cell, whatever they cost.
+  AmbientTerms Trace(cv::Point cell, const Surroundings& around) const;
+
  private:
   struct Probe {
     AmbientTerms ambient;
     Seconds expiry{-1};
   };
-
-  AmbientTerms Trace(cv::Point cell, const Surroundings& around) const;
 
   Grid grid_;
   std::vector<Probe> probes_;

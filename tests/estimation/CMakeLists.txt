@@ -7,7 +7,10 @@ gnomon_test(estimation_test
     geometry_test.cpp
     kernels_test.cpp
     measurements_test.cpp
-    photometry_test.cpp stages_test.cpp uncertainty_test.cpp
+    photometry_test.cpp
+    stages_test.cpp
+    still_shadows_test.cpp
+    uncertainty_test.cpp
     voting_test.cpp
     weather_test.cpp
   PRIVATE gnomon_estimation gnomon_estimation_kernels gnomon_demo gnomon_depth_maps hwy::hwy opencv_imgproc)

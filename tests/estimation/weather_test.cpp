@@ -18,13 +18,14 @@ TEST(Weather, ClearDayIsMeasuredAndSteady) {
   EXPECT_GT(recall, 0.8);
 }
 
-TEST(Weather, GivesNoLightUntilSomethingMoves) {
+TEST(Weather, GivesNoLightUntilThereIsEvidence) {
   DemoRun run;
+  run.now.sun_gain = 0;
   run.now.walkers = 0;
   run.Run(10);
   EXPECT_EQ(run.estimate().status, LightStatus::kWaiting);
   EXPECT_FALSE(run.estimate().light || run.estimate().shadow || run.estimate().confidence ||
-               run.estimate().age);
+               run.estimate().age || run.estimate().uncertainty);
   EXPECT_NEAR(run.estimate().sun_direction.value().elevation_deg, run.truth().sun_direction.elevation_deg,
               0.01);
 }
