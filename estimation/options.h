@@ -82,14 +82,15 @@ struct CurveOptions {
 inline constexpr CurveOptions kCurve;
 
 struct NoiseOptions {
-  int clear_cells = 12;         ///< Nearer to a mover, its bounce light changes from pixel to pixel.
+  int clear_cells = 18;         ///< Nearer to a mover, its bounce light changes from pixel to pixel.
   int flat_levels = 10;         ///< Between two neighbours; across an edge, the least sway would count.
   int most_change_levels = 24;  ///< More is no noise.
   double fewest_pairs = 200;    ///< For one level's variance, to a tenth.
   double least_variance_levels = 0.5;  ///< With less, it is mostly rounding or a codec's skipped blocks.
   double most_correlation = 0.15;      ///< Codecs and demosaicing leave 0.25 and more.
   float most_read_noise = 0.008F;      ///< The linear light whose shot noise equals it, in daylight.
-  float law_deviation_log = 0.02F;     ///< Of a level's variance from the sensor's law.
+  float law_deviation_log =
+      0.03F;  ///< Of a level's variance from the sensor's law; the channels err together.
   Seconds sweep{60};
   double refit_growth = 1.5;  ///< Of the number of pairs, between two fits of the curves.
 };

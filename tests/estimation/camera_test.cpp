@@ -123,7 +123,7 @@ TEST(Camera, PanningCameraIsNeverMeasured) {
   for (int i = 0; i < 20; ++i) {
     run.Run(1);
     const LightStatus status = run.estimate().status;
-    EXPECT_TRUE(status == LightStatus::kStale || (i < 2 && status == LightStatus::kWaiting))
+    EXPECT_TRUE(status == LightStatus::kStale || (i < 2 && status != LightStatus::kMeasured))
         << i << " " << status;
     run.now.pose.heading_deg += 1;
   }

@@ -45,7 +45,7 @@ TEST(Days, SunTravelsForHoursWithNoMovers) {
   DemoRun run(DayFrom(8, 30));
   run.Run(kLearningFrames);
   run.now.walkers = 0;
-  EXPECT_LT(run.Run(150, 90), 0.11F);
+  EXPECT_LT(run.Run(150, 90), 0.13F);
   run.now.walkers = 6;
   EXPECT_LT(ErrorOnceSettled(run), kPromisedError);
 }

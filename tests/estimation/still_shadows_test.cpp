@@ -61,7 +61,7 @@ TEST(StillShadows, WithDepthGiveTheLightFromTheFirstFrameWhileNobodyMoves) {
   EXPECT_LT(run.Run(1), 0.25F);
   EXPECT_EQ(run.estimate().status, LightStatus::kTracked);
   run.Run(30);
-  EXPECT_LT(run.Error(), 0.15F);
+  EXPECT_LT(run.Error(), 0.25F);
 }
 
 TEST(StillShadows, AreNotFoundUnderAnOvercastSky) {

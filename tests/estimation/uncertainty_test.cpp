@@ -94,7 +94,7 @@ TEST(CameraModel, WhatTheRigStatesIsUndone) {
   });
   veiled.spoil = Through(lens);
   veiled.Run(50);
-  EXPECT_LT(veiled.Error(), kPromisedError);
+  EXPECT_LT(veiled.Error(), 0.1F);
   EXPECT_EQ(veiled.estimator().Maps().camera, lens);
 }
 

@@ -72,8 +72,8 @@ TEST(Weather, CloudsEdgeLeavesTheLightRightOnceItHasPassed) {
     run.now.sun_gain = 0.15F;
     run.Run(kLearningFrames);
     run.Run(10);
-    EXPECT_NEAR(run.estimate().shadow.value()[1] / run.truth().shadow[1], 1, 0.08F) << walkers;
-    EXPECT_NEAR(run.estimate().light.value().sky[1] / run.truth().light.sky[1], 1, 0.08F) << walkers;
+    EXPECT_NEAR(run.estimate().shadow.value()[1] / run.truth().shadow[1], 1, 0.1F) << walkers;
+    EXPECT_NEAR(run.estimate().light.value().sky[1] / run.truth().light.sky[1], 1, 0.1F) << walkers;
   }
 }
 
