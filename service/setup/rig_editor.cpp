@@ -135,7 +135,8 @@ class NewFiles {
 
 }  // namespace
 
-RigEditor::RigEditor(std::filesystem::path file) : file_(std::move(file)) {
+RigEditor::RigEditor(std::filesystem::path file, bool among_frames)
+    : file_(std::move(file)), among_frames_(among_frames) {
   if (std::filesystem::exists(file_)) ReadRigFile(file_);
   if (!std::filesystem::is_directory(std::filesystem::absolute(file_).parent_path()))
     Fail("{}: its folder does not exist", file_.string());
@@ -148,9 +149,8 @@ std::string RigEditor::Save(const std::string& edits_text, cv::Size size) {
   const std::string former = exists ? ReadFile(file_, kMebibyte) : "";
   const RigFile read = exists ? ReadRigFile(file_) : RigFile();
   const cv::Size described = DescribedSize(read, size);
-  const auto beside = [this](const std::string& ending) {
-    return file_.parent_path() / (file_.stem().string() + ending);
-  };
+  const std::filesystem::path folder = file_.parent_path();
+  const std::string stem = file_.stem();
 
   RigTree rig(exists ? ParseYaml(ReadTextFile(file_, kMebibyte), file_) : YAML::Node());
   NewFiles files;
@@ -166,14 +166,16 @@ std::string RigEditor::Save(const std::string& edits_text, cv::Size size) {
     const cv::Mat1b mask = PaintedMask(edits.at("ignore").get<std::string>(), size);
     rig.Remove("scene", {"ignore"});
     if (!mask.empty())
-      rig.Set("scene", "ignore", YAML::Node(files.Add(beside("-ignore.png"), EncodePng(mask))));
+      rig.Set("scene", "ignore",
+              YAML::Node(
+                  files.Add(folder / ((among_frames_ ? "." : "") + stem + "-ignore.png"), EncodePng(mask))));
   }
 
   std::string sentence = fmt::format("Saved as {}.", file_.string());
   if (fixes_lens) sentence += " It now states the lens too, as camera.field_of_view.";
   if (exists && former != written_)  // Its comments do not come through.
-    sentence +=
-        fmt::format(" The earlier file is kept as {}.", files.Add(beside("-before-setup.yaml"), former));
+    sentence += fmt::format(" The earlier file is kept as {}.",
+                            files.Add(folder / (stem + "-before-setup.yaml"), former));
   const std::string text = rig.Text();
   const auto check = [&](const std::filesystem::path& draft) {
     try {

@@ -9,8 +9,9 @@ namespace gnomon::setup {
 /// Writes the page's changes into a rig file, and leaves its other keys as they are.
 class RigEditor {
  public:
-  /// The file need not exist. Throws if it does and is no rig, or if its folder is missing.
-  explicit RigEditor(std::filesystem::path file);
+  /// The file need not exist. Throws if it does and is no rig, or if its folder is missing. If it lies
+  /// `among_frames`, the mask is a hidden file, so that one which is no longer named does not become a frame.
+  RigEditor(std::filesystem::path file, bool among_frames);
 
   /// Takes the JSON of page/geometry.js's Edits, for pictures of `size`, and returns a sentence for the user.
   /// Throws, and changes nothing, if the result would be no valid rig.
@@ -18,6 +19,7 @@ class RigEditor {
 
  private:
   std::filesystem::path file_;
+  bool among_frames_;
   std::string written_;  // The text of the last save, which needs no copy.
 };
 

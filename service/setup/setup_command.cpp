@@ -39,7 +39,9 @@ void RunSetup(const SetupCommand& command) {
   const std::optional<std::filesystem::path> named = RigFileOf(name.source, name.rig_file);
   const bool is_followed = name.source != kDemoSourceName && (named || !name.source.empty());
   const std::filesystem::path rig_path = named ? *named : FreeName("rig.yaml");
-  RigEditor editor(rig_path);
+  std::error_code no_folder;
+  RigEditor editor(rig_path, std::filesystem::equivalent(std::filesystem::absolute(rig_path).parent_path(),
+                                                         name.source, no_folder));
   std::optional<HostedService> hosted;
   if (!name.source.empty()) {
     name.rig_file = is_followed ? std::optional(rig_path) : std::nullopt;

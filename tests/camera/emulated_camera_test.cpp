@@ -74,6 +74,16 @@ TEST_P(EveryRoute, DeliversBothEyesInEitherFormatAndOrder) {
   EXPECT_TRUE(camera.state().kernel_driver_is_bound);
 }
 
+TEST_P(EveryRoute, TakesTheToneCurveFromItsTags) {
+  DeviceModel model = SmallCamera(GetParam());
+  model.yuv.bt709 = true;
+  const EmulatedCamera& camera = machine_.Plug(model);
+  const Rig rig = Open(camera.Source())->rig();
+  EXPECT_EQ(rig.response, Response::Bt709());
+  EXPECT_EQ(rig.response_origin, ResponseOrigin::kTagged);
+  EXPECT_EQ(Open(camera.Source(), "response: srgb")->rig().response, Response());
+}
+
 TEST_P(EveryRoute, HoldsWhiteBalanceAndSetsWhatTheRigAsks) {
   EmulatedCamera& camera = machine_.Plug(SmallCamera(GetParam()));
   Open(camera.Source());

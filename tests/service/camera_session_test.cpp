@@ -199,5 +199,52 @@ TEST(Pipeline, TheRelativeLightIgnoresAStepOfTheCamerasExposure) {
   EXPECT_LT((FromMessage(after.sky()) / FromMessage(before.sky()) - 1).abs().maxCoeff(), 0.03);
 }
 
+/// Counts how often it is asked for an exposure, which it cannot set. Its last frame comes two minutes late.
+class AskedCamera : public DemoSource {
+ public:
+  explicit AskedCamera(std::function<void(int frame)> before_frame)
+      : DemoSource(SmallDemo()), before_frame_(std::move(before_frame)) {
+    untold_.response_origin = ResponseOrigin::kUnknown;
+  }
+
+  const Rig& rig() const override { return untold_; }
+
+  Reading Read(const std::stop_token& /*stop*/) override {
+    constexpr int kFramesToLearn = 30;
+    before_frame_(frames_);
+    if (++frames_ > kFramesToLearn + 1) return EndOfSource();
+    Frame frame = Next();
+    if (frames_ > kFramesToLearn) frame.captured.elapsed += 2min;
+    return frame;
+  }
+
+  std::optional<double> OverrideExposure(std::optional<double> factor) override {
+    if (factor) ++brackets;
+    return std::nullopt;
+  }
+
+  int brackets = 0;
+
+ private:
+  Rig untold_ = DemoSource::rig();
+  std::function<void(int)> before_frame_;
+  int frames_ = 0;
+};
+
+TEST(Bracket, IsTriedAtTheStartAndAgainOnlyWhileNobodyTakesTheLight) {
+  const auto brackets_with = [](const std::function<void(CameraSession&)>& client) {
+    std::optional<CameraSession> session;
+    auto camera = std::make_unique<AskedCamera>([&](int frame) {
+      if (frame == 25) client(*session);
+    });
+    const AskedCamera& asked = *camera;
+    session.emplace(std::move(camera), CameraSessionOptions{.may_bracket = true}).Run({});
+    return asked.brackets;
+  };
+  EXPECT_EQ(brackets_with([](CameraSession&) {}), 2);
+  EXPECT_EQ(brackets_with([](CameraSession& session) { session.estimates().Poll(); }), 1);
+  EXPECT_EQ(brackets_with([](CameraSession& session) { session.Hold(); }), 1);
+}
+
 }  // namespace
 }  // namespace gnomon
