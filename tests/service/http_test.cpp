@@ -122,6 +122,7 @@ TEST_F(Http, MetricsCountFramesStagesAndSubscribers) {
                     HasSubstr("\ngnomon_frame_rate_hertz "), HasSubstr("\ngnomon_age_seconds "),
                     HasSubstr(R"(gnomon_stage_seconds_total{stage="estimation"})"),
                     HasSubstr(R"(gnomon_status{status="WAITING"} 0)"),
+                    HasSubstr(R"(gnomon_uncertainty_factor{of="shadow"} 1.)"),
                     HasSubstr(R"(gnomon_subscribers{stream="estimates"} 1)")));
 }
 

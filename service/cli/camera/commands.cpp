@@ -49,9 +49,9 @@ double ParseExposure(const std::string& text) {
   return readings[0];
 }
 
-void AddCurveFlags(CLI::App& flags, CLI::App& methods, CurveCommand& curve) {
+void AddCurveFlags(CLI::App& flags, CurveCommand& curve) {
   CLI::Option* bracket =
-      methods.add_flag("--bracket")->description("Measure the tone curve from one view at several exposures");
+      flags.add_flag("--bracket")->description("Measure the tone curve from one view at several exposures");
   flags
       .add_option_function<std::vector<std::string>>(
           "--exposures",
@@ -69,7 +69,7 @@ void AddCurveFlags(CLI::App& flags, CLI::App& methods, CurveCommand& curve) {
     if (std::sscanf(text.c_str(), "%6d,%6d,%6d,%6d%c", &first.x, &first.y, &last.x, &last.y, &rest) != 4)
       throw CLI::ValidationError("--grey-scale", text + " is not two pixels, such as 100,400,600,400");
   };
-  CLI::Option* grey_scale = methods
+  CLI::Option* grey_scale = flags
                                 .add_option_function<std::string>(
                                     "--grey-scale", set_grey_scale,
                                     "Measure it from grey patches, by the first and last one's centres")
@@ -92,9 +92,8 @@ void AddCalibrate(CLI::App& app) {
           "Pictures or their folder. Pairs lie in left/ and right/, or have those words in their names")
       ->type_name("")
       ->required();
-  CLI::App& methods = *flags.add_option_group("Method")->require_option(1);
   CLI::Option* board =
-      methods
+      flags
           .add_option_function<std::string>(
               "--board",
               [command](const std::string& text) { command->board.inner_corners = ParseBoard(text); },
@@ -107,11 +106,15 @@ void AddCalibrate(CLI::App& app) {
       ->check(CLI::Range(0.001, 0.9))
       ->needs(board);
   flags.add_flag("--side-by-side", command->side_by_side, "Each picture holds both eyes")->needs(board);
-  AddCurveFlags(flags, methods, command->curve);
+  AddCurveFlags(flags, command->curve);
   AddPathOption(flags, "--output", command->output,
                 "A new file, for the rig's camera.calibration or camera.response")
       ->required();
-  flags.callback([command] { RunCalibrate(*command); });
+  flags.callback([command, &flags] {
+    if (flags.count("--board") + flags.count("--bracket") + flags.count("--grey-scale") != 1)
+      throw CLI::ValidationError("give one of --board, --bracket and --grey-scale");
+    RunCalibrate(*command);
+  });
 }
 
 }  // namespace
