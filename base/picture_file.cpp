@@ -56,7 +56,7 @@ class PngDecoder {
 
 std::string PngBytes(const cv::Mat& picture, bool compressed) {
   const int channels = picture.channels();
-  CV_Assert(picture.type() == CV_16UC1 || (picture.depth() == CV_8U && channels != 2));
+  CV_Assert((picture.depth() == CV_8U || picture.depth() == CV_16U) && channels != 2);
   cv::Mat pixels;
   if (channels > 1) {
     cv::cvtColor(picture, pixels, channels == 3 ? cv::COLOR_BGR2RGB : cv::COLOR_BGRA2RGBA);

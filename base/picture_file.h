@@ -30,7 +30,7 @@ cv::Mat4b DecodeTexture(std::string_view bytes, const SizeCheck& check_size);
 cv::Mat1w DecodeDisparity(std::string_view bytes);
 cv::Mat1w ReadDisparity(const std::filesystem::path& file);
 
-/// Takes 8-bit grey, 8-bit colour with or without alpha, or 16-bit grey.
+/// Takes grey, or colour with or without alpha, of 8 or 16 bits.
 std::string EncodePng(const cv::Mat& picture);
 
 /// The same without compression: about twice the bytes, in a tenth of the time.

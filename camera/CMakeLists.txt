@@ -28,7 +28,7 @@ gnomon_library(gnomon_camera
           recording/timeline.cpp
           usb/usb_device.cpp usb/usb_source.cpp usb/uvc_camera.cpp usb/uvc_stream.cpp
           v4l2/v4l2_device.cpp v4l2/v4l2_source.cpp
-          video/login_backoff.cpp video/video_source.cpp
+          video/login_backoff.cpp video/video_source.cpp video/video_writer.cpp
   PUBLIC gnomon_rectifier
   PRIVATE gnomon_uvc gnomon_video PkgConfig::LIBUSB Threads::Threads)
 

@@ -61,6 +61,7 @@ gnomon_library(gnomon_estimation
     shadows/casters.cpp
     shadows/depth_labeller.cpp
     shadows/label_pixels.cpp
+    shadows/mover_map.cpp
     shadows/segmenter.cpp
     shadows/shadow_reach.cpp
     shadows/still_edges.cpp

@@ -156,10 +156,16 @@ SceneMaps Estimator::Maps() const {
   SceneMaps maps = context != nullptr ? MapsOf(*state_->views.scene(), *context)
                                       : SceneMaps{{}, cv::Mat1b(rig.size, 255), cv::Mat1b(rig.size, 0)};
   const SceneState* scene = state_->views.scene();
-  maps.camera =
-      scene != nullptr ? scene->Camera() : CameraModel{rig.response, rig.glare.value_or(0), rig.vignetting};
+  maps.camera = Camera();
   if (scene != nullptr) maps.intrinsics = scene->pose.intrinsics();
   return maps;
+}
+
+CameraModel Estimator::Camera() const {
+  const Rig& rig = state_->rig;
+  const SceneState* scene = state_->views.scene();
+  return scene != nullptr ? scene->Camera()
+                          : CameraModel{rig.response, rig.glare.value_or(0), rig.vignetting};
 }
 
 Inspection Estimator::Inspect() const {

@@ -75,6 +75,9 @@ class Estimator {
   SceneMaps Maps() const;
   Inspection Inspect() const;
 
+  /// As in the maps, without the cost of making those.
+  CameraModel Camera() const;
+
   /// Nothing until the light has been measured.
   std::optional<LearnedScene> Learned() const;
 

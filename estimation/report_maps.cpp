@@ -1,5 +1,6 @@
 #include "estimation/illumination/sunlit_map.h"
 #include "estimation/report.h"
+#include "estimation/shadows/mover_map.h"
 
 namespace gnomon {
 namespace {

@@ -8,9 +8,10 @@ pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
 
 # Models and their shadowing planes; no OpenGL.
 gnomon_library(gnomon_models
-  SOURCES model/import_materials.cpp model/import_scene.cpp model/load_model.cpp model/model.cpp
-          model/normals.cpp model/plain_obj.cpp model/topology.cpp
-          planes/basis_images.cpp planes/cache.cpp planes/geodesic_dome.cpp planes/irradiance_map.cpp planes/layout.cpp
+  SOURCES model/animation.cpp model/import_materials.cpp model/import_scene.cpp model/load_model.cpp model/model.cpp
+          model/normals.cpp model/plain_obj.cpp model/solids.cpp model/topology.cpp
+          planes/basis_images.cpp planes/cache.cpp planes/cut_surface.cpp planes/geodesic_dome.cpp
+          planes/irradiance_map.cpp planes/layout.cpp
           planes/parts.cpp planes/prepared_model.cpp planes/weights.cpp
   PUBLIC gnomon_camera_types gnomon_daylight
   PRIVATE assimp::assimp embree gnomon_pictures PkgConfig::qhull spdlog::spdlog)
@@ -28,9 +29,11 @@ gnomon_library(gnomon_compositor
   SOURCES compositor.cpp keyer.cpp view.cpp ${shader_text}
           gl/device.cpp gl/headless_context.cpp gl/objects.cpp
           panorama/panorama.cpp panorama/read_radiance.cpp
-          passes/actor.cpp passes/basis_sum.cpp passes/composition.cpp passes/depth_of_field.cpp
-          passes/glass.cpp passes/real_layer.cpp passes/sun_shadows.cpp passes/tiles.cpp passes/virtual_layer.cpp
-          real/outlines.cpp real/real_scene.cpp real/real_shadows.cpp real/surroundings.cpp
+          passes/actor.cpp passes/basis_sum.cpp passes/camera_tables.cpp passes/cast.cpp passes/composition.cpp
+          passes/cuts.cpp passes/depth_of_field.cpp passes/fragment_lists.cpp passes/real_layer.cpp
+          passes/stand_ins.cpp passes/sun_shadows.cpp passes/tiles.cpp passes/virtual_layer.cpp
+          real/look.cpp real/mover_blobs.cpp real/mover_matte.cpp real/mover_tracker.cpp real/outlines.cpp
+          real/real_scene.cpp real/real_shadows.cpp real/standing_movers.cpp real/surroundings.cpp real/video_memory.cpp
   PUBLIC gnomon_depth_maps gnomon_models PkgConfig::epoxy opencv_imgproc
   PRIVATE gnomon_pictures PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
 add_dependencies(gnomon_compositor gnomon_shaders)
@@ -40,13 +43,14 @@ pkg_check_modules(imgui REQUIRED IMPORTED_TARGET GLOBAL imgui)
 
 # gnomon-render without its flags.
 gnomon_library(gnomon_render_app
-  SOURCES app/orbit.cpp app/recorder.cpp app/run.cpp app/scene.cpp app/scene_file.cpp app/service_feed.cpp
-          app/set_up_shot.cpp app/sky_feed.cpp
-          window/debug_views.cpp window/viewer_state.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
-          window/pointer.cpp window/viewer.cpp window/window.cpp
+  SOURCES app/director.cpp app/layer_files.cpp app/orbit.cpp app/read_scene_file.cpp app/recorder.cpp app/run.cpp
+          app/scene_shapes.cpp app/service_feed.cpp app/sky_feed.cpp app/staged_scene.cpp app/write_scene_file.cpp
+          window/debug_views.cpp window/guides.cpp window/keys.cpp window/miniature.cpp window/overlay.cpp
+          window/pointer.cpp window/viewer_state.cpp window/viewer.cpp window/window.cpp
   PUBLIC gnomon_compositor
-  PRIVATE gnomon_camera gnomon_client gnomon_pictures gnomon_video glfw PkgConfig::imgui
+  PRIVATE gnomon_camera gnomon_client gnomon_messages gnomon_pictures glfw PkgConfig::imgui PkgConfig::openexr
           spdlog::spdlog yaml-cpp)
 
-gnomon_program(gnomon-render SOURCES main.cpp PRIVATE gnomon_cli_support gnomon_render_app gnomon_server)
+gnomon_program(gnomon-render SOURCES main.cpp app/source_feed.cpp
+  PRIVATE gnomon_camera gnomon_cli_support gnomon_render_app gnomon_server spdlog::spdlog)
 target_compile_options(gnomon-render PRIVATE -O0)  # Only flags are parsed here, and CLI11 is slow to optimise.

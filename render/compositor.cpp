@@ -5,17 +5,23 @@
 #include <stdexcept>
 
 #include "render/passes/basis_sum.h"
+#include "render/passes/cast.h"
 #include "render/passes/composition.h"
+#include "render/passes/stand_ins.h"
 #include "render/passes/virtual_layer.h"
 #include "render/planes/irradiance_map.h"
 #include "render/real/real_shadows.h"
 #include "render/real/surroundings.h"
+#include "render/real/video_memory.h"
 
 namespace gnomon::render {
 namespace {
 
 /// Real outlines are sharpened this far around the models, which covers the search for an edge.
 constexpr int kOutlineMarginPx = 8;
+
+/// Grain is measured this far around the models.
+constexpr int kGrainMarginPx = 40;
 
 /// A flat or sunken model looks at its surroundings from this share of its size above the ground.
 constexpr float kLowestProbeShare = 0.05F;
@@ -29,13 +35,14 @@ void CheckInput(const Shot& shot, const Stage& stage, const CompositeOptions& op
   if (shot.picture.empty() && (!shot.light.panorama || !shot.disparity.empty())) {
     throw std::invalid_argument("the shot needs a picture, or else a panorama and no depth");
   }
+  if (shot.picture.empty() && shot.frame) throw std::invalid_argument("a frame of a video needs a picture");
   if (!shot.disparity.empty() && !(shot.baseline_m > 0))
     throw std::invalid_argument("disparity needs a baseline");
   if (!(shot.ground_normal.dot(shot.view.eye) > 0))
     throw std::invalid_argument("the camera is not above the ground");
   if (options.antialias < 1 || options.antialias > kMaxAntialias)
     throw std::invalid_argument("antialias is outside 1..4");
-  if (stage.models.size() > kMaxStagedModels) {
+  if (stage.models.size() + stage.stand_ins.size() > kMaxStagedModels) {
     throw std::invalid_argument("a stage holds at most " + std::to_string(kMaxStagedModels) + " models");
   }
 }
@@ -46,107 +53,93 @@ void Finished(std::string_view pass, const CompositeOptions& options) {
   options.after_pass(pass);
 }
 
-/// The space in which a model dims the sky: over its ground plane, and up to its own height again.
-Eigen::AlignedBox3f SkyShadowBounds(const PreparedModel& model) {
-  const Eigen::Array2f low = model.ground.centre - model.ground.reach;
-  const Eigen::Array2f high = model.ground.centre + model.ground.reach;
-  return {Eigen::Vector3f(low.x(), low.y(), 0),
-          Eigen::Vector3f(high.x(), high.y(), 2 * model.bounds.max().z())};
-}
-
 }  // namespace
 
 class Compositor::Passes {
  public:
-  /// Runs every pass but the last. Returns false if no pixel can change.
-  bool DrawLayers(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
-    const std::vector<Actor*> actors = PlaceActors(shot, stage);
+  /// `plain` is the picture without the models, if there is one.
+  Keyed Draw(Shot shot, const Stage& stage, const CompositeOptions& options, const cv::Mat3b& plain,
+             bool with_layers) {
+    cast_.Place(shot, stage);
+    const bool fills_picture = stage.spot || shot.picture.empty();
+    if (cast_.models.empty() && !fills_picture) return {.composite = shot.picture.clone()};
     std::optional<Defocus> defocus;
-    if (options.lens) defocus.emplace(*options.lens, shot.view, actors);
-    const int blur_px = defocus ? defocus->widest_px() : 0;
+    if (options.lens) defocus.emplace(*options.lens, shot.view, cast_.models);
+    const int defocus_px = defocus ? defocus->widest_px() : 0;
     cv::Rect bodies;
-    cv::Rect area = stage.spot || shot.picture.empty() ? shot.view.Whole() : cv::Rect();
-    changed_ = Tiles(shot.view.size);
-    changed_.Add(area);
-    for (const Actor* actor : actors) {
-      changed_.Add(Grown(actor->body_area, blur_px));
-      changed_.Add(actor->sun_shadow_area);
-      bodies |= actor->body_area;
-      area |= (Grown(actor->body_area, blur_px + 1) & shot.view.Whole()) | actor->sky_shadow_area |
-              actor->sun_shadow_area;
-    }
-    if (area.empty()) return false;
+    for (const Actor* actor : cast_.models) bodies |= actor->body_area;
 
-    const RealScene scene = ReconstructScene(shot, Grown(bodies, kOutlineMarginPx) & shot.view.Whole());
-    real_.Upload(shot, scene, area);
+    const Look look =
+        shot.frame ? memory_.Follow(Grown(bodies, kGrainMarginPx) & shot.view.Whole(), shot) : Look();
+    const RealScene scene = ReconstructScene(
+        shot, Grown(bodies, kOutlineMarginPx + defocus_px) & shot.view.Whole(),
+        stand_ins_.Draw(device_, shot, cast_.stand_ins), shot.frame ? &memory_.tracker() : nullptr);
     Finished("real depth", options);
-    for (Actor* actor : actors) FindRealSun(shot, scene, *actor);
-    Finished("sun map, silhouette, real shadows", options);
-    for (Actor* actor : actors) Weigh(shot, scene, *actor);
-    Finished("dome weights", options);
-    for (Actor* actor : actors) SumBasisImages(device_, shot.light, *actor);
-    Finished("sum of basis images", options);
-    real_.DrawSky(device_, shot, scene, actors, changed_);
-    Finished("sky shadows on the scene", options);
-    real_.DrawSun(device_, shot, actors);
-    real_.DrawSpot(device_, shot, stage.spot, actors);
-    Finished("sun shadows on the scene", options);
-    virtual_.DrawSurfaces(device_, shot, stage.spot, bodies, options, actors);
-    Finished("models", options);
-    virtual_.DrawShadows(device_, shot, actors);
-    Finished("sun shadows on the models", options);
-    layer_ = &virtual_.Resolve(device_, shot, real_, defocus);
-    Finished("occlusion and antialiasing", options);
-    composition_.SetBackground(device_, shot, real_, area, defocus);
-    return true;
-  }
+    Light(shot, scene, options);
 
-  cv::Mat3b Compose(const Shot& shot, bool with_models, cv::Mat1b* coverage) {
-    return composition_.Draw(device_, shot, real_, changed_.Rectangles(), *layer_, with_models, coverage);
+    Tiles changed(shot.view.size);
+    if (fills_picture) changed.Add(shot.view.Whole());
+    for (const Actor* actor : cast_.models) {
+      changed.Add(Grown(actor->body_area, defocus_px + SofteningReachPx(look.blur_px) + 1));
+      changed.Add(actor->sun_shadow_area);
+    }
+    std::vector<SkyShadowTiles> sky_shadows;
+    for (const Actor* actor : cast_.above_ground) {
+      const SkyShadowTiles& tiles = sky_shadows.emplace_back(FindSkyShadow(shot, scene, *actor));
+      changed.Add(tiles.ground);
+      changed.Add(tiles.things);
+    }
+    const cv::Rect area = changed.Bounds();
+    if (area.empty()) return {.composite = shot.picture.clone()};
+
+    std::vector<Actor*> casters = cast_.models;
+    casters.insert(casters.end(), cast_.stand_ins.begin(), cast_.stand_ins.end());
+    real_.shadow_density = stage.shadow_density;
+    real_.Upload(shot, scene, area);
+    real_.DrawSky(device_, shot, cast_.above_ground, sky_shadows);
+    Finished("sky shadows on the scene", options);
+    real_.DrawSun(device_, shot, cast_.above_ground, cast_.stand_ins, look.blur_px);
+    real_.DrawSpot(device_, shot, stage.spot, casters);
+    Finished("sun shadows on the scene", options);
+    virtual_.DrawSurfaces(device_, shot, stage.spot, bodies, options, cast_.models);
+    Finished("models", options);
+    virtual_.DrawShadows(device_, shot, casters);
+    Finished("sun shadows on the models", options);
+    const gl::Texture& models =
+        virtual_.Resolve(device_, shot, real_, Grown(area, 1) & shot.view.Whole(), defocus, look.blur_px);
+    Finished("occlusion and antialiasing", options);
+    if (shot.picture.empty()) composition_.DrawBackdrop(device_, shot, real_, defocus);
+    Keyed keyed = composition_.Draw(device_, shot, real_, {plain, &models, look, &changed, with_layers});
+    Finished("composition", options);
+    return keyed;
   }
 
  private:
-  std::shared_ptr<GpuModel> GpuModelOf(const std::shared_ptr<const PreparedModel>& model) const {
-    for (const auto& actor : actors_) {
-      if (actor && actor->gpu->prepared == model) return actor->gpu;
+  /// Finds the light on each model.
+  void Light(const Shot& shot, const RealScene& scene, const CompositeOptions& options) {
+    for (Actor* actor : cast_.models) FindRealSun(shot, scene, *actor);
+    for (Actor* actor : cast_.stand_ins) {
+      if (shot.light.HasSun()) FollowSun(device_, lists_, shot.light.sun_in_world, *actor);
     }
-    return std::make_shared<GpuModel>(model);
-  }
-
-  /// Brings the actors in line with the stage, and returns those that can change a pixel.
-  std::vector<Actor*> PlaceActors(const Shot& shot, const Stage& stage) {
-    actors_.resize(stage.models.size());
-    std::vector<Actor*> in_view;
-    for (std::size_t i = 0; i < actors_.size(); ++i) {
-      const StagedModel& staged = stage.models[i];
-      if (!actors_[i] || actors_[i]->gpu->prepared != staged.model) {
-        actors_[i] = std::make_unique<Actor>(GpuModelOf(staged.model));
-      }
-      Actor& actor = *actors_[i];
-      actor.world_from_model = staged.placement.WorldFromModel(shot.ground_normal);
-      actor.body_area = shot.view.Bounds(Corners(actor.model().bounds, actor.world_from_model));
-      actor.sky_shadow_area =
-          shot.view.Bounds(Corners(SkyShadowBounds(actor.model()), actor.world_from_model));
-      actor.sun_shadow_area =
-          shot.light.HasSun() ? SunShadowArea(shot.view, shot.light.sun_in_world, actor) : cv::Rect();
-      if (stage.spot || !(actor.body_area | actor.sky_shadow_area | actor.sun_shadow_area).empty())
-        in_view.push_back(&actor);
-    }
-    return in_view;
+    Finished("sun map, silhouette, real shadows", options);
+    for (Actor* actor : cast_.models) Weigh(shot, scene, *actor);
+    Finished("dome weights", options);
+    for (Actor* actor : cast_.models) SumBasisImages(device_, shot.light, cast_.models, *actor);
+    Finished("sum of basis images", options);
   }
 
   void FindRealSun(const Shot& shot, const RealScene& scene, Actor& actor) {
     actor.mean_real_sun = 0;
     if (!shot.light.HasSun()) return;
-    FollowSun(device_, shot.light.sun_in_world, actor);
-    const cv::Mat1b share = RealSunShare(shot, scene, actor.sun_from_world());
+    FollowSun(device_, lists_, shot.light.sun_in_world, actor);
+    const cv::Mat2b share = RealSunShare(shot, scene, actor.sun_from_world());
     actor.real_sun.Upload(share);
     actor.mean_real_sun = static_cast<float>(cv::mean(share)[0] / 255);
   }
 
   void Weigh(const Shot& shot, const RealScene& scene, Actor& actor) {
     const Eigen::Vector3f centre = actor.centre();
-    const float lowest = actor.world_from_model.translation().z() + kLowestProbeShare * actor.size();
+    const float lowest = actor.world_from_plane().translation().z() + kLowestProbeShare * actor.size();
     const SphereMap surroundings =
         SurroundingsAt(shot, scene, {centre.x(), centre.y(), std::max(centre.z(), lowest)});
     actor.surroundings.UploadMipmapped(surroundings, GL_CLAMP_TO_EDGE);
@@ -159,12 +152,13 @@ class Compositor::Passes {
   }
 
   gl::Device device_;
-  std::vector<std::unique_ptr<Actor>> actors_;  ///< One for each model of the stage.
+  FragmentLists lists_;
+  Cast cast_;
+  VideoMemory memory_;
+  StandInLayer stand_ins_;
   RealLayer real_;
   VirtualLayer virtual_;
   Composition composition_;
-  Tiles changed_;
-  const gl::Texture* layer_ = nullptr;
 };
 
 Compositor::Compositor() : passes_(std::make_unique<Passes>()) {}
@@ -172,20 +166,15 @@ Compositor::~Compositor() = default;
 
 cv::Mat3b Compositor::Draw(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
   CheckInput(shot, stage, options);
-  if (!passes_->DrawLayers(shot, stage, options)) return shot.picture.clone();
-  cv::Mat3b composite = passes_->Compose(shot, true, nullptr);
-  Finished("composition", options);
-  return composite;
+  return passes_->Draw(shot, stage, options, shot.picture, false).composite;
 }
 
 Keyed Compositor::DrawKeyed(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
   CheckInput(shot, stage, options);
-  if (!passes_->DrawLayers(shot, stage, options)) return NothingToKey(shot.picture);
-  cv::Mat1b alpha(shot.view.size, 0);
-  const cv::Mat3b composite = passes_->Compose(shot, true, &alpha);
-  const cv::Mat3b shadowed = passes_->Compose(shot, false, nullptr);
-  return SplitForKeyer(shot.picture.empty() ? Draw(shot, {}, options) : shot.picture, shadowed, composite,
-                       alpha);
+  const cv::Mat3b plain = shot.picture.empty() ? Draw(shot, {}, options) : shot.picture;
+  Keyed keyed = passes_->Draw(shot, stage, options, plain, true);
+  keyed.plain = plain;
+  return keyed;
 }
 
 }  // namespace gnomon::render

@@ -1,25 +1,31 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
+#include "camera/video/layers.h"
 
 namespace gnomon::render {
 
-/// A composite, and its virtual part alone. In encoded values of 0..1, as a broadcast keyer works,
-///
-///     composite = fill + (1 - alpha) * shadow * video
-///
-/// to within one level of 255.
+/// A composite, and its virtual part alone.
 struct Keyed {
   cv::Mat3b composite;
-  cv::Mat4b fill;    ///< Blue, green and red, already multiplied by alpha; and alpha. Added light has none.
-  cv::Mat3b shadow;  ///< White where there is none.
+  Layers layers = {};
+  cv::Mat3b plain = {};  ///< What they are laid over. It shares the pixels of a shot's picture.
 };
 
-/// `shadowed` is the video with the models' shadows but not the models, which cover it by `alpha`.
-Keyed SplitForKeyer(const cv::Mat3b& video, const cv::Mat3b& shadowed, const cv::Mat3b& composite,
-                    const cv::Mat1b& alpha);
+/// Layers of a whole picture: blue, green, red, and alpha in the fill.
+struct LayerPictures {
+  cv::Mat fill;
+  cv::Mat shadow;
+};
 
-/// The layers of a picture that has nothing virtual in it.
-Keyed NothingToKey(const cv::Mat3b& video);
+/// In 8 bits, rounded so that they give the composite to within one level.
+LayerPictures EightBitLayers(const Keyed& keyed);
+LayerPictures SixteenBitLayers(const Keyed& keyed);
+
+/// As floats, for a program that has decoded the video from sRGB and combines them in linear light.
+LayerPictures LinearLayers(const Keyed& keyed);
+
+/// Models and shadows as one picture that gives the composite when it is laid over the video: blue, green and
+/// red, not multiplied by alpha; and alpha.
+cv::Mat4w OverlayOf(const Keyed& keyed);
 
 }  // namespace gnomon::render

@@ -1,10 +1,9 @@
-#include <list>
-
 #include "render/app/request.h"
 #include "render/app/service_feed.h"
 #include "render/app/sky_feed.h"
+#include "render/app/source_feed.h"
 #include "service/cli/options.h"
-#include "service/server/hosted_service.h"
+#include "service/client/connection.h"
 
 namespace gnomon::render {
 namespace {
@@ -46,6 +45,17 @@ void AddModelFlags(CLI::App& app, std::vector<SceneModel>& models) {
       ->delimiter(',')
       ->type_name("EAST,NORTH")
       ->check(Between(-kFarthestPlaceM, kFarthestPlaceM));
+  const auto place_at_pixel = [=](const std::array<float, 2>& pixel) {
+    last().at_pixel.emplace(pixel[0], pixel[1]);
+  };
+  in_order(app.add_option_function<std::array<float, 2>>("--at-pixel", place_at_pixel,
+                                                         "On the ground seen at this pixel instead"))
+      ->delimiter(',')
+      ->type_name("X,Y")
+      ->check(Between(-kFarthestPixel, kFarthestPixel));
+  add_number(
+      "--up", "METRES", [=](float up) { last().placement.up_m = up; }, "Above the ground")
+      ->check(Between(-kFarthestPlaceM, kFarthestPlaceM));
   add_number(
       "--turn", "DEG", [=](float turn) { last().placement.turn_deg = turn; }, "Clockwise, seen from above")
       ->check(Between(-360, 360));
@@ -64,6 +74,10 @@ void AddModelFlags(CLI::App& app, std::vector<SceneModel>& models) {
       "--z-up", [=] { last().options.z_up = true; }, "The file has z up, not y"));
   in_order(app.add_flag_callback(
       "--stand", [=] { last().options.stand = true; }, "Moves its origin to the middle of its base"));
+  in_order(app.add_option_function<std::string>(
+               "--animation", [=](const std::string& name) { last().options.animation = name; },
+               "The clip to play, by name or number, or none (default: the first)"))
+      ->type_name("NAME");
 }
 
 void AddPictureFlags(CLI::App& app, Request& request) {
@@ -85,16 +99,49 @@ void AddPictureFlags(CLI::App& app, Request& request) {
       ->group("Picture");
 }
 
+/// `names` are those of the enumeration's values, in order.
+template <typename Choice>
+CLI::Option* AddChoice(CLI::App& app, const char* flag, const std::vector<std::string>& names, auto& value,
+                       const char* help) {
+  const auto choose = [names, &value](const std::string& name) {
+    value = static_cast<Choice>(std::ranges::find(names, name) - names.begin());
+  };
+  return app.add_option_function<std::string>(flag, choose, help)
+      ->transform(CLI::IsMember(names, CLI::ignore_case))
+      ->type_name("")
+      ->group("Output");
+}
+
 void AddOutputFlags(CLI::App& app, Request& request) {
   AddPathOption(app, "--output", request.output.folder,
                 "Writes 000000.png, ... by frame index, with no window")
       ->type_name("DIR")
       ->group("Output");
-  AddPathOption(app, "--video", request.output.video, "Writes a new .mp4, .mov, .mkv or .avi file")
+  CLI::Option* video =
+      app.add_option("--video", request.output.video,
+                     "Writes a new .mp4, .mov, .mkv, .avi, .ts or .webm file with the source's sound,\n"
+                     "or sends to srt://, rtmp://, udp://, or - for Matroska on standard output")
+          ->type_name("FILE")
+          ->group("Output");
+  VideoOptions& options = request.output.video_options;
+  AddChoice<VideoCodec>(app, "--codec", {"h264", "hevc", "prores", "ffv1", "vp9"}, options.codec,
+                        "Of --video (default: the source's, or H.264)")
+      ->needs(video);
+  AddChoice<VideoQuality>(app, "--quality", {"low", "medium", "high", "lossless"}, options.quality,
+                          "Of a video (default: high)");
+  AddPathOption(app, "--alpha-video", request.output.alpha_video,
+                "Writes the models and their shadows alone into a new .mov, .mkv or .webm")
       ->group("Output");
-  AddPathOption(app, "--layers", request.output.layers,
-                "Writes the virtual part alone into fill/ and shadow/, for a keyer")
-      ->type_name("DIR")
+  CLI::Option* layers = AddPathOption(app, "--layers", request.output.layers,
+                                      "Writes the virtual part alone into fill/ and shadow/, for a keyer")
+                            ->type_name("DIR")
+                            ->group("Output");
+  AddChoice<LayerFormat>(app, "--layer-format", {"png", "png16", "exr"}, request.output.layer_format,
+                         "Of --layers (default: png)")
+      ->needs(layers);
+  app.add_option("--gl-device", request.output.gl_device,
+                 "The OpenGL device's number or a part of its name (default: the first)")
+      ->type_name("NAME")
       ->group("Output");
   app.add_option("--count", request.count, "Stops after so many pictures")
       ->type_name("N")
@@ -152,18 +199,18 @@ void Render(const Arguments& arguments, bool names_server) {
   for (const SceneModel& model : request.scene.models) {
     if (model.options.unit_m && model.options.height_m)
       throw CLI::ValidationError("--unit and --height both size a model; give one");
+    if (model.at_pixel && model.is_placed)
+      throw CLI::ValidationError("--at and --at-pixel both place a model; give one");
   }
+  if (request.output.empty() && !request.output.gl_device.empty())
+    throw CLI::ValidationError("--gl-device needs an output; a window is drawn by its display's device");
+  request.output.video_options.original = OriginalOf(arguments.input.name);
   request.guard = GuardFor(arguments.input);
   request.guard.ProtectSource(arguments.environment, std::nullopt);
   request.camera.size = {arguments.size[0], arguments.size[1]};
   if (arguments.f_number)
     request.composite.lens = Lens{*arguments.f_number, request.camera.sensor_width_mm, arguments.focus_m};
 
-  std::list<HostedService> services;
-  const auto host = [&](const SourceName& name) {
-    const HostedService& service = services.emplace_back(name);
-    return OpenServiceFeed(service.connection(), service.is_live(), service.frame_count());
-  };
   Run(request, [&] {
     const std::string& environment = arguments.environment;
     const Input& input = arguments.input;
@@ -171,12 +218,13 @@ void Render(const Arguments& arguments, bool names_server) {
     panorama.is_shown = input.name.source.empty() && !names_server;
     std::unique_ptr<Feed> sky;
     if (!environment.empty()) {
-      sky = IsRadianceFile(environment) ? OpenPanoramaFile(environment, panorama)
-                                        : OpenSkyCamera(host({.source = environment}), panorama);
+      sky = IsRadianceFile(environment)
+                ? OpenPanoramaFile(environment, panorama)
+                : OpenSkyCamera(OpenSourceFeed({.source = environment}, false), panorama);
     }
     if (sky && panorama.is_shown) return sky;
     auto video = input.name.source.empty() ? OpenServiceFeed(Connection(input.server), true, std::nullopt)
-                                           : host(input.name);
+                                           : OpenSourceFeed(input.name, true);
     return sky ? UnderSky(std::move(video), std::move(sky)) : std::move(video);
   });
 }

@@ -14,23 +14,28 @@ struct PreparedModel;
 
 inline constexpr std::size_t kMaxStagedModels = 256;
 
-/// Where a model stands. Its origin is on the ground.
+/// Where a model's origin is.
 struct Placement {
   Eigen::Vector2f at = Eigen::Vector2f::Zero();  ///< Metres east and north.
   float turn_deg = 0;                            ///< Clockwise, seen from above.
   float scale = 1;
+  float up_m = 0;  ///< Above the ground.
 
   Eigen::Affine3f WorldFromModel(const Eigen::Vector3f& ground_normal) const {
-    const float up = -ground_normal.head<2>().dot(at) / ground_normal.z();
+    const float up = up_m - ground_normal.head<2>().dot(at) / ground_normal.z();
     return Eigen::Translation3f(at.x(), at.y(), up) *
            Eigen::AngleAxisf(static_cast<float>(Radians(-turn_deg)), Eigen::Vector3f::UnitZ()) *
            Eigen::Scaling(scale);
   }
+
+  bool operator==(const Placement&) const = default;
 };
 
 struct StagedModel {
   std::shared_ptr<const PreparedModel> model;
   Placement placement;
+  float brightness = 1;    ///< Multiplies the light that it sends to the camera.
+  double animation_s = 0;  ///< The time in its own animation, if it has one.
 };
 
 /// A virtual lamp. It lights the models and the real scene, and the models cast its shadows.
@@ -45,6 +50,10 @@ struct SpotLight {
 struct Stage {
   std::vector<StagedModel> models;
   std::optional<SpotLight> spot;
+  /// Shapes that stand for real things. Unseen, they hide the models, and receive and cast shadows.
+  std::vector<StagedModel> stand_ins = {};
+  /// The power to which the share of light in a shadow on the real scene is raised: 0 for none.
+  float shadow_density = 1;
 };
 
 /// The corners of a box, moved by `transform`.

@@ -65,6 +65,8 @@ struct View {
   View Cropped(const cv::Rect& area, int samples) const;
 
   cv::Rect Whole() const { return {{0, 0}, size}; }
+
+  bool operator==(const View&) const = default;
 };
 
 /// `area` with `margin` more pixels on every side; an empty one stays empty.

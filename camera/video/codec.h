@@ -8,8 +8,9 @@
 #include <stdexcept>
 #include <string>
 
-#include "camera/raw_picture.h"
+#include "camera/video/layers.h"
 #include "camera/video/stream_trust.h"
+#include "camera/video/video_options.h"
 
 // FFmpeg loads over a hundred libraries, which would slow the start of every command. It is therefore linked
 // into a module alone, behind these interfaces, and that is loaded when a video is first opened.
@@ -53,8 +54,11 @@ class VideoDecoder {
 class VideoEncoder {
  public:
   virtual ~VideoEncoder() = default;
-  virtual void Write(const cv::Mat3b& picture) = 0;
+  virtual void Write(const cv::Mat& picture, const Layers& layers) = 0;
   virtual void Finish() = 0;
+
+  /// Whether the reader of standard output has gone.
+  virtual bool IsUnread() const = 0;
 
   /// MP4 and MOV are written in fragments, which not every editor takes.
   virtual bool IsFragmented() const = 0;
@@ -67,7 +71,10 @@ struct VideoModule {
   /// A file's address starts with "file:".
   std::unique_ptr<VideoDecoder> (*open_decoder)(const std::string& address, const StreamTrust& trust,
                                                 const YuvOverride& yuv, const Interruption& interrupted);
-  std::unique_ptr<VideoEncoder> (*open_encoder)(const std::string& address, cv::Size size, double fps);
+  std::unique_ptr<VideoEncoder> (*open_encoder)(const std::string& address, cv::Size size, double fps,
+                                                const VideoOptions& options);
+  /// Throws if that kind of output cannot take these options.
+  void (*check_output)(const std::string& address, const VideoOptions& options);
 };
 
 /// Finds the module in lib/gnomon, beside the folder of the running program.

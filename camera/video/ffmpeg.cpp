@@ -31,6 +31,7 @@ extern "C" const gnomon::VideoModule* GnomonVideoModule() {
   av_log_set_level(AV_LOG_QUIET);
   av_log_set_callback([](void*, int, const char*, va_list) {});
   avformat_network_init();
-  static constexpr gnomon::VideoModule kModule{gnomon::OpenFfmpegDecoder, gnomon::OpenFfmpegEncoder};
+  static constexpr gnomon::VideoModule kModule{gnomon::OpenFfmpegDecoder, gnomon::OpenFfmpegEncoder,
+                                               gnomon::CheckFfmpegOutput};
   return &kModule;
 }

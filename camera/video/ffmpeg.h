@@ -6,6 +6,7 @@ extern "C" {
 #include <libavutil/display.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
+#include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 }
 
@@ -23,6 +24,7 @@ struct FfmpegDeleter {
   void operator()(AVFrame* frame) const { av_frame_free(&frame); }
   void operator()(AVIOContext* connection) const { avio_close(connection); }
   void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(SwrContext* resampler) const { swr_free(&resampler); }
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
   void operator()(AVFormatContext* format) const;
 };
@@ -53,6 +55,8 @@ inline constexpr int kScalerFlags = SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_C
 
 std::unique_ptr<VideoDecoder> OpenFfmpegDecoder(const std::string& address, const StreamTrust& trust,
                                                 const YuvOverride& yuv, const Interruption& interrupted);
-std::unique_ptr<VideoEncoder> OpenFfmpegEncoder(const std::string& address, cv::Size size, double fps);
+std::unique_ptr<VideoEncoder> OpenFfmpegEncoder(const std::string& address, cv::Size size, double fps,
+                                                const VideoOptions& options);
+void CheckFfmpegOutput(const std::string& address, const VideoOptions& options);
 
 }  // namespace gnomon

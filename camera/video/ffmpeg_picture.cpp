@@ -9,19 +9,30 @@
 namespace gnomon {
 namespace {
 
-// Quarter turns clockwise that a player would apply: phones store their videos lying down.
-int QuarterTurns(const AVStream& stream) {
-  const auto* matrix = reinterpret_cast<const std::int32_t*>(
-      av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
-  const double degrees = matrix != nullptr ? av_display_rotation_get(matrix) : 0;
-  return std::isfinite(degrees) ? static_cast<int>(std::lround(-degrees / 90) & 3) : 0;
-}
-
 // The planar 8-bit formats that become YUYV by merely moving bytes, under their limited-range names.
 std::optional<AVPixelFormat> PlainYuvFormat(int format) {
   if (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) return AV_PIX_FMT_YUV420P;
   if (format == AV_PIX_FMT_YUV422P || format == AV_PIX_FMT_YUVJ422P) return AV_PIX_FMT_YUV422P;
   return std::nullopt;
+}
+
+// The other field shows another moment, and would comb whatever moves. Its rows are interpolated instead.
+cv::Mat FrameOfTopField(const cv::Mat& field, int rows) {
+  cv::Mat frame(rows, field.cols, field.type());
+  for (int row = 0; row < rows; ++row) {
+    const auto nearest = [&](int index) { return field.row(std::min(index, field.rows - 1)); };
+    cv::addWeighted(nearest(row / 2), 0.5, nearest((row + 1) / 2), 0.5, 0, frame.row(row));
+  }
+  return frame;
+}
+
+}  // namespace
+
+int QuarterTurns(const AVStream& stream) {
+  const auto* matrix = reinterpret_cast<const std::int32_t*>(
+      av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
+  const double degrees = matrix != nullptr ? av_display_rotation_get(matrix) : 0;
+  return std::isfinite(degrees) ? static_cast<int>(std::lround(-degrees / 90) & 3) : 0;
 }
 
 // Players take HD video without a tag for BT.709. JPEG is always tagged as BT.601.
@@ -55,18 +66,6 @@ Transfer TransferOf(AVColorTransferCharacteristic tag) {
       return Transfer::kUnstated;
   }
 }
-
-// The other field shows another moment, and would comb whatever moves. Its rows are interpolated instead.
-cv::Mat FrameOfTopField(const cv::Mat& field, int rows) {
-  cv::Mat frame(rows, field.cols, field.type());
-  for (int row = 0; row < rows; ++row) {
-    const auto nearest = [&](int index) { return field.row(std::min(index, field.rows - 1)); };
-    cv::addWeighted(nearest(row / 2), 0.5, nearest((row + 1) / 2), 0.5, 0, frame.row(row));
-  }
-  return frame;
-}
-
-}  // namespace
 
 RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const YuvOverride& stated) {
   CheckPictureSize(frame.width, frame.height);

@@ -4,6 +4,12 @@
 
 namespace gnomon {
 
+/// Quarter turns clockwise that a player would apply: phones store their videos lying down.
+int QuarterTurns(const AVStream& stream);
+
+AVColorSpace MatrixOf(const AVFrame& frame, std::optional<bool> stated_bt709);
+Transfer TransferOf(AVColorTransferCharacteristic tag);
+
 /// Turns decoded frames into upright, progressive pictures.
 class PictureConverter {
  public:

@@ -92,18 +92,4 @@ cv::Mat1b SunlitMap(const Difference& difference, const Labels& labels, const Sc
   return sunlit;
 }
 
-cv::Mat1b MoverMap(const Difference& difference, const Labels& labels) {
-  cv::Mat1b movers = labels.MaskOf(kMover);
-  cv::Mat1b gaps;
-  const int side = 2 * difference.grid.step() + 1;
-  cv::morphologyEx(movers, gaps, cv::MORPH_BLACKHAT, cv::Mat::ones(side, side, CV_8U));
-  std::vector<cv::Point> pixels;
-  cv::findNonZero(gaps, pixels);
-  for (const cv::Point pixel : pixels) {
-    const bool differs = labels.Has(pixel, kChanged) || difference.Depth(pixel) == DepthChange::kNearer;
-    if (differs && !labels.Has(pixel, kShadow)) movers(pixel) = 255;
-  }
-  return movers;
-}
-
 }  // namespace gnomon

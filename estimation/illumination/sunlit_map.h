@@ -8,7 +8,4 @@ namespace gnomon {
 /// where exactly their edges run.
 cv::Mat1b SunlitMap(const Difference& difference, const Labels& labels, const SceneState& scene);
 
-/// 255 on movers, also where their colour happens to match what is behind them.
-cv::Mat1b MoverMap(const Difference& difference, const Labels& labels);
-
 }  // namespace gnomon

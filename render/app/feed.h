@@ -12,7 +12,10 @@ namespace gnomon::render {
 struct Take {
   std::int64_t index = 0;
   Shot shot;
-  bool can_draw = false;  ///< False until the light and the pose are known; only the picture is then set.
+  bool has_view =
+      false;  ///< Until the lens and the pose are known, the shot has only its picture and camera.
+  bool has_light = false;
+  double elapsed_s = 0;  ///< From an arbitrary start.
   double fps = 30;
   std::optional<std::chrono::sys_time<std::chrono::nanoseconds>> time = {};
   std::optional<Eigen::Vector2d> latitude_and_longitude = {};
@@ -44,6 +47,10 @@ class Feed {
 
   /// Whether takes come at their own pace, rather than as fast as they are asked for.
   virtual bool is_live() const = 0;
+
+  /// A feed that can seek has a length. Its next take is then the first from this index on.
+  virtual bool can_seek() const { return false; }
+  virtual void Seek(std::int64_t /*index*/) {}
 };
 
 }  // namespace gnomon::render

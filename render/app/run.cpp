@@ -1,9 +1,11 @@
 #include <spdlog/spdlog.h>
 
+#include "base/fail.h"
 #include "base/progress.h"
 #include "base/stop_signal.h"
+#include "render/app/director.h"
 #include "render/app/recorder.h"
-#include "render/app/set_up_shot.h"
+#include "render/gl/device.h"
 #include "render/gl/headless_context.h"
 #include "render/window/viewer.h"
 
@@ -29,36 +31,47 @@ class StatusLog {
   bool is_troubled_ = false;
 };
 
-void Record(const Request& request, StagedScene& staged, Feed& feed) {
+OutputGuard GuardOfScene(const Request& request, const Scene& scene) {
   OutputGuard guard = request.guard;
   guard.Protect(request.scene_file);
-  for (const SceneModel& model : staged.scene.models) guard.Protect(model.file);
-  Recorder recorder(request.output, std::move(guard));
-  const HeadlessContext context;
+  for (const SceneModel& model : scene.models) {
+    guard.Protect(model.file);
+    for (const SceneModel& part : model.parts) guard.Protect(part.file);
+  }
+  return guard;
+}
+
+void Record(const Request& request, StagedScene& staged,
+            const std::function<std::unique_ptr<Feed>()>& open_feed) {
+  Recorder recorder(request.output, GuardOfScene(request, staged.scene));
+  const HeadlessContext context(request.output.gl_device);
+  spdlog::info("drawing with {}", gl::RendererName());
   Compositor compositor;
-  std::optional<Orbit> orbit;
-  const auto draw = [&](const Take& take) -> Keyed {
-    if (!take.can_draw) return NothingToKey(take.shot.picture);
-    const Shot shot = SetUpShot(take.shot, request.camera, staged, orbit);
-    if (!request.output.layers.empty()) return compositor.DrawKeyed(shot, staged.stage(), request.composite);
-    return {compositor.Draw(shot, staged.stage(), request.composite), {}, {}};
-  };
+  Director director(request.camera, staged);
+  const std::unique_ptr<Feed> feed = open_feed();
   StatusLog log;
-  ProgressBar bar("pictures", request.count ? request.count : feed.length());
+  ProgressBar bar("pictures", request.count ? request.count : feed->length());
   const std::stop_token stop = StopSignal();
   std::int64_t pictures = 0;
+  std::string failure;  // Why no picture has had a model in it.
   bool has_drawn = false;
-  while (!stop.stop_requested() && !feed.ended() && pictures != request.count) {
-    const std::optional<Take> take = feed.Next(kHeadlessTimeout);
-    log.Note(feed.status());
+  while (!stop.stop_requested() && !feed->ended() && pictures != request.count && !recorder.IsUnread()) {
+    const std::optional<Take> take = feed->Next(kHeadlessTimeout);
+    const std::optional<Shot> shot = take ? director.SetUp(*take) : std::nullopt;
+    const FeedStatus status = feed->status();
+    // A clip that has been solved knows in its first frame all that it ever will.
+    if (take && !shot && !has_drawn && feed->can_seek()) Fail("{}", status.detail);
+    if (!feed->can_seek() || status.stale) log.Note(status);
     if (!take) continue;
-    has_drawn = has_drawn || take->can_draw;
-    recorder.Write(*take, draw(*take));
+    const Keyed keyed = shot ? compositor.DrawKeyed(*shot, staged.stage(), request.composite)
+                             : Keyed{.composite = take->shot.picture, .plain = take->shot.picture};
+    has_drawn = has_drawn || !keyed.layers.area.empty();
+    failure = shot ? "No model is in view." : status.detail;
+    recorder.Write(*take, keyed, feed->is_live());
     bar.Show(++pictures);
   }
   recorder.Finish();
-  if (pictures > 0 && !has_drawn)
-    spdlog::warn("no picture has the models in it: the light or the pose was never known");
+  if (pictures > 0 && !has_drawn) Fail("every picture is the plain video. {}", failure);
 }
 
 }  // namespace
@@ -67,11 +80,10 @@ void Run(const Request& request, const std::function<std::unique_ptr<Feed>()>& o
   Scene scene = request.scene_file.empty() ? request.scene : ReadSceneFile(request.scene_file);
   if (scene.models.empty()) scene.models.emplace_back();
   StagedScene staged(std::move(scene), request.sky_lights, request.cache_folder);
-  const std::unique_ptr<Feed> feed = open_feed();
   if (request.output.empty()) {
-    ShowInWindow(request, staged, *feed);
+    ShowInWindow(request, staged, *open_feed());
   } else {
-    Record(request, staged, *feed);
+    Record(request, staged, open_feed);
   }
 }
 

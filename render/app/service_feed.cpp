@@ -2,7 +2,9 @@
 
 #include <stdexcept>
 
+#include "service/client/missing_to_draw.h"
 #include "service/client/subscriber.h"
+#include "service/server/tone_message.h"
 
 namespace gnomon::render {
 namespace {
@@ -40,8 +42,7 @@ std::optional<Daylight> LightOf(const v1::Estimate& estimate) {
 }
 
 std::optional<Pose> PoseOf(const v1::Pose& pose) {
-  if (!pose.has_heading() || !pose.has_pitch() || !pose.has_roll() || !(pose.height() > 0))
-    return std::nullopt;
+  if (!IsWhole(pose)) return std::nullopt;
   return Pose{pose.heading(), pose.pitch(), pose.roll(), pose.height()};
 }
 
@@ -82,23 +83,30 @@ class ServiceFeed : public Feed {
     const v1::Rig& rig = frame->rig();
     const std::optional<Daylight> light = LightOf(estimate);
     const std::optional<Pose> pose = PoseOf(estimate.pose());
+    const cv::Mat3b picture = MapOf<cv::Vec3b>(frame->picture());
+    // A light holds only in the units of its own camera model.
+    if (light || !light_) camera_ = CameraModelOf(*frame);
     if (light) light_ = light;
-    if (pose) pose_ = pose;
+    if (pose && rig.has_intrinsics() && (light || !light_))
+      view_ = ViewOf(rig.intrinsics(), picture.size(), *pose);
+    if (view_ && view_->size != picture.size()) view_.reset();
 
-    Take take{.index = estimate.frame(), .shot = {}, .pixels = frame};
-    take.shot.picture = MapOf<cv::Vec3b>(frame->picture());
-    if (rig.response().curve() == v1::Response::GAMMA)
-      take.shot.response = Response::Gamma(rig.response().gamma());
+    Take take{
+        .index = estimate.frame(), .shot = {}, .elapsed_s = SecondsOf(estimate.elapsed()), .pixels = frame};
+    take.shot.picture = picture;
+    take.shot.camera = camera_;
+    take.shot.frame = take.index;
     take.fps = rig.fps() > 0 ? rig.fps() : MeasureRate(estimate);
     if (rig.has_site()) take.latitude_and_longitude.emplace(rig.site().latitude(), rig.site().longitude());
     if (estimate.has_time()) {
       take.time.emplace(std::chrono::seconds(estimate.time().seconds()) +
                         std::chrono::nanoseconds(estimate.time().nanos()));
     }
-    if (!light_ || !pose_ || !rig.has_intrinsics()) return take;
-    take.can_draw = true;
-    take.shot.view = ViewOf(rig.intrinsics(), take.shot.picture.size(), *pose_);
-    take.shot.light = *light_;
+    if (!view_) return take;
+    take.has_view = true;
+    take.has_light = light_.has_value();
+    take.shot.view = *view_;
+    take.shot.light = light_.value_or(Daylight());
     ReadMaps(*frame, take.shot);
     // Without a light of its own, a frame cannot tell sun from shade either.
     if (light) take.shot.sunlit = MapOf<std::uint8_t>(frame->sunlit());
@@ -118,15 +126,11 @@ class ServiceFeed : public Feed {
                       .stale = estimate.status() == v1::Estimate::STALE};
     if (estimate.has_confidence()) status.confidence = estimate.confidence();
     if (estimate.has_age()) status.age_s = static_cast<float>(SecondsOf(estimate.age()));
-    if (status.stale) return status;
-    if (!frame_->rig().has_intrinsics()) {
-      status.detail = "No models are drawn: the rig has no focal length.";
-    } else if (light_ && !LightOf(estimate)) {
+    if (!light_ || !view_) {
+      status.detail = MissingToDraw(estimate) + (status.stale ? " " + status.detail : "");
+    } else if (!status.stale && !LightOf(estimate)) {
       status = {
           .name = "STALE", .detail = "Showing the last light until the daemon has a new one.", .stale = true};
-    } else if (status.detail.empty() && (!light_ || !pose_)) {
-      status.detail =
-          std::string("No models are drawn until the ") + (light_ ? "camera's pose" : "light") + " is known.";
     }
     return status;
   }
@@ -151,7 +155,8 @@ class ServiceFeed : public Feed {
   std::optional<std::int64_t> length_;
   std::shared_ptr<const v1::Frame> frame_;
   std::optional<Daylight> light_;
-  std::optional<Pose> pose_;
+  CameraModel camera_;
+  std::optional<View> view_;
 };
 
 }  // namespace

@@ -25,7 +25,7 @@ Take TakeOf(const cv::Mat3f& radiance, PanoramaOptions& options) {
   panorama.height_m = options.height_m;
   Take take;
   take.shot.light = LightOf(std::make_shared<const Panorama>(std::move(panorama)));
-  take.can_draw = true;
+  take.has_view = take.has_light = true;
   return take;
 }
 
@@ -59,6 +59,8 @@ class Relay : public Feed {
   FeedStatus status() const override { return inner->status(); }
   std::optional<std::int64_t> length() const override { return inner->length(); }
   bool is_live() const override { return inner->is_live(); }
+  bool can_seek() const override { return inner->can_seek(); }
+  void Seek(std::int64_t index) override { inner->Seek(index); }
 
  protected:
   std::unique_ptr<Feed> inner;
@@ -72,12 +74,13 @@ class SkyCamera : public Relay {
   std::optional<Take> Next(std::chrono::milliseconds timeout) override {
     const std::optional<Take> picture = inner->Next(timeout);
     if (!picture) return std::nullopt;
-    cv::Mat3f radiance = RadianceOf(picture->shot.picture, picture->shot.response);
+    cv::Mat3f radiance = RadianceOf(picture->shot.picture, picture->shot.camera.response);
     const double shrink = std::min(1.0, static_cast<double>(kSkyCameraRows) / radiance.rows);
     cv::resize(radiance, radiance, {}, shrink, shrink, cv::INTER_AREA);
     Take take = TakeOf(radiance, options_);
     take.index = picture->index;
     take.fps = picture->fps;
+    take.elapsed_s = picture->elapsed_s;
     return take;
   }
 

@@ -1,7 +1,5 @@
 #include "render/gl/device.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -41,32 +39,6 @@ std::string BodyOf(std::string_view name) {
   return text;
 }
 
-/// Mesa's software renderer fetches a uniform anew for each pixel, which costs five times as much as reading
-/// a flat input. This turns the uniforms of a pass over pixels into such inputs, which fill.vert.glsl copies.
-void PassUniformsAsInputs(std::string& vertex_text, std::string& fragment_text) {
-  std::string outputs;
-  std::string copies;
-  std::istringstream lines(std::exchange(fragment_text, ""));
-  for (std::string line; std::getline(lines, line);) {
-    std::string keyword;
-    std::string type;
-    std::string variable;
-    std::istringstream(line) >> keyword >> type >> variable;
-    if (keyword == "uniform" && !type.starts_with("sampler") && type != "int") {
-      const std::string name = variable.substr(0, variable.find_first_of("[;"));
-      outputs += fmt::format("uniform {0} {1}\nflat out {0} flat_{1}\n", type, variable);
-      copies += fmt::format("flat_{0} = {0}; ", name);
-      line = fmt::format("flat in {0} flat_{1}\n#define {2} flat_{2}", type, variable, name);
-    }
-    fragment_text += line + '\n';
-  }
-  vertex_text = fmt::format("{}#define COPY_UNIFORMS {}\n{}", outputs, copies, vertex_text);
-}
-
-bool IsSoftware() {
-  return std::string_view(reinterpret_cast<const char*>(glGetString(GL_RENDERER))).starts_with("llvmpipe");
-}
-
 Name Compile(GLenum stage, std::string_view name, const std::string& text) {
   Name shader(glCreateShader(stage), [](GLuint old) { glDeleteShader(old); });
   const char* source = text.c_str();
@@ -86,11 +58,10 @@ Name Compile(GLenum stage, std::string_view name, const std::string& text) {
 
 Program::Program(std::string_view vertex_shader, std::string_view fragment_shader, const std::string& defines)
     : name_(glCreateProgram(), [](GLuint old) { glDeleteProgram(old); }) {
-  std::string vertex_text = BodyOf(vertex_shader);
-  std::string fragment_text = BodyOf(fragment_shader);
-  if (vertex_shader == "fill.vert" && IsSoftware()) PassUniformsAsInputs(vertex_text, fragment_text);
-  glAttachShader(id(), Compile(GL_VERTEX_SHADER, vertex_shader, Preamble(defines) + vertex_text).id());
-  glAttachShader(id(), Compile(GL_FRAGMENT_SHADER, fragment_shader, Preamble(defines) + fragment_text).id());
+  for (const auto& [stage, shader] : {std::pair<GLenum, std::string_view>{GL_VERTEX_SHADER, vertex_shader},
+                                      {GL_FRAGMENT_SHADER, fragment_shader}}) {
+    glAttachShader(id(), Compile(stage, shader, Preamble(defines) + BodyOf(shader)).id());
+  }
   glLinkProgram(id());
   GLint linked = 0;
   glGetProgramiv(id(), GL_LINK_STATUS, &linked);
@@ -252,9 +223,10 @@ void Device::Fill(std::span<const cv::Rect> parts) {
   parts_.Draw(0, indices.size());
 }
 
-cv::Mat4b Device::Read(const cv::Rect& area) {
-  cv::Mat4b pixels(area.size());
-  glReadPixels(area.x, area.y, area.width, area.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data);
+cv::Mat Device::Read(const cv::Rect& area, int depth, unsigned attachment) {
+  cv::Mat pixels(area.size(), CV_MAKETYPE(depth, 4));
+  glReadBuffer(GL_COLOR_ATTACHMENT0 + attachment);
+  glReadPixels(area.x, area.y, area.width, area.height, GL_RGBA, TypeOfDepth(depth), pixels.data);
   if (const GLenum error = glGetError(); error != GL_NO_ERROR) {
     throw std::runtime_error(error == GL_OUT_OF_MEMORY ? "OpenGL is out of memory"
                                                        : "OpenGL reports error " + std::to_string(error));

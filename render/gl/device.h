@@ -13,6 +13,9 @@ namespace gnomon::render::gl {
 /// The text of render/shaders/`name`.glsl, which the build embeds.
 std::string_view ShaderText(std::string_view name);
 
+/// What the current context calls its device.
+inline std::string RendererName() { return reinterpret_cast<const char*>(glGetString(GL_RENDERER)); }
+
 /// Linked shaders. Setting a uniform that they do not use does nothing.
 class Program {
  public:
@@ -80,8 +83,8 @@ class Device {
   /// The same, for these parts of it.
   void Fill(std::span<const cv::Rect> parts);
 
-  /// Reads `area` of the pass's first colour texture as RGBA bytes.
-  static cv::Mat4b Read(const cv::Rect& area);
+  /// Reads `area` of one of the pass's colour textures, as RGBA of one of OpenCV's depths.
+  static cv::Mat Read(const cv::Rect& area, int depth = CV_8U, unsigned attachment = 0);
 
  private:
   Name framebuffer_;

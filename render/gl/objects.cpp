@@ -1,6 +1,7 @@
 #include "render/gl/objects.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <stdexcept>
 #include <string>
@@ -9,10 +10,9 @@ namespace gnomon::render::gl {
 namespace {
 
 void CopyPixels(GLuint texture, const cv::Mat& pixels, cv::Point origin) {
-  const GLenum channels = pixels.channels() == 1 ? GL_RED : pixels.channels() == 3 ? GL_RGB : GL_RGBA;
-  const GLenum type = pixels.depth() == CV_32F  ? GL_FLOAT
-                      : pixels.depth() == CV_8S ? GL_BYTE
-                                                : GL_UNSIGNED_BYTE;
+  constexpr std::array<GLenum, 4> kLayouts = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
+  const GLenum channels = kLayouts.at(static_cast<std::size_t>(pixels.channels() - 1));
+  const GLenum type = TypeOfDepth(pixels.depth());
   glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
   glPixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(pixels.step / pixels.elemSize()));
   glTextureSubImage2D(texture, 0, origin.x, origin.y, pixels.cols, pixels.rows, channels, type, pixels.data);
@@ -20,6 +20,11 @@ void CopyPixels(GLuint texture, const cv::Mat& pixels, cv::Point origin) {
 }
 
 }  // namespace
+
+GLenum TypeOfDepth(int depth) {
+  if (depth == CV_32F) return GL_FLOAT;
+  return depth == CV_16U ? GL_UNSIGNED_SHORT : depth == CV_8S ? GL_BYTE : GL_UNSIGNED_BYTE;
+}
 
 void Texture::Create(GLenum target, cv::Size size) {
   GLint limit = 0;

@@ -8,6 +8,9 @@
 
 namespace gnomon::render::gl {
 
+/// OpenGL's name for CV_8U, CV_8S, CV_16U or CV_32F.
+GLenum TypeOfDepth(int depth);
+
 /// Owns the name of one OpenGL object.
 class Name {
  public:
@@ -40,7 +43,7 @@ class Texture {
   /// Makes it at least this large. Growing loses the contents.
   void Reserve(cv::Size size);
 
-  /// Copies pixels of 1, 3 or 4 channels, red first, to `origin`; the texture grows to hold them.
+  /// Copies pixels of 1 to 4 channels, red first, to `origin`; the texture grows to hold them.
   void Upload(const cv::Mat& pixels, cv::Point origin = {});
 
   /// Becomes exactly `pixels`, with mipmaps, repeating across and as `wrap_down` says downwards.

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "camera/response.h"
+#include "render/model/animation.h"
 #include "render/model/import_materials.h"
 #include "render/model/import_scene.h"
 #include "render/model/normals.h"
@@ -38,9 +39,7 @@ Eigen::Matrix3f WorldFromFile(const aiScene& scene, bool z_up) {
   return turn;
 }
 
-/// One of the places where the file puts a mesh.
-struct MeshInstance {
-  const aiMesh* mesh;
+struct MeshInstance : PlacedMesh {
   Eigen::Affine3d world_from_mesh;
 };
 
@@ -51,7 +50,7 @@ void CollectInstances(const aiScene& scene, const aiNode& node, const Eigen::Aff
       Eigen::Matrix<float, 3, 4, Eigen::RowMajor>(&node.mTransformation.a1).cast<double>());
   const Eigen::Affine3d world_from_node = world_from_parent * parent_from_node;
   for (const unsigned index : std::span(node.mMeshes, node.mNumMeshes)) {
-    instances.push_back({scene.mMeshes[index], world_from_node});
+    instances.push_back({{&node, scene.mMeshes[index]}, world_from_node});
   }
   for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) {
     CollectInstances(scene, *child, world_from_node, instances);
@@ -79,6 +78,7 @@ void AppendMesh(const MeshInstance& instance, const Response& encoding, Model& m
   const auto base = static_cast<std::uint32_t>(model.vertices.size());
   for (unsigned i = 0; i < mesh.mNumVertices; ++i) {
     Vertex& vertex = model.vertices.emplace_back(ReadVertex(mesh, i, encoding));
+    vertex.source = base + i;
     vertex.position = (instance.world_from_mesh * vertex.position.cast<double>()).cast<float>();
     vertex.normal = (world_from_normal * vertex.normal.cast<double>()).normalized().cast<float>();
     if (!vertex.position.allFinite()) throw std::runtime_error("a vertex is not a finite number");
@@ -119,6 +119,9 @@ Model ReadModel(const std::filesystem::path& file, const ModelOptions& options) 
     if (!is_gltf && mesh->HasVertexColors(0)) model.materials[mesh->mMaterialIndex].colour = Rgb::Ones();
   }
   if (model.triangles.empty()) throw std::runtime_error("none of its faces has an area");
+  model.animation = Animation::Of(imported, {instances.begin(), instances.end()}, options.animation);
+  model.model_from_animation = WorldFromFile(scene, options.z_up);
+  if (model.animation) model.vertices = PosedVertices(model, PosedPoints(model, std::nullopt));
   Resize(options, model);
   CompleteNormals(IsFormat(scene, "Wavefront") ? kObjCreaseDeg : kCreaseDeg, model);
   return model;
@@ -143,6 +146,8 @@ void Resize(const ModelOptions& options, Model& model) {
     if (options.stand) vertex.position -= base;
     vertex.position *= scale;
   }
+  if (options.stand) model.model_from_animation.pretranslate(-base);
+  model.model_from_animation.prescale(scale);
 }
 
 Model LoadModel(const std::filesystem::path& file, const ModelOptions& options) {

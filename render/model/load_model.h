@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "render/model/model.h"
 
@@ -18,6 +19,7 @@ struct ModelOptions {
   std::optional<float> height_m = {};  ///< Scales the model to this height, whatever its unit.
   bool z_up = false;                   ///< The file has z up, as CAD programs save it, rather than y.
   bool stand = false;                  ///< Moves the origin to the middle of the model's base.
+  std::string animation = {};          ///< The clip to play; see Animation::Of.
 
   bool operator==(const ModelOptions&) const = default;
 };

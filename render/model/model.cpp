@@ -27,6 +27,14 @@ Eigen::AlignedBox3f Model::Bounds() const {
   return box;
 }
 
+double Model::Volume() const {
+  const Eigen::Vector3f centre = Bounds().center();
+  double volume = 0;
+  for (const Triangle& triangle : triangles)
+    volume += AreaVector(triangle).dot(Centroid(triangle) - centre) / 3;
+  return volume;
+}
+
 Eigen::Vector3f Model::Centroid(const Triangle& triangle) const {
   return (vertices[triangle[0]].position + vertices[triangle[1]].position + vertices[triangle[2]].position) /
          3;

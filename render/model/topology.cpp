@@ -45,7 +45,9 @@ ShadowCaster::ShadowCaster(const Model& model) {
   std::vector<std::uint32_t> point_of(welded.size());
   for (std::size_t i = 0; i < welded.size(); ++i) {
     point_of[i] = welded[i] == i ? static_cast<std::uint32_t>(positions_.size()) : point_of[welded[i]];
-    if (welded[i] == i) positions_.push_back(model.vertices[i].position);
+    if (welded[i] != i) continue;
+    positions_.push_back(model.vertices[i].position);
+    sources_.push_back(model.vertices[i].source);
   }
   std::unordered_map<std::uint64_t, std::uint32_t> edge_of;
   edge_of.reserve(model.triangles.size() * 2);
@@ -68,6 +70,10 @@ ShadowCaster::ShadowCaster(const Model& model) {
   }
   const std::vector<int> rims = CountEdges(std::vector<int>(triangles_.size(), 1));
   closed_ = closed_ && std::ranges::all_of(rims, [](int count) { return count == 0; });
+}
+
+void ShadowCaster::MoveTo(std::span<const Eigen::Vector3f> points) {
+  for (std::size_t i = 0; i < positions_.size(); ++i) positions_[i] = points[sources_[i]];
 }
 
 std::vector<int> ShadowCaster::CountEdges(const std::vector<int>& signs) const {

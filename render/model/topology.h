@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "render/model/model.h"
 
 namespace gnomon::render {
@@ -23,6 +25,9 @@ class ShadowCaster {
   bool closed() const { return closed_; }
   const std::vector<Eigen::Vector3f>& positions() const { return positions_; }
 
+  /// Follows the model's animation to these of its points.
+  void MoveTo(std::span<const Eigen::Vector3f> points);
+
   /// `light` is a point with w = 1, or the direction towards a distant light with w = 0.
   Volume VolumeFor(const Eigen::Vector4f& light_in_model) const;
 
@@ -33,6 +38,7 @@ class ShadowCaster {
   std::vector<int> CountEdges(const std::vector<int>& signs) const;
 
   std::vector<Eigen::Vector3f> positions_;
+  std::vector<std::uint32_t> sources_;  ///< Of each position.
   std::vector<Triangle> triangles_;
   std::vector<Edge> edges_;                          ///< The lower index first.
   std::vector<std::array<std::uint32_t, 3>> sides_;  ///< The edge from each corner of a triangle to the next.

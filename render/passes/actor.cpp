@@ -2,12 +2,15 @@
 
 #include <cstddef>
 
+#include "render/model/animation.h"
+
 namespace gnomon::render {
 namespace {
 
 struct GpuVertex {
   Vertex surface;
   AtlasPoint light;
+  Eigen::Vector3f resting_normal;
 };
 
 }  // namespace
@@ -18,14 +21,12 @@ GpuModel::GpuModel(std::shared_ptr<const PreparedModel> prepared_model)
                                 {3, offsetof(Vertex, normal)},
                                 {2, offsetof(Vertex, uv)},
                                 {4, offsetof(Vertex, colour)},
-                                {3, offsetof(GpuVertex, light)}}) {
+                                {3, offsetof(GpuVertex, light)},
+                                {3, offsetof(GpuVertex, resting_normal)}}) {
   const Model& model = prepared->mesh;
-  std::vector<GpuVertex> vertices;
-  vertices.reserve(model.vertices.size());
-  for (const Vertex& vertex : model.vertices)
-    vertices.push_back({vertex, prepared->atlas.points[vertices.size()]});
-  mesh_.vertices.Upload(vertices);
+  SetVertices(model.vertices);
   mesh_.indices.Upload(model.triangles);
+  if (prepared->basis.ground.empty()) return;
   ground_basis.UploadLayers(prepared->basis.ground,
                             {GroundShadowingPlane::kSide, GroundShadowingPlane::kSide});
   object_basis.UploadLayers(prepared->basis.object, prepared->atlas.size());
@@ -43,6 +44,14 @@ GpuModel::GpuModel(std::shared_ptr<const PreparedModel> prepared_model)
     upload(data_textures_, GL_RGBA8, material.surface_texture);
     upload(data_textures_, GL_RGBA8, material.normal_texture);
   }
+}
+
+void GpuModel::SetVertices(std::span<const Vertex> posed) {
+  std::vector<GpuVertex> vertices;
+  vertices.reserve(posed.size());
+  for (std::size_t i = 0; i < posed.size(); ++i)
+    vertices.push_back({posed[i], prepared->atlas.points[i], prepared->mesh.vertices[i].normal});
+  mesh_.vertices.Upload(vertices);
 }
 
 std::string GpuModel::DefinesOf(const Batch& batch) const {
@@ -74,13 +83,44 @@ void GpuModel::Draw(const Batch& batch, gl::Program& program) const {
   bind("emission_texture", colour_textures_, material.emission_texture);
   bind("surface_texture", data_textures_, material.surface_texture);
   bind("normal_texture", data_textures_, material.normal_texture);
-  mesh_.Draw(3 * std::size_t{batch.first}, 3 * std::size_t{batch.count});
+  DrawBare(batch);
 }
 
-std::array<Eigen::Vector4f, kStandInBalls> Actor::Balls() const {
-  std::array<Eigen::Vector4f, kStandInBalls> balls = model().balls;
-  for (Eigen::Vector4f& ball : balls)
-    ball << Eigen::Vector3f(world_from_model * ball.head<3>()), scale() * ball.w();
+Actor::Actor(std::shared_ptr<GpuModel> gpu_model)
+    : gpu(std::move(gpu_model)),
+      bounds(model().bounds),
+      ground(model().ground),
+      posed_caster(is_animated() ? std::optional(model().caster) : std::nullopt),
+      sun_volume(model().caster),
+      spot_volume(posed_caster ? *posed_caster : model().caster) {}
+
+void Actor::Place(const StagedModel& staged, const Eigen::Vector3f& ground_normal) {
+  const Eigen::Affine3f placed = staged.placement.WorldFromModel(ground_normal);
+  if (placed.matrix() != world_from_model.matrix()) cut_view = {};
+  world_from_model = placed;
+  lift_m = staged.placement.up_m;
+  brightness = staged.brightness;
+  if (!posed_caster || std::exchange(pose_time_s, staged.animation_s) == staged.animation_s) return;
+  points = PosedPoints(model().mesh, staged.animation_s);
+  gpu->SetVertices(PosedVertices(model().mesh, points));
+  // It is never less than a speck, though an animation may shrink it to nothing.
+  bounds = {points[0], points[0] + 1e-3F * model().bounds.sizes()};
+  for (const Eigen::Vector3f& point : points) bounds.extend(point);
+  ground = GroundShadowingPlane::Under(bounds);
+  posed_caster->MoveTo(points);
+  spot_volume.Forget();
+  sun_map.sun_in_model.setZero();
+}
+
+std::vector<Eigen::Vector4f> Actor::Balls() const {
+  std::vector<Eigen::Vector4f> balls;
+  for (const SkyBall& ball : model().balls) {
+    Eigen::Vector3f centre = ball.centre;
+    for (const auto& [source, resting] : ball.anchors) {
+      if (!points.empty()) centre += (points[source] - resting) / static_cast<float>(ball.anchors.size());
+    }
+    balls.emplace_back() << Eigen::Vector3f(world_from_model * centre), scale() * ball.radius;
+  }
   return balls;
 }
 
@@ -89,7 +129,7 @@ ShadowVolume::ShadowVolume(const ShadowCaster& caster)
 
 void ShadowVolume::Aim(const Eigen::Vector4f& light_in_model) {
   if (light_in_model == light_in_model_) return;
-  if (mesh_.vertices.bytes() == 0) {
+  if (light_in_model_.isZero(0)) {
     std::vector<Eigen::Vector4f> points;
     for (const float far : {0.0F, 1.0F}) {
       for (const Eigen::Vector3f& point : caster_->positions())

@@ -6,16 +6,24 @@
 #include "render/planes/prepared_model.h"
 #include "render/planes/weights.h"
 #include "render/shot.h"
+#include "render/stage.h"
 
 namespace gnomon::render {
 
-/// A prepared model in OpenGL's memory, shared by all the places where it stands.
+/// A prepared model in OpenGL's memory, shared by all the places where it stands unless it is animated.
 class GpuModel {
  public:
   explicit GpuModel(std::shared_ptr<const PreparedModel> prepared_model);
 
   /// Sets the uniforms of material.glsl and draws. `program` was compiled with `DefinesOf(batch)`.
   void Draw(const Batch& batch, gl::Program& program) const;
+  void DrawBare(const Batch& batch) const {
+    mesh_.Draw(3 * std::size_t{batch.first}, 3 * std::size_t{batch.count});
+  }
+
+  /// Takes the model's vertices, at rest or in a pose.
+  void SetVertices(std::span<const Vertex> posed);
+
   std::string DefinesOf(const Batch& batch) const;
   const Material& MaterialOf(const Batch& batch) const { return prepared->mesh.materials[batch.material]; }
 
@@ -37,6 +45,9 @@ class ShadowVolume {
   explicit ShadowVolume(const ShadowCaster& caster);
 
   void Aim(const Eigen::Vector4f& light_in_model);
+
+  /// The caster's points have moved.
+  void Forget() { light_in_model_.setZero(); }
   void Draw(bool with_far_cap) const;
 
  private:
@@ -58,20 +69,50 @@ struct SunMap {
 
 /// One model at one place, with the light on it in the present frame.
 struct Actor {
-  explicit Actor(std::shared_ptr<GpuModel> gpu_model)
-      : gpu(std::move(gpu_model)), sun_volume(model().caster), spot_volume(model().caster) {}
+  explicit Actor(std::shared_ptr<GpuModel> gpu_model);
+  Actor(const Actor&) = delete;
+  Actor& operator=(const Actor&) = delete;
+
+  /// Takes up a place and, if it is animated, a pose.
+  void Place(const StagedModel& staged, const Eigen::Vector3f& ground_normal);
 
   const PreparedModel& model() const { return *gpu->prepared; }
   float scale() const { return world_from_model.linear().col(0).norm(); }
-  float size() const { return scale() * model().bounds.diagonal().norm(); }
-  Eigen::Vector3f centre() const { return world_from_model * model().bounds.center(); }
+  float size() const { return scale() * bounds.diagonal().norm(); }
+  Eigen::Vector3f centre() const { return world_from_model * bounds.center(); }
   Eigen::Affine3f sun_from_world() const { return sun_map.sun_from_model * world_from_model.inverse(); }
 
-  /// The model's stand-in balls, in the world.
-  std::array<Eigen::Vector4f, kStandInBalls> Balls() const;
+  /// The model's frame, brought down to the ground.
+  Eigen::Affine3f world_from_plane() const { return Eigen::Translation3f(0, 0, -lift_m) * world_from_model; }
+  /// Of its top above the ground, in the model's units.
+  float height() const { return bounds.max().z() + lift_m / scale(); }
+
+  bool is_animated() const { return model().mesh.animation != nullptr; }
+  bool is_cut() const { return !model().mesh.cut.empty(); }
+  bool is_excavation() const { return model().mesh.cut.IsExcavation(); }
+  /// Any other casts the sun's shadow by its map.
+  bool has_sun_volume() const { return model().caster.closed() && !is_animated() && !is_cut(); }
+
+  /// The centres and radii of its sky balls, in the world.
+  std::vector<Eigen::Vector4f> Balls() const;
 
   std::shared_ptr<GpuModel> gpu;
+  bool is_stand_in = false;
   Eigen::Affine3f world_from_model = Eigen::Affine3f::Identity();
+  float lift_m = 0;
+  float lowest_receiver_m = 0;  ///< How far below the ground its shadows must reach.
+  float brightness = 1;
+
+  // In its present pose.
+  Eigen::AlignedBox3f bounds;
+  GroundShadowingPlane ground;
+  std::optional<double> pose_time_s;
+  std::vector<Eigen::Vector3f> points;
+  std::optional<ShadowCaster> posed_caster;
+
+  /// Of a cut, for each sample of `cut_view`; see cut_resolve.frag.glsl.
+  gl::Texture cut_surface{GL_RG32F};
+  View cut_view;
 
   // The pixels that it may change.
   cv::Rect body_area;
@@ -82,7 +123,7 @@ struct Actor {
   ShadowVolume spot_volume;
   SunMap sun_map;
   /// The share that the real scene lets through, as `sun_map` sees it.
-  gl::Texture real_sun{GL_R8, GL_LINEAR};
+  gl::Texture real_sun{GL_RG8, GL_LINEAR};
   float mean_real_sun = 0;
 
   gl::Texture surroundings{GL_RGBA16F};

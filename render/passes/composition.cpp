@@ -15,17 +15,8 @@ const gl::Texture& Composition::ReflectionsOf(const std::shared_ptr<const Panora
   return reflections_;
 }
 
-void Composition::SetBackground(gl::Device& device, const Shot& shot, const RealLayer& real,
-                                const cv::Rect& area, const std::optional<Defocus>& defocus) {
-  area_ = area;
-  if (!shot.picture.empty()) {
-    cv::Mat4b rgba;
-    cv::cvtColor(shot.picture(area), rgba, cv::COLOR_BGR2RGBA);
-    picture_.Reserve(shot.view.size);
-    picture_.Upload(rgba, area.tl());
-    background_ = &picture_;
-    return;
-  }
+void Composition::DrawBackdrop(gl::Device& device, const Shot& shot, const RealLayer& real,
+                               const std::optional<Defocus>& defocus) {
   ReflectionsOf(shot.light.panorama);
   device.Begin({.colours = {&backdrop_}, .size = shot.view.size});
   gl::Program& program = device.UseOnPixels("backdrop.frag", real.Defines());
@@ -36,29 +27,38 @@ void Composition::SetBackground(gl::Device& device, const Shot& shot, const Real
   background_ = defocus ? &blurred_ : &backdrop_;
 }
 
-cv::Mat3b Composition::Draw(gl::Device& device, const Shot& shot, const RealLayer& real,
-                            std::span<const cv::Rect> parts, const gl::Texture& layer, bool with_models,
-                            cv::Mat1b* coverage) {
-  device.Begin({.colours = {&composite_}, .size = shot.view.size, .area = area_});
-  const std::string defines =
-      (shot.picture.empty() ? "BACKDROP" : real.Defines()) + (shot.response == Response() ? " SRGB" : "");
-  gl::Program& program = device.UseOnPixels("compose.frag", defines);
-  real.SetShadows(program, shot);
-  program.Set("background", *background_)
-      .Set("layer", layer)
-      .Set("layer_share", with_models ? 1.0F : 0.0F)
-      .Set("gamma", shot.response.gamma);
-  device.Fill(parts);
-  const cv::Mat4b pixels = gl::Device::Read(area_);
-
-  cv::Mat3b picture = shot.picture.empty() ? cv::Mat3b(shot.view.size) : shot.picture.clone();
-  for (const cv::Rect& whole_part : parts) {
-    const cv::Rect part = whole_part & area_;
-    if (part.empty()) continue;
-    cv::cvtColor(pixels(part - area_.tl()), picture(part), cv::COLOR_RGBA2BGR);
-    if (coverage != nullptr) cv::extractChannel(pixels(part - area_.tl()), (*coverage)(part), 3);
+Keyed Composition::Draw(gl::Device& device, const Shot& shot, const RealLayer& real, const Parts& parts) {
+  const cv::Rect area = parts.changed->Bounds();
+  const std::vector<cv::Rect> rectangles = parts.changed->Rectangles();
+  picture_.Reserve(shot.view.size);
+  if (!parts.plain.empty()) {
+    cv::Mat4b rgba;
+    cv::cvtColor(parts.plain(area), rgba, cv::COLOR_BGR2RGBA);
+    picture_.Upload(rgba, area.tl());
   }
-  return picture;
+  gl::Target target{.colours = {&composite_}, .size = shot.view.size, .area = area};
+  if (parts.with_layers) target.colours = {&composite_, &fill_, &shadow_};
+  device.Begin(target);
+  if (parts.with_layers) {
+    gl::Device::ClearColour(1, Eigen::Vector4f::Zero());
+    gl::Device::ClearColour(2, Eigen::Vector4f::Ones());
+  }
+  gl::Program& program =
+      device.UseOnPixels("compose.frag", (shot.picture.empty() ? "BACKDROP" : real.Defines()) +
+                                             (parts.with_layers ? " LAYERS" : ""));
+  real.SetShadows(program, shot);
+  camera_.Set(program, shot, parts.look);
+  program.Set("picture", picture_).Set("layer", *parts.models);
+  if (shot.picture.empty()) program.Set("backdrop", *background_);
+  device.Fill(rectangles);
+
+  Keyed keyed{.composite = shot.picture.empty() ? cv::Mat3b(shot.view.size) : shot.picture.clone()};
+  const cv::Mat pixels = gl::Device::Read(area);
+  for (const cv::Rect& part : rectangles)
+    cv::cvtColor(pixels(part - area.tl()), keyed.composite(part), cv::COLOR_RGBA2BGR);
+  if (parts.with_layers)
+    keyed.layers = {area, gl::Device::Read(area, CV_16U, 1), gl::Device::Read(area, CV_16U, 2)};
+  return keyed;
 }
 
 }  // namespace gnomon::render

@@ -25,7 +25,7 @@ Defocus::Defocus(const Lens& lens, const View& view, std::span<Actor* const> act
   radius_per_nearness_ = focal_m / lens.f_number / 2 * view.fx / (1 - focal_m * focus_nearness_);
   for (const Actor* actor : actors) {
     if (actor->body_area.empty()) continue;
-    for (const Eigen::Vector3f& corner : Corners(actor->model().bounds, actor->world_from_model)) {
+    for (const Eigen::Vector3f& corner : Corners(actor->bounds, actor->world_from_model)) {
       const float nearness = 1 / std::max(view.Homogeneous(corner - view.eye).z(), kNearPlaneM);
       const float radius = std::min(radius_per_nearness_ * std::abs(nearness - focus_nearness_), limit_px_);
       widest_px_ = std::max(widest_px_, static_cast<int>(std::lround(radius)));

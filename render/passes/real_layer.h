@@ -15,10 +15,13 @@ class RealLayer {
   /// Writes the scene within `area` to a depth buffer, for shadow volumes to fall on.
   Receiving DrawDepth(gl::Device& device, const Shot& shot, const cv::Rect& area);
 
-  /// Adds where the sky shadows fall to `changed`.
-  void DrawSky(gl::Device& device, const Shot& shot, const RealScene& scene, std::span<Actor* const> actors,
-               Tiles& changed);
-  void DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* const> actors);
+  /// `tiles` has one entry for each actor.
+  void DrawSky(gl::Device& device, const Shot& shot, std::span<Actor* const> actors,
+               std::span<const SkyShadowTiles> tiles);
+
+  /// The stand-ins' shadows are in the picture already; they only tell where the models have no sun to take.
+  void DrawSun(gl::Device& device, const Shot& shot, std::span<Actor* const> actors,
+               std::span<Actor* const> stand_ins, float blur_px);
 
   void DrawSpot(gl::Device& device, const Shot& shot, const std::optional<SpotLight>& spot,
                 std::span<Actor* const> actors);
@@ -30,9 +33,12 @@ class RealLayer {
   void SetShadows(gl::Program& program, const Shot& shot) const;
   std::string Defines() const;
 
+  float shadow_density = 1;  ///< As in Stage.
+
  private:
   cv::Rect area_;
   gl::Texture things_{GL_R32F};
+  gl::Texture occluders_{GL_RGBA32F};
   gl::Texture receivers_{GL_RGBA8_SNORM};
   gl::Texture depth_{GL_DEPTH32F_STENCIL8};
   gl::Texture sky_kept_{GL_RGBA16F};
@@ -41,6 +47,8 @@ class RealLayer {
   AmbientCube ambient_;
   SunShadows sun_shadows_;
   const gl::Texture* sun_kept_ = nullptr;  ///< Null if no sun shadow is in view.
+  SunShadows stand_in_shadows_;
+  const gl::Texture* past_stand_ins_ = nullptr;
 };
 
 }  // namespace gnomon::render

@@ -18,9 +18,13 @@ inline gl::Program& SetSpot(gl::Program& program, const SpotLight& spot) {
 /// Marks the receivers that the lamp reaches past the casters with 1 in `lit`.
 inline void DrawSpotShadows(gl::Device& device, const Receiving& receiving, std::span<Actor* const> casters,
                             const SpotLight& spot, gl::Texture& lit) {
-  for (Actor* actor : casters)
+  std::vector<Actor*> whole;
+  for (Actor* actor : casters) {
+    if (actor->is_cut()) continue;
+    whole.push_back(actor);
     actor->spot_volume.Aim((actor->world_from_model.inverse() * spot.position).homogeneous());
-  DrawShadowVolumes(device, receiving, receiving.view.Whole(), casters, spot.position.homogeneous(), lit);
+  }
+  DrawShadowVolumes(device, receiving, receiving.view.Whole(), whole, spot.position.homogeneous(), lit);
 }
 
 }  // namespace gnomon::render

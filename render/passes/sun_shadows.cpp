@@ -11,12 +11,11 @@ constexpr auto kSunStepRadians = static_cast<float>(Radians(0.02));
 /// A closed model's map only tells how far away the caster is, which sets the penumbra.
 constexpr int kClosedMapSide = 512;
 constexpr int kOpenMapSide = 2048;
+constexpr int kCostlyMapSide = 1024;  ///< For an animated model, and a cut.
 
 /// Of a model's size. It keeps the map's rim empty, which is what a point outside the map reads.
 constexpr float kMapMarginShare = 0.03F;
 
-/// Real surfaces can lie this far below the ground plane, and still get their shadows.
-constexpr float kLowestReceiverM = 0.5F;
 constexpr float kLongestShadowM = 2000;
 constexpr float kLongestLampShadowM = 200;
 
@@ -28,7 +27,7 @@ constexpr float kAntialiasPx = 0.7F;
 
 /// How far the shadow of the actor's top falls along the sunbeams.
 float ShadowLength(const Actor& actor, const Eigen::Vector3f& sun_in_world) {
-  const float drop = actor.scale() * std::max(actor.model().bounds.max().z(), 0.0F) + kLowestReceiverM;
+  const float drop = actor.scale() * std::max(actor.height(), 0.0F) + actor.lowest_receiver_m;
   return std::min(drop / sun_in_world.z(), kLongestShadowM);
 }
 
@@ -46,7 +45,9 @@ Eigen::Affine3f SunFromModel(const Eigen::AlignedBox3f& bounds, const Eigen::Vec
 void DrawSunMap(gl::Device& device, Actor& actor) {
   SunMap& map = actor.sun_map;
   const GpuModel& gpu = *actor.gpu;
-  const int side = actor.model().caster.closed() ? kClosedMapSide : kOpenMapSide;
+  const int side = actor.has_sun_volume() ? kClosedMapSide
+                   : actor.is_animated()  ? kCostlyMapSide
+                                          : kOpenMapSide;
   const auto draw = [&](bool glass) {
     for (const Batch& batch : actor.model().mesh.batches) {
       const Material::Alpha alpha = gpu.MaterialOf(batch).alpha;
@@ -83,24 +84,26 @@ bool MayShadowEye(const View& view, const Actor& actor, const Eigen::Vector4f& l
 
 }  // namespace
 
-void FollowSun(gl::Device& device, const Eigen::Vector3f& sun_in_world, Actor& actor) {
+void FollowSun(gl::Device& device, FragmentLists& lists, const Eigen::Vector3f& sun_in_world, Actor& actor) {
   const Eigen::Vector3f sun = (actor.world_from_model.linear().transpose() * sun_in_world).normalized();
   if ((sun - actor.sun_map.sun_in_model).norm() < kSunStepRadians) return;
   actor.sun_map.sun_in_model = sun;
-  actor.sun_map.sun_from_model = SunFromModel(actor.model().bounds, sun);
+  actor.sun_map.sun_from_model = SunFromModel(actor.bounds, sun);
+  if (actor.is_cut()) return ResolveCutFromSun(device, lists, kCostlyMapSide, actor);
   DrawSunMap(device, actor);
-  if (actor.model().caster.closed()) actor.sun_volume.Aim({sun.x(), sun.y(), sun.z(), 0});
+  if (actor.has_sun_volume()) actor.sun_volume.Aim({sun.x(), sun.y(), sun.z(), 0});
 }
 
 cv::Rect SunShadowArea(const View& view, const Eigen::Vector3f& sun_in_world, const Actor& actor) {
   const float length = ShadowLength(actor, sun_in_world);
   const Eigen::Vector3f penumbra =
       Eigen::Vector3f::Constant(length * static_cast<float>(Radians(kSunAngularRadiusDeg)) / actor.scale());
-  const Eigen::AlignedBox3f& bounds = actor.model().bounds;
+  const Eigen::AlignedBox3f& bounds = actor.bounds;
   std::vector<Eigen::Vector3f> points;
   for (const Eigen::Vector3f& corner :
        Corners({bounds.min() - penumbra, bounds.max() + penumbra}, actor.world_from_model)) {
-    const float above_lowest = corner.z() - actor.world_from_model.translation().z() + kLowestReceiverM;
+    const float above_lowest =
+        corner.z() - actor.world_from_plane().translation().z() + actor.lowest_receiver_m;
     points.push_back(corner);
     points.emplace_back(corner - std::clamp(above_lowest / sun_in_world.z(), 0.0F, length) * sun_in_world);
   }
@@ -136,7 +139,7 @@ void DrawShadowVolumes(gl::Device& device, const Receiving& receiving, const cv:
     glStencilOpSeparate(GL_BACK, GL_KEEP, depth_fail ? GL_INCR_WRAP : GL_KEEP,
                         depth_fail ? GL_KEEP : GL_DECR_WRAP);
     program.Set("world_from_model", actor->world_from_model)
-        .Set("near_push", receiving.is_virtual ? kSelfShadowGap * actor->size() : 0)
+        .Set("near_push", receiving.is_virtual || actor->is_stand_in ? kSelfShadowGap * actor->size() : 0)
         .Set("far_push",
              is_sun ? ShadowLength(*actor, light.head<3>()) + actor->size() : kLongestLampShadowM);
     // Depth-pass never counts the sun's far cap, which is under the ground, unless the ground has a pit.
@@ -160,7 +163,7 @@ const gl::Texture& SunShadows::Draw(gl::Device& device, const Receiving& receivi
         .Set("receiver_depth", *receiving.depth)
         .Set("receiver_normals", *receiving.normals)
         .Set("sun", sun_in_world)
-        .Set("antialias_pixels", receiving.is_virtual ? 0 : kAntialiasPx);
+        .Set("antialias_pixels", receiving.is_virtual ? 0 : std::hypot(kAntialiasPx, 2 * receiving.blur_px));
   };
   std::vector<Actor*> closed;
   device.Begin({.colours = {&by_maps_}, .size = receiving.view.size, .area = area});
@@ -171,7 +174,7 @@ const gl::Texture& SunShadows::Draw(gl::Device& device, const Receiving& receivi
   for (Actor* actor : casters) {
     const cv::Rect reach = SunShadowArea(receiving.view, sun_in_world, *actor) & area;
     if (reach.empty()) continue;
-    const bool is_closed = actor->model().caster.closed();
+    const bool is_closed = actor->has_sun_volume();
     if (is_closed) closed.push_back(actor);
     gl::Device::Restrict(reach);
     const std::string defines =

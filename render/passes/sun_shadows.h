@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "render/passes/actor.h"
+#include "render/passes/cuts.h"
 
 namespace gnomon::render {
 
@@ -12,10 +12,11 @@ struct Receiving {
   gl::Texture* depth;          ///< With a stencil. 0 where there is no surface.
   const gl::Texture* normals;  ///< In the world.
   bool is_virtual;             ///< The casters are among the receivers.
+  float blur_px = 0;           ///< Of the real picture; see Look.
 };
 
 /// Redraws the actor's sun map and shadow volume if the sun has moved on it.
-void FollowSun(gl::Device& device, const Eigen::Vector3f& sun_in_world, Actor& actor);
+void FollowSun(gl::Device& device, FragmentLists& lists, const Eigen::Vector3f& sun_in_world, Actor& actor);
 
 /// The pixels of `view` on which the actor's sun shadow can fall.
 cv::Rect SunShadowArea(const View& view, const Eigen::Vector3f& sun_in_world, const Actor& actor);

@@ -43,6 +43,14 @@ void Tiles::Add(const cv::Rect& area) {
   }
 }
 
+void Tiles::Add(const Tiles& others) { cv::bitwise_or(chosen_, others.chosen_, chosen_); }
+
+cv::Rect Tiles::Bounds() const {
+  cv::Rect bounds;
+  for (const cv::Rect& run : Rectangles()) bounds |= run;
+  return bounds;
+}
+
 std::vector<cv::Rect> Tiles::Rectangles() const {
   std::vector<cv::Rect> runs;
   for (int row = 0; row < chosen_.rows; ++row) {
@@ -57,13 +65,13 @@ std::vector<cv::Rect> Tiles::Rectangles() const {
 
 SkyShadowTiles FindSkyShadow(const Shot& shot, const RealScene& scene, const Actor& actor) {
   constexpr std::size_t kUp = 4;
-  const std::array balls = actor.Balls();
+  const std::vector balls = actor.Balls();
   const Rgb& ambient = actor.weights.ambient[kUp];
   const Rgb sun = shot.light.irradiance.sun * std::max(shot.light.sun_in_world.z(), 0.0F);
   Rgb strongest = ambient;
   for (const Rgb& lost : actor.weights.lost) strongest = strongest.max(lost.abs());
   const float depth = shot.view.Homogeneous(actor.centre() - shot.view.eye).z();
-  const float reach = actor.scale() * actor.model().ground.reach.maxCoeff();
+  const float reach = actor.scale() * actor.ground.reach.maxCoeff();
 
   SkyShadowTiles tiles{Tiles(shot.view.size), Tiles(shot.view.size)};
   tiles.ground.Add(Grown(actor.body_area, Tiles::kSide));  // A far model fits between a tile's corners.
@@ -71,10 +79,12 @@ SkyShadowTiles FindSkyShadow(const Shot& shot, const RealScene& scene, const Act
   for (int y = area.y - area.y % Tiles::kSide; y < area.br().y; y += Tiles::kSide) {
     for (int x = area.x - area.x % Tiles::kSide; x < area.br().x; x += Tiles::kSide) {
       const cv::Rect tile = cv::Rect(x, y, Tiles::kSide, Tiles::kSide) & area;
+      const bool may_have_thing = scene.has_depth || !(tile & scene.stand_ins.area).empty();
       bool has_thing = false;
       std::uint8_t sunlit = 255;
       for (int row = tile.y; row < tile.br().y; ++row) {
-        for (const float nearness : std::span(scene.things[row] + tile.x, scene.things[row] + tile.br().x)) {
+        for (const float nearness : std::span(scene.things[row] + tile.x,
+                                              may_have_thing ? static_cast<std::size_t>(tile.width) : 0)) {
           has_thing |= std::abs(1 - depth * nearness) < reach * nearness;
         }
         if (!shot.sunlit.empty())

@@ -15,9 +15,11 @@ class Tiles {
   explicit Tiles(cv::Size picture);
 
   void Add(const cv::Rect& area);
+  void Add(const Tiles& others);
 
   /// Rectangles that cover the part, without overlap.
   std::vector<cv::Rect> Rectangles() const;
+  cv::Rect Bounds() const;
 
  private:
   cv::Size picture_;

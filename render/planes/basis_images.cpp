@@ -1,13 +1,10 @@
 #include "render/planes/basis_images.h"
 
-#include <embree3/rtcore.h>
-
 #include <algorithm>
-#include <limits>
-#include <memory>
 #include <opencv2/core/utility.hpp>
 #include <span>
-#include <stdexcept>
+
+#include "render/planes/ray_caster.h"
 
 namespace gnomon::render {
 namespace {
@@ -15,58 +12,6 @@ namespace {
 /// Planes and vertices gather their light this share of the model's size off the surface, which would
 /// otherwise fight with them for the same depth.
 constexpr float kOffsetShare = 0.002F;
-
-class RayCaster {
- public:
-  explicit RayCaster(const Model& model) : model_(model) {
-    if (!device_) throw std::runtime_error("Embree, the ray caster, does not run on this processor");
-    scene_.reset(rtcNewScene(device_.get()));
-    RTCGeometry mesh = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-    rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, model.vertices.data(), 0,
-                               sizeof(Vertex), model.vertices.size());
-    rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, model.triangles.data(), 0,
-                               sizeof(Triangle), model.triangles.size());
-    if (std::ranges::any_of(model.materials,
-                            [](const Material& m) { return m.alpha != Material::Alpha::kOpaque; })) {
-      rtcSetGeometryOccludedFilterFunction(mesh, PassThrough);
-    }
-    rtcCommitGeometry(mesh);
-    rtcAttachGeometry(scene_.get(), mesh);
-    rtcReleaseGeometry(mesh);
-    rtcCommitScene(scene_.get());
-  }
-
-  /// The share of the light from `direction` that reaches `origin`.
-  float Transmission(const Eigen::Vector3f& origin, const Eigen::Vector3f& direction) const {
-    Trace trace{.context = {}, .model = &model_};
-    rtcInitIntersectContext(&trace.context);
-    RTCRay ray{};
-    Eigen::Vector3f::Map(&ray.org_x) = origin;
-    Eigen::Vector3f::Map(&ray.dir_x) = direction;
-    ray.tfar = std::numeric_limits<float>::infinity();
-    ray.mask = ~0U;
-    rtcOccluded1(scene_.get(), &trace.context, &ray);
-    return ray.tfar < 0 ? 0 : trace.transmission;
-  }
-
- private:
-  struct Trace {
-    RTCIntersectContext context;  // First, since Embree hands back a pointer to it.
-    const Model* model;
-    float transmission = 1;
-  };
-
-  static void PassThrough(const RTCFilterFunctionNArguments* hits) {
-    auto& trace = *reinterpret_cast<Trace*>(hits->context);
-    const RTCHit hit = rtcGetHitFromHitN(hits->hit, hits->N, 0);
-    trace.transmission *= 1 - trace.model->ColourAt(hit.primID, hit.u, hit.v)[3];
-    if (trace.transmission > 1.0F / 512) hits->valid[0] = 0;
-  }
-
-  const Model& model_;
-  std::unique_ptr<RTCDeviceTy, void (*)(RTCDevice)> device_{rtcNewDevice("threads=1"), rtcReleaseDevice};
-  std::unique_ptr<RTCSceneTy, void (*)(RTCScene)> scene_{nullptr, rtcReleaseScene};
-};
 
 std::uint8_t ArrivingShare(const RayCaster& caster, const GeodesicDome::Light& light,
                            const Eigen::Vector3f& point, const Eigen::Vector3f& normal) {

@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Part of every file's name. Raise it whenever the same model would be prepared or stored differently.
-constexpr std::uint64_t kCacheFormat = 2;
+constexpr std::uint64_t kCacheFormat = 3;
 constexpr std::string_view kCacheExtension = ".planes";
 constexpr std::uintmax_t kMostCacheBytes = std::uintmax_t{2} << 30U;
 
@@ -56,6 +56,7 @@ void DropOldest(const fs::path& folder) {
 
 fs::path CacheFileFor(const fs::path& folder, const Model& model, int sky_lights) {
   std::uint64_t hash = Mix(Mix(Mix(kCacheFormat, model.vertices), model.triangles), model.batches);
+  hash = Mix(Mix(hash, model.cut.operations), std::array{model.animation != nullptr});
   for (const Material& material : model.materials) {
     hash = Mix(hash, std::array{static_cast<float>(material.alpha), material.opacity, material.alpha_cutoff});
     if (material.alpha != Material::Alpha::kOpaque) {
@@ -94,8 +95,9 @@ bool ReadCache(const fs::path& file, PreparedModel& prepared) {
   atlas.width = atlas_size.at(0);
   atlas.rows_a_side = atlas_size.at(1);
   atlas.sides = atlas_size.at(2);
-  mesh.materials = std::move(prepared.mesh.materials);
-  prepared.mesh = std::move(mesh);
+  prepared.mesh.vertices = std::move(mesh.vertices);
+  prepared.mesh.triangles = std::move(mesh.triangles);
+  prepared.mesh.batches = std::move(mesh.batches);
   prepared.atlas = std::move(atlas);
   prepared.basis = std::move(basis);
   fs::last_write_time(file, fs::file_time_type::clock::now(), error);

@@ -9,7 +9,15 @@
 namespace gnomon::render {
 
 inline constexpr std::size_t kMaxBasisBytes = std::size_t{1} << 30U;
-inline constexpr std::size_t kStandInBalls = 8;
+inline constexpr std::size_t kMostBalls = 32;
+
+/// One of the balls that hide as much sky as a model, from what has no shadowing plane of it.
+struct SkyBall {
+  Eigen::Vector3f centre;
+  float radius;
+  std::vector<std::pair<std::uint32_t, Eigen::Vector3f>>
+      anchors;  ///< Points of an animation, and where they rest.
+};
 
 /// A model with all that does not depend on the light.
 struct PreparedModel {
@@ -23,8 +31,7 @@ struct PreparedModel {
   BasisImages basis = {};
 
   Rgb albedo = Rgb::Zero();  ///< The mean, for the light that the model throws back.
-  /// Centres and radii of balls that hide as much sky as the model, from what has no shadowing plane.
-  std::array<Eigen::Vector4f, kStandInBalls> balls = {};
+  std::vector<SkyBall> balls = {};
 };
 
 struct PrepareOptions {
@@ -32,6 +39,9 @@ struct PrepareOptions {
   std::filesystem::path cache_folder = {};  ///< Empty for no cache.
   Progress progress = {};                   ///< Not called if the cache has the model.
 };
+
+/// For a stand-in, which is never lit, and so needs no basis images.
+std::shared_ptr<const PreparedModel> PrepareUnlit(Model model);
 
 /// Needs no OpenGL.
 std::shared_ptr<const PreparedModel> Prepare(Model model, const PrepareOptions& options = {});

@@ -4,7 +4,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "estimation/geometry/hole_filling.h"
+#include "render/real/mover_tracker.h"
 #include "render/real/outlines.h"
+#include "render/real/standing_movers.h"
 
 namespace gnomon::render {
 namespace {
@@ -70,7 +72,7 @@ cv::Mat1f StillThings(const Shot& shot) {
 }
 
 cv::Mat1b AllMovers(const Shot& shot) {
-  cv::Mat1b movers = shot.movers.empty() ? cv::Mat1b(shot.view.size, 0) : shot.movers.clone();
+  cv::Mat1b movers = shot.movers.empty() ? cv::Mat1b(shot.view.size, 0) : shot.movers;
   if (shot.disparity.empty() || shot.still_disparity.empty()) return movers;
   cv::Mat1b unmasked(movers.size());
   const auto margin = static_cast<int>(kUnmaskedMoverPx * kDisparityUnitsPerPixel);
@@ -86,8 +88,8 @@ cv::Mat1b AllMovers(const Shot& shot) {
   }
   cv::morphologyEx(unmasked, unmasked, cv::MORPH_OPEN,
                    cv::Mat1b::ones(kUnmaskedMoverSide, kUnmaskedMoverSide));
-  cv::bitwise_or(movers, unmasked, movers);
-  return movers;
+  cv::bitwise_or(movers, unmasked, unmasked);
+  return unmasked;
 }
 
 /// The nearness of the mover under `mask` within `box`, where it was measured, and else 0.
@@ -110,10 +112,13 @@ cv::Mat1f MeasuredNearness(const Shot& shot, const cv::Mat1f& things, const cv::
   return measured;
 }
 
-void AddMover(const Shot& shot, const cv::Rect& box, const cv::Mat1b& mask, cv::Mat1f& things) {
+void AddMover(const Shot& shot, const MoverBlob& blob, RealScene& scene) {
+  const cv::Rect& box = blob.box;
+  const cv::Mat1b& matte = blob.matte;
   const GroundNearness ground(shot);
-  cv::Mat1f nearness = MeasuredNearness(shot, things, box, mask);
-  if (cv::countNonZero(nearness) * kMostPixelsAMeasured > cv::countNonZero(mask)) {
+  const cv::Mat1b body(matte >= kMostlyCovered);
+  cv::Mat1f nearness = MeasuredNearness(shot, scene.things, box, body);
+  if (cv::countNonZero(nearness) * kMostPixelsAMeasured > cv::countNonZero(body)) {
     // Unmeasured pixels take the nearest measured ones' mean; then noise is averaged within each body.
     SpreadIntoZeros(nearness);
     cv::medianBlur(nearness, nearness, 5);
@@ -121,13 +126,31 @@ void AddMover(const Shot& shot, const cv::Rect& box, const cv::Mat1b& mask, cv::
     cv::blur(nearness, mean, {9, 9});
     mean.copyTo(nearness, cv::abs(mean - nearness) < kBodyNoisePx * NearnessPerPixel(shot));
   } else {
-    nearness = ground(box.x + box.width / 2, box.br().y);
+    nearness = StandingNearness(shot, blob);
   }
-  for (int row = 0; row < box.height; ++row) {
-    for (int column = 0; column < box.width; ++column) {
-      const cv::Point at = box.tl() + cv::Point(column, row);
-      if (mask(row, column) != 0)
-        things(at) = std::max({nearness(row, column), ground(at.x, at.y), things(at)});
+  for (cv::Point in_box; in_box.y < box.height; ++in_box.y) {
+    for (in_box.x = 0; in_box.x < box.width; ++in_box.x) {
+      if (matte(in_box) == 0) continue;
+      const cv::Point at = box.tl() + in_box;
+      const float mover = std::max({nearness(in_box), ground(at.x, at.y), scene.things(at)});
+      if (body(in_box) != 0) scene.things(at) = mover;
+      if (!scene.sharp.contains(at)) continue;
+      cv::Vec4f& occluder = scene.occluders(at - scene.sharp.tl());
+      occluder[1] = mover;
+      occluder[2] = static_cast<float>(matte(in_box)) / 255;
+    }
+  }
+}
+
+/// A stand-in replaces the measured depth, but for things that are clearly in front of it.
+void AddStandIns(RealScene& scene) {
+  constexpr float kClearlyNearer = 1.1F;
+  const cv::Rect& area = scene.stand_ins.area;
+  for (int row = 0; row < area.height; ++row) {
+    const cv::Vec4f* surfaces = scene.stand_ins.surfaces[row];
+    float* things = scene.things[area.y + row] + area.x;
+    for (int column = 0; column < area.width; ++column) {
+      if (things[column] < kClearlyNearer * surfaces[column][3]) things[column] = surfaces[column][3];
     }
   }
 }
@@ -177,8 +200,13 @@ GroundNearness::GroundNearness(const Shot& shot) {
   down_ = (at(0, shot.view.fy) - origin_) / shot.view.fy;
 }
 
-RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp) {
-  RealScene scene{.things = {}, .movers = AllMovers(shot), .has_depth = !shot.disparity.empty()};
+RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp, const StandInMap& stand_ins,
+                           MoverTracker* tracker) {
+  RealScene scene{.things = {},
+                  .movers = AllMovers(shot),
+                  .has_depth = !shot.disparity.empty(),
+                  .stand_ins = stand_ins,
+                  .sharp = sharp};
   if (scene.has_depth) {
     scene.things = StillThings(shot);
     const auto width = static_cast<std::size_t>(scene.things.cols);
@@ -188,15 +216,14 @@ RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp) {
   } else {
     scene.things = cv::Mat1f(shot.view.size, 0.0F);
   }
-  std::vector<std::vector<cv::Point>> outlines;
-  cv::findContours(scene.movers, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
-  for (const std::vector<cv::Point>& outline : outlines) {
-    const cv::Rect box = cv::boundingRect(outline);
-    cv::Mat1b mask(box.size(), std::uint8_t{0});
-    cv::fillPoly(mask, std::vector{outline}, 255, cv::LINE_8, 0, -box.tl());
-    cv::bitwise_and(mask, scene.movers(box), mask);
-    AddMover(shot, box, mask, scene.things);
+  AddStandIns(scene);
+  if (!sharp.empty()) {
+    scene.occluders = cv::Mat4f(sharp.size(), cv::Vec4f());
+    cv::insertChannel(scene.things(sharp), scene.occluders, 0);
   }
+  std::vector<MoverBlob> blobs = FindBlobs(scene.movers);
+  if (tracker != nullptr && !scene.has_depth) tracker->Follow(shot, blobs);
+  for (const MoverBlob& blob : blobs) AddMover(shot, blob, scene);
   return scene;
 }
 
@@ -217,6 +244,8 @@ cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& ar
       const cv::Point at = area.tl() + cv::Point(column, row);
       if (things[column] == 0) {
         out[column] = ground;
+      } else if (scene.IsStandIn(at)) {
+        out[column] = packed(Eigen::Vector3f(scene.stand_ins.surfaces(at - scene.stand_ins.area.tl()).val));
       } else if (!scene.has_depth) {
         out[column] = Texel();
       } else if (column % 3 != 0 && std::abs(things[column] - things[column - 1]) < flat / 3) {

@@ -19,49 +19,108 @@ constexpr float kFirstStepM = 0.06F;
 constexpr float kStepGrowth = 1.04F;
 constexpr float kFarthestCasterM = 30;
 
+constexpr float kTallestMoverM = 3;
+
+/// Where more than this share of the beams end in shadow, it is not a mover's.
+constexpr float kStillShadeShare = 0.9F;
+
+/// A sunbeam through the middle of a model.
+struct Beam {
+  Eigen::Vector3f middle;
+  float drop_m;                         ///< From there to the ground.
+  std::optional<std::uint8_t> landing;  ///< The sun's share where it ends, if the camera sees that.
+};
+
+class BeamTracer {
+ public:
+  BeamTracer(const Shot& shot, const RealScene& scene) : shot_(shot), scene_(scene), marcher_(shot, scene) {}
+
+  Beam Through(const Eigen::Vector3f& middle) const {
+    const float drop = std::min(marcher_.DistanceToGround(middle, -sun()), kFarthestCasterM);
+    const std::optional<cv::Point> pixel = marcher_.GroundPixel(middle - drop * sun());
+    return {middle, drop,
+            pixel && !shot_.sunlit.empty() ? std::optional(shot_.sunlit(*pixel)) : std::nullopt};
+  }
+
+  /// Where a beam that ends in shadow enters a mover's visual hull: what lies both in the camera's outline of
+  /// the mover, about where that stands, and in the sun's, which is its shadow.
+  std::optional<Eigen::Vector3f> HullEntry(const Beam& beam) const {
+    const float length = std::min(kTallestMoverM / sun().z(), kFarthestCasterM);
+    const std::optional<cv::Point> pixel = marcher_.FirstHit(
+        beam.middle + (length - beam.drop_m) * sun(), -sun(), length, kFirstStepM, 1,
+        [&](cv::Point at, float step) { return IsMover(at) ? 2 * kMoverThicknessM + step : 0; });
+    if (!pixel) return std::nullopt;
+    return shot_.view.eye +
+           shot_.view.Ray(static_cast<float>(pixel->x), static_cast<float>(pixel->y)) / scene_.things(*pixel);
+  }
+
+  /// Whether a still thing between the model and the ground can be what stops the beam.
+  bool MayEndBeyond(const Beam& beam) const {
+    return marcher_
+        .FirstHit(beam.middle, -sun(), beam.drop_m, kFirstStepM, kStepGrowth,
+                  [&](cv::Point at, float) { return IsMover(at) ? 0 : kDeepestThingM; })
+        .has_value();
+  }
+
+  /// By depth alone. Stand-ins cast their own, exact shadows.
+  bool IsBlocked(const Beam& beam) const {
+    const auto thickness = [&](cv::Point at, float) {
+      return IsMover(at) ? kMoverThicknessM : scene_.IsStandIn(at) ? 0 : kStillThicknessM;
+    };
+    return marcher_
+        .FirstHit(beam.middle - std::min(beam.drop_m, 0.0F) * sun(), sun(), kFarthestCasterM, kFirstStepM,
+                  kStepGrowth, thickness)
+        .has_value();
+  }
+
+ private:
+  const Eigen::Vector3f& sun() const { return shot_.light.sun_in_world; }
+  bool IsMover(cv::Point pixel) const { return scene_.movers(pixel) >= kMostlyCovered; }
+
+  const Shot& shot_;
+  const RealScene& scene_;
+  DepthRayMarcher marcher_;
+};
+
 }  // namespace
 
-cv::Mat1b RealSunShare(const Shot& shot, const RealScene& scene, const Eigen::Affine3f& sun_from_world) {
-  const DepthRayMarcher marcher(shot, scene);
-  const Eigen::Vector3f& sun = shot.light.sun_in_world;
+cv::Mat2b RealSunShare(const Shot& shot, const RealScene& scene, const Eigen::Affine3f& sun_from_world) {
+  const BeamTracer tracer(shot, scene);
   const Eigen::Affine3f world_from_sun = sun_from_world.inverse();
-  const auto likely = [&](cv::Point pixel, float) {
-    return scene.movers(pixel) != 0 ? kMoverThicknessM : kStillThicknessM;
-  };
-  const auto possible = [&](cv::Point pixel, float step) {
-    return scene.movers(pixel) != 0 ? 2 * kMoverThicknessM + step : kDeepestThingM;
-  };
+  std::vector<Beam> beams;
+  float seen = 0;
+  float shaded = 0;
+  for (int i = 0; i < kShareSide * kShareSide; ++i) {
+    const Eigen::Array2f cell = (Eigen::Array2f(i % kShareSide, i / kShareSide) + 0.5F) / kShareSide;
+    const Beam& beam =
+        beams.emplace_back(tracer.Through(world_from_sun * Eigen::Vector3f(cell.x(), cell.y(), 0.5F)));
+    seen += beam.landing ? 1.0F : 0.0F;
+    shaded += beam.landing.value_or(255) <= kFullySunlit ? 1.0F : 0.0F;
+  }
+  const bool in_still_shade = shaded > kStillShadeShare * seen;
 
   // Each sunbeam through the model goes on to the real ground. If that is sunlit, so is the model. If it is
-  // in shadow, and nothing beyond the model can be the cause, the model is in that shadow too, even of a
-  // building behind the camera. Only what that leaves open is judged by depth.
+  // in shadow, the model is too: from a mover's hull on, or wholly if nothing beyond the model can be the
+  // cause, as behind a building that is out of view. Only what that leaves open is judged by depth.
   cv::Mat1b share(kShareSide, kShareSide);
-  cv::Mat1f on_ground(share.size(), 0.0F);  // 1 more than the share, so that 0 is unknown.
-  for (int row = 0; row < kShareSide; ++row) {
-    for (int column = 0; column < kShareSide; ++column) {
-      const Eigen::Array2f cell = (Eigen::Array2f(column, row) + 0.5F) / kShareSide;
-      const Eigen::Vector3f middle = world_from_sun * Eigen::Vector3f(cell.x(), cell.y(), 0.5F);
-      const float drop = std::min(marcher.DistanceToGround(middle, -sun), kFarthestCasterM);
-      const std::optional<cv::Point> landing = marcher.GroundPixel(middle - drop * sun);
-      if (landing && !shot.sunlit.empty()) {
-        const std::uint8_t sunlit = shot.sunlit(*landing);
-        if (sunlit > kFullySunlit ||
-            !marcher.FirstHit(middle, -sun, drop, kFirstStepM, kStepGrowth, possible)) {
-          on_ground(row, column) = static_cast<float>(sunlit) + 1;
-          continue;
-        }
-      }
-      const Eigen::Vector3f start = middle - std::min(drop, 0.0F) * sun;
-      share(row, column) =
-          marcher.FirstHit(start, sun, kFarthestCasterM, kFirstStepM, kStepGrowth, likely) ? 0 : 255;
-    }
+  cv::Mat1b from(share.size(), 0);
+  for (int i = 0; i < kShareSide * kShareSide; ++i) {
+    const Beam& beam = beams[static_cast<std::size_t>(i)];
+    share(i) = beam.landing.value_or(in_still_shade ? 0 : 255);
+    if (beam.landing.value_or(0) > kFullySunlit) continue;
+    const std::optional<Eigen::Vector3f> hull =
+        beam.landing && !in_still_shade ? tracer.HullEntry(beam) : std::nullopt;
+    if (!hull && (beam.landing ? tracer.MayEndBeyond(beam) : !in_still_shade))
+      share(i) = tracer.IsBlocked(beam) ? 0 : 255;
+    if (share(i) < 255)
+      from(i) = hull ? cv::saturate_cast<std::uint8_t>(255 * (sun_from_world * *hull).z()) : 255;
   }
-  cv::Mat1b seen;
-  on_ground.convertTo(seen, CV_8U, 1, -1);
-  seen.copyTo(share, on_ground > 0);
   cv::medianBlur(share, share, 3);
   cv::GaussianBlur(share, share, {3, 3}, 0);
-  return share;
+  cv::dilate(from, from, cv::Mat1b::ones(5, 5));
+  cv::Mat2b both;
+  cv::merge(std::vector<cv::Mat>{share, from}, both);
+  return both;
 }
 
 }  // namespace gnomon::render

@@ -22,16 +22,19 @@ constexpr float kSkylineTrust = 0.8F;
 /// Reads the picture as linear light.
 class Radiances {
  public:
-  explicit Radiances(const Shot& shot) : picture_(shot.picture), linear_(shot.response.DecodingTable()) {}
+  explicit Radiances(const Shot& shot)
+      : shot_(shot), linear_(shot.camera.response.DecodingTable()), veil_(shot.camera.Veil(shot.picture)) {}
 
   Rgb At(cv::Point pixel) const {
-    const cv::Vec3b& bgr = picture_(pixel);
-    return {linear_[bgr[2]], linear_[bgr[1]], linear_[bgr[0]]};
+    const cv::Vec3b& bgr = shot_.picture(pixel);
+    return Rgb(linear_[bgr[2]] - veil_[2], linear_[bgr[1]] - veil_[1], linear_[bgr[0]] - veil_[0]).max(0) /
+           shot_.camera.Falloff(pixel, shot_.view.size);
   }
 
  private:
-  const cv::Mat3b& picture_;
+  const Shot& shot_;
   std::array<float, 256> linear_{};
+  cv::Vec3f veil_;
 };
 
 float SkylineShare(float up) {

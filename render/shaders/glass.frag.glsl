@@ -1,6 +1,5 @@
-// Shades a blended surface, and inserts it at its place in the sample's list. No lock is taken: if another
-// fragment gets there first, the search goes on from the same link.
-#include "glass.glsl"
+// Shades a blended surface, and keeps it in the sample's list.
+#include "fragment_lists.glsl"
 #include "spot.glsl"
 #include "sun_map.glsl"
 #include "surface.glsl"
@@ -9,12 +8,6 @@ layout(early_fragment_tests) in;
 
 uniform vec3 sun;
 uniform vec3 sun_irradiance;
-
-// Ties go by colour, so that the order of drawing never shows.
-bool IsBefore(Fragment a, Fragment b) {
-  if (a.nearness != b.nearness) return a.nearness > b.nearness;
-  return a.red_green != b.red_green ? a.red_green > b.red_green : a.blue_opacity > b.blue_opacity;
-}
 
 void main() {
   Surface surface = FindSurface();
@@ -26,25 +19,6 @@ void main() {
 #ifdef SPOT
   radiance += Lit(surface, ToSpot(point), SpotIrradiance(point));
 #endif
-  if (gl_HelperInvocation || surface.opacity == 0) return;
-
-  uint mine = atomicAdd(used, 1) + 1;
-  if (mine > capacity) return;
-  Fragment fragment = Fragment(gl_FragCoord.z / kNearPlane, packHalf2x16(radiance.rg),
-                               packHalf2x16(vec2(radiance.b, surface.opacity)));
-  fragments[mine] = fragment;
-  uint link = HeadOf(ivec2(gl_FragCoord.xy));
-  uint next = links[link];
-  for (bool inserted = false; !inserted;) {
-    if (next != 0 && IsBefore(fragments[next], fragment)) {
-      link = LinkAfter(next);
-      next = links[link];
-    } else {
-      links[LinkAfter(mine)] = next;
-      memoryBarrierBuffer();
-      uint found = atomicCompSwap(links[link], next, mine);
-      inserted = found == next;
-      next = found;
-    }
-  }
+  if (surface.opacity == 0) return;
+  Insert(Fragment(gl_FragCoord.z / kNearPlane, packHalf2x16(radiance.rg), packHalf2x16(vec2(radiance.b, surface.opacity))));
 }

@@ -4,6 +4,8 @@
 #include "surface.glsl"
 
 uniform int screen_door_seed;
+uniform sampler2D cut_surface;  // See cut_resolve.frag.glsl.
+uniform int operand;
 uniform vec3 sun;
 uniform vec3 sun_irradiance;
 
@@ -27,6 +29,10 @@ float ScreenDoorThreshold() {
 
 void main() {
   Surface surface = FindSurface();
+#ifdef CUT
+  vec2 first = texelFetch(cut_surface, ivec2(gl_FragCoord.xy), 0).rg;
+  if (first.g != operand || abs(gl_FragCoord.z - first.r) > 1e-4 * first.r) discard;
+#endif
 #ifdef SCREEN_DOOR
   if (surface.opacity <= ScreenDoorThreshold()) discard;
 #endif

@@ -1,7 +1,7 @@
 // Averages the samples of the models within one pixel of the picture.
 #include "real.glsl"
 #ifdef GLASS
-#include "glass.glsl"
+#include "fragment_lists.glsl"
 #endif
 
 uniform ivec2 origin;  // The picture's pixel at the samples' top left.

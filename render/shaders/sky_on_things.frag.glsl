@@ -1,5 +1,6 @@
 // The share of its ambient light that a real wall or box keeps beside one model. Having no shadowing plane, it
 // sees the model as a few balls. It also gets less light from the ground where the model shadows that.
+#include "balls.glsl"
 #include "ground_plane.glsl"
 #include "real.glsl"
 
@@ -7,23 +8,9 @@ uniform mat4x3 model_from_world;
 uniform sampler2D ground_sky;
 uniform sampler2D ground_all;
 uniform float model_height;
-uniform vec4 balls[8];
 uniform vec3 ambient[6];
-uniform vec3 lost[6];
 
 out vec4 kept;
-
-// The mean direction of the model, and the share of the view that it takes.
-vec4 Hidden(vec3 point, vec3 normal) {
-  vec4 hidden = vec4(0, 0, 1e-9, 0);
-  for (int i = 0; i < balls.length(); ++i) {
-    vec3 offset = balls[i].xyz - point;
-    float closeness = inversesqrt(dot(offset, offset));
-    float sine = min(balls[i].w * closeness, 1);
-    hidden += sine * sine * max(dot(normal, offset) * closeness, 0) * vec4(offset * closeness, 1);
-  }
-  return vec4(normalize(hidden.xyz), 1 - exp(-hidden.w));  // The balls overlap.
-}
 
 // The mean change of the ground before a wall, at six points that each take an equal part of its view.
 vec3 GroundChange(vec3 in_model, vec3 normal) {
@@ -48,8 +35,7 @@ void main() {
   if (fade == 0) discard;
 
   vec3 normal = texelFetch(real_receivers, ivec2(gl_FragCoord.xy), 0).xyz;
-  vec4 hidden = Hidden(point, normal);
-  vec3 change = GroundChange(in_model, normal) * ambient[5] * (1 - normal.z) / 2 - hidden.w * FromCube(lost, hidden.xyz);
+  vec3 change = GroundChange(in_model, normal) * ambient[5] * (1 - normal.z) / 2 - LostToBalls(point, normal);
   kept = vec4(clamp(1 + fade * change / (FromCube(ambient, normal) + 1e-6), 0, 1000), 1);
   bool is_bump = abs(dot(point, ground_normal)) < 0.12 && normal.z > 0.7;
   if (is_bump) kept = textureLod(ground_sky, PlaneCoordinates(in_model.xy), 0);

@@ -19,4 +19,8 @@ float GlassShare(vec3 at) {
   return glass.a > at.z + 0.01 ? glass.r : 1;
 }
 
-float RealSunShare(vec3 at) { return textureLod(real_sun, at.xy, 0).r; }
+// See RealSunShare in real/real_shadows.h.
+float RealSunShare(vec3 at) {
+  vec2 beam = textureLod(real_sun, at.xy, 0).rg;
+  return min(at.z, 0.99) < beam.g ? beam.r : 1;
+}

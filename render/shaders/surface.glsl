@@ -6,12 +6,15 @@
 uniform sampler2D atlas;
 uniform int back_rows;
 uniform sampler2D surroundings;
+uniform float brightness;
 
 in vec3 point;
 in vec3 vertex_normal;
 in vec3 in_atlas;
 in vec4 front_light;
 in vec4 back_light;
+in vec3 front_turning;
+in vec3 back_turning;
 
 struct Surface {
   vec3 normal;
@@ -94,7 +97,7 @@ vec3 Lit(Surface surface, vec3 to_light, vec3 irradiance) {
   float grazing = pow(1 - clamp(dot(halfway, to_light), 0, 0.999), 5);
   result += lobe * lobe / kPi * masking * mix(surface.reflectance, vec3(surface.grazing_reflectance), grazing);
 #endif
-  return min(result * cosine * irradiance, kBrightest);
+  return brightness * min(result * cosine * irradiance, kBrightest);
 }
 
 // The radiance from the sky, the ground and the surface's own glow.
@@ -107,6 +110,9 @@ vec3 AmbientRadiance(Surface surface) {
   vec2 texel = in_atlas.xy + vec2(0, surface.is_back ? back_rows : 0);
   if (in_atlas.z > -0.5) light = textureLod(atlas, texel / textureSize(atlas, 0), 0);
 #endif
+#ifdef ANIMATED
+  light.rgb *= surface.is_back ? back_turning : front_turning;
+#endif
   vec3 mean = light.rgb / kPi;
   vec3 radiance = surface.emission;
 #ifdef GLOSSY
@@ -115,5 +121,5 @@ vec3 AmbientRadiance(Surface surface) {
   vec3 seen = textureLod(surroundings, SphereCoordinates(reflect(-surface.to_eye, surface.normal)), level).rgb;
   radiance += surface.mirrored * mix(mean, seen, light.a * (1 - smoothstep(0.1, 0.7, width)));
 #endif
-  return radiance + surface.diffuse * mean;
+  return brightness * (radiance + surface.diffuse * mean);
 }

@@ -36,7 +36,8 @@ void DrawPlanes(const View& view, const PreparedModel& model, const Eigen::Affin
 
 void DrawVolume(const Shot& shot, const PreparedModel& model, const Eigen::Affine3f& world_from_model,
                 cv::Mat3b& picture) {
-  if (!shot.light.HasSun() || !model.caster.closed()) return;
+  if (!shot.light.HasSun() || !model.caster.closed() || model.mesh.animation || !model.mesh.cut.empty())
+    return;
   const Eigen::Vector3f& sun = shot.light.sun_in_world;
   const Eigen::Vector3f in_model = world_from_model.linear().transpose() * sun;
   const ShadowCaster::Volume volume = model.caster.VolumeFor({in_model.x(), in_model.y(), in_model.z(), 0});
@@ -84,14 +85,15 @@ void DrawRealDepth(const Shot& shot, cv::Mat3b& picture) {
 
 }  // namespace
 
-void DrawDebugView(DebugView which, const Shot& shot, const Stage& stage, std::size_t selected,
+void DrawDebugView(DebugView which, const Shot& shot, const Stage& stage, const PreparedModel& selected,
                    cv::Mat3b& composite) {
   for (const StagedModel& staged : stage.models) {
     const Eigen::Affine3f world_from_model = staged.placement.WorldFromModel(shot.ground_normal);
     if (which == DebugView::kPlanes) DrawPlanes(shot.view, *staged.model, world_from_model, composite);
     if (which == DebugView::kVolumes) DrawVolume(shot, *staged.model, world_from_model, composite);
   }
-  if (which == DebugView::kBasisImages) DrawBasisImages(*stage.models.at(selected).model, composite);
+  if (which == DebugView::kBasisImages && !selected.basis.ground.empty())
+    DrawBasisImages(selected, composite);
   if (which == DebugView::kRealDepth) DrawRealDepth(shot, composite);
 }
 

@@ -11,7 +11,7 @@ inline constexpr std::array kDebugViewNames = {"Composite", "Shadowing planes", 
                                                "Shadow volumes", "Real depth"};
 
 /// Draws a debug view over the composite, or in its place. The basis images are those of model `selected`.
-void DrawDebugView(DebugView which, const Shot& shot, const Stage& stage, std::size_t selected,
+void DrawDebugView(DebugView which, const Shot& shot, const Stage& stage, const PreparedModel& selected,
                    cv::Mat3b& composite);
 
 }  // namespace gnomon::render

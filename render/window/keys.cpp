@@ -11,6 +11,8 @@ constexpr float kScaleStep = 1.1F;
 constexpr double kSunStepDeg = 5;
 constexpr float kHourStep = 0.5F;
 
+void Toggle(bool& flag) { flag = !flag; }
+
 }  // namespace
 
 void PressKey(int key, const cv::Mat3b& picture, ViewerState& state) {
@@ -25,6 +27,25 @@ void PressKey(int key, const cv::Mat3b& picture, ViewerState& state) {
       return state.Enlarge(1 / kScaleStep);
     case GLFW_KEY_X:
       return state.Enlarge(kScaleStep);
+    case GLFW_KEY_B:
+      return state.AddBox(Role::kStandIn);
+    case GLFW_KEY_N:
+      return state.AddBox(Role::kExcavation);
+    case GLFW_KEY_K:
+      return state.AddCut();
+    case GLFW_KEY_DELETE:
+      return state.RemoveSelected();
+    case GLFW_KEY_COMMA:
+      return state.StepBy(-1);
+    case GLFW_KEY_PERIOD:
+      return state.StepBy(1);
+    case GLFW_KEY_HOME:
+      state.wanted_frame = 0;
+      return;
+    case GLFW_KEY_SPACE:
+      return Toggle(state.is_paused);
+    case GLFW_KEY_G:
+      return Toggle(state.shows_grid);
     case GLFW_KEY_LEFT:
       return state.MoveSun(-kSunStepDeg, 0);
     case GLFW_KEY_RIGHT:
@@ -52,14 +73,11 @@ void PressKey(int key, const cv::Mat3b& picture, ViewerState& state) {
           static_cast<DebugView>((static_cast<std::size_t>(state.debug_view) + 1) % kDebugViewNames.size());
       return;
     case GLFW_KEY_M:
-      state.shows_miniature = !state.shows_miniature;
-      return;
+      return Toggle(state.shows_miniature);
     case GLFW_KEY_C:
-      state.shows_controls = !state.shows_controls;
-      return;
+      return Toggle(state.shows_controls);
     case GLFW_KEY_H:
-      state.shows_keys = !state.shows_keys;
-      return;
+      return Toggle(state.shows_keys);
     case GLFW_KEY_ESCAPE:
       state.wants_to_quit = true;
       return;

@@ -86,7 +86,7 @@ Shot MiniatureShot(const Shot& shot, const Stage& stage, const View& view) {
   Shot small;
   small.view = view;
   small.picture = cv::Mat3b(view.size, cv::Vec3b::all(60));
-  small.response = shot.response;
+  small.camera.response = shot.camera.response;
   small.baseline_m = BaselineFor(view);
   small.disparity = cv::Mat_<std::uint16_t>(view.size, 0);
   small.sunlit = cv::Mat1b(view.size, 255);

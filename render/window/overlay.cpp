@@ -2,6 +2,8 @@
 
 #include <imgui.h>
 
+#include "render/app/scene_format.h"
+#include "render/app/scene_shapes.h"
 #include "render/window/keys.h"
 
 namespace gnomon::render {
@@ -17,15 +19,55 @@ constexpr ImGuiSliderFlags kClamped = ImGuiSliderFlags_AlwaysClamp;
 constexpr ImGuiSliderFlags kByRatio = ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_Logarithmic;
 constexpr auto kFarthest = static_cast<float>(kFarthestPlaceM);
 
+void ShapeControls(ViewerState& state) {
+  SceneModel& entry = state.entry();
+  if (int operation = static_cast<int>(entry.operation);
+      state.selected_part && ImGui::Combo("cut", &operation, "add\0subtract\0intersect\0")) {
+    entry.operation = static_cast<Operation>(operation);
+  }
+  if (!entry.primitive) return;
+  Primitive& shape = *entry.primitive;
+  if (int kind = static_cast<int>(shape.kind);
+      ImGui::Combo("shape", &kind, kPrimitiveKeys.data(), kPrimitiveKeys.size()))
+    shape.kind = static_cast<Primitive::Kind>(kind);
+  ImGui::DragFloat3("size", shape.size.data(), 0.02F, 0.01F, 1000, "%.2f", kClamped);
+  if (shape.kind != Primitive::Kind::kBox) shape.size.y() = shape.size.x();
+  if (shape.kind == Primitive::Kind::kSphere) shape.size.z() = shape.size.x();
+  ImGui::SliderFloat("tilt", &entry.tilt_deg, -90, 90, "%.0f", kClamped);
+}
+
 void ModelControls(ViewerState& state) {
-  const std::filesystem::path& file = state.staged.scene.models[state.selected].file;
   if (ImGui::Button("Next")) state.SelectNext();
   ImGui::SameLine();
-  ImGui::Text("%zu: %s", state.selected + 1, file.empty() ? "pawn" : file.filename().c_str());
+  ImGui::Text("%zu: %s", state.selected + 1, std::filesystem::path(NameOf(state.entry())).filename().c_str());
   Placement& placement = state.placement();
   ImGui::DragFloat2("at", placement.at.data(), 0.02F, -kFarthest, kFarthest, "%.2f m", kClamped);
+  ImGui::DragFloat("up", &placement.up_m, 0.02F, -kFarthest, kFarthest, "%.2f m", kClamped);
   ImGui::SliderFloat("turn", &placement.turn_deg, -180, 180, "%.0f", kClamped);
   ImGui::SliderFloat("scale", &placement.scale, 0.01F, 100, "%.2f", kByRatio);
+  ShapeControls(state);
+  if (!state.selected_part && state.entry().role != Role::kStandIn)
+    ImGui::SliderFloat("brightness", &state.entry().brightness, 0.1F, 10, "%.2f", kByRatio);
+  if (ImGui::Button("Stand-in")) state.AddBox(Role::kStandIn);
+  ImGui::SameLine();
+  if (ImGui::Button("Dig")) state.AddBox(Role::kExcavation);
+  ImGui::SameLine();
+  if (ImGui::Button("Cut")) state.AddCut();
+  ImGui::SameLine();
+  if (ImGui::Button("Remove")) state.RemoveSelected();
+}
+
+void HandLightControls(ViewerState& state) {
+  LightOverride& light = state.staged.scene.light;
+  ImGui::SliderFloat("shadow", &state.staged.scene.shadow_density, 0, kMostShadowDensity, "density %.2f",
+                     kClamped);
+  if (bool on = light != LightOverride(); ImGui::Checkbox("light by hand", &on)) {
+    if (on) state.KeepLight();
+    if (!on) light = {};
+  }
+  if (light.sun) ImGui::DragFloat3("sun", light.sun->data(), 0.02F, 0, 100, "%.2f", kClamped);
+  if (light.sky) ImGui::DragFloat3("sky", light.sky->data(), 0.005F, 0, 100, "%.2f", kClamped);
+  if (light.azimuth_deg && state.sun_preview) state.KeepLight();
 }
 
 void LightControls(ViewerState& state) {
@@ -50,8 +92,8 @@ void LightControls(ViewerState& state) {
 
 void PictureControls(ViewerState& state) {
   std::optional<Lens>& lens = state.composite.lens;
-  if (state.orbit)
-    ImGui::SliderFloat("lens", &state.orbit->camera.focal_length_mm, 10, 400, "%.0f mm", kByRatio);
+  if (state.director.orbit)
+    ImGui::SliderFloat("lens", &state.director.orbit->camera.focal_length_mm, 10, 400, "%.0f mm", kByRatio);
   if (bool on = lens.has_value(); ImGui::Checkbox("depth of field", &on)) state.ToggleLens();
   if (lens) {
     ImGui::SliderFloat("f-number", &lens->f_number, 0.7F, 32, "%.1f", kByRatio);
@@ -65,6 +107,8 @@ void PictureControls(ViewerState& state) {
     state.composite.transparency = fast ? Transparency::kScreenDoor : Transparency::kSorted;
   }
   ImGui::Checkbox("miniature", &state.shows_miniature);
+  ImGui::SameLine();
+  ImGui::Checkbox("grid", &state.shows_grid);
   if (int view = static_cast<int>(state.debug_view);
       ImGui::Combo("view", &view, kDebugViewNames.data(), kDebugViewNames.size())) {
     state.debug_view = static_cast<DebugView>(view);
@@ -81,13 +125,30 @@ bool DrawControls(const cv::Mat3b& picture, ViewerState& state) {
     if (ImGui::Button("Save scene")) state.SaveScene();
     ImGui::SameLine();
     if (ImGui::Button("Save still")) state.SaveStill(picture);
-    for (const auto controls : {ModelControls, LightControls, PictureControls}) {
+    for (const auto controls : {ModelControls, LightControls, HandLightControls, PictureControls}) {
       ImGui::Separator();
       controls(state);
     }
   }
   ImGui::End();
   return was_active || ImGui::IsAnyItemActive();
+}
+
+void DrawTimeline(std::int64_t length, ViewerState& state) {
+  const ImVec2 display = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos({0, display.y}, ImGuiCond_Always, {0, 1});
+  ImGui::SetNextWindowSize({display.x, 0});
+  ImGui::Begin("Timeline", nullptr,
+               ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
+  if (ImGui::Button(state.is_paused ? "Play " : "Pause")) state.is_paused = !state.is_paused;
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(-1);
+  auto frame = static_cast<int>(state.wanted_frame.value_or(state.take ? state.take->index : 0));
+  if (ImGui::SliderInt("##frame", &frame, 0, static_cast<int>(length - 1), "frame %d", kClamped)) {
+    state.is_paused = true;
+    state.wanted_frame = frame;
+  }
+  ImGui::End();
 }
 
 void DrawStatus(const FeedStatus& status, float frame_ms, const ViewerState& state) {
@@ -107,6 +168,8 @@ void DrawStatus(const FeedStatus& status, float frame_ms, const ViewerState& sta
   ImGui::Text("%.0f ms a frame, H for keys", frame_ms);
   ImGui::PushTextWrapPos(kWrapWidth);
   if (!status.detail.empty()) ImGui::TextUnformatted(status.detail.c_str());
+  if (state.is_paused) ImGui::TextUnformatted("PAUSED");
+  if (state.staged.scene.light != LightOverride()) ImGui::TextUnformatted("LIGHT BY HAND");
   if (state.sun_preview)
     ImGui::Text("PREVIEW: sun at %.0f, %.0f high", state.sun().azimuth_deg, state.sun().elevation_deg);
   if (state.debug_view != DebugView::kNone)

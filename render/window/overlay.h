@@ -10,4 +10,7 @@ void DrawStatus(const FeedStatus& status, float frame_ms, const ViewerState& sta
 /// Draws the panel of controls. Returns whether one is in use. `picture` is the one in the window.
 bool DrawControls(const cv::Mat3b& picture, ViewerState& state);
 
+/// The slider that scrubs a file of so many frames.
+void DrawTimeline(std::int64_t length, ViewerState& state);
+
 }  // namespace gnomon::render

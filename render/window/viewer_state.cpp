@@ -50,6 +50,101 @@ std::filesystem::path UnusedName(std::string_view stem, std::string_view extensi
 
 }  // namespace
 
+SceneModel& ViewerState::entry() {
+  SceneModel& whole = staged.scene.models[selected];
+  return selected_part ? whole.parts[*selected_part] : whole;
+}
+
+void ViewerState::SelectNext() {
+  selected_part = selected_part ? *selected_part + 1 : 0;
+  if (*selected_part < staged.scene.models[selected].parts.size()) return;
+  selected_part.reset();
+  selected = (selected + 1) % staged.scene.models.size();
+}
+
+void ViewerState::AddBox(Role role) {
+  const StagedModel beside = staged.Staged(selected);
+  const Eigen::Vector3f right =
+      take ? Eigen::Vector3f(take->shot.view.world_from_camera.col(0)) : Eigen::Vector3f::UnitX();
+  const float distance = 1 + beside.placement.scale * beside.model->bounds.sizes().head<2>().norm() / 2;
+  staged.scene.models.push_back(
+      {.file = {},
+       .options = {},
+       .placement = {.at = beside.placement.at + distance * right.head<2>().normalized()},
+       .is_placed = true,
+       .role = role,
+       .primitive = Primitive()});
+  selected = staged.scene.models.size() - 1;
+  selected_part.reset();
+  Refresh();
+}
+
+void ViewerState::AddCut() {
+  SceneModel& whole = staged.scene.models[selected];
+  if (whole.role == Role::kStandIn) {
+    notice = "a stand-in cannot be cut";
+    return;
+  }
+  // It takes a corner of a model, and leaves a pillar in an excavation.
+  const Eigen::AlignedBox3f bounds = staged.Staged(selected).model->bounds;
+  const bool digs = whole.role == Role::kExcavation;
+  const Eigen::Vector3f size =
+      bounds.sizes().cwiseProduct(digs ? Eigen::Vector3f(0.3F, 0.3F, 1.1F) : Eigen::Vector3f::Constant(0.6F));
+  const Eigen::Vector2f at =
+      bounds.center().head<2>() + (digs ? 0 : 0.5F) * Eigen::Vector2f(size.x(), -size.y());
+  whole.parts.push_back({.file = {},
+                         .options = {},
+                         .placement = {.at = at, .up_m = digs ? 0 : bounds.center().z()},
+                         .is_placed = true,
+                         .primitive = Primitive{.size = size.cwiseMax(0.01F)},
+                         .operation = Operation::kSubtract});
+  selected_part = whole.parts.size() - 1;
+  Refresh();
+}
+
+void ViewerState::RemoveSelected() {
+  std::vector<SceneModel>& models = staged.scene.models;
+  const auto stand_ins = std::ranges::count(models, Role::kStandIn, &SceneModel::role);
+  if (selected_part) {
+    models[selected].parts.erase(models[selected].parts.begin() +
+                                 static_cast<std::ptrdiff_t>(*selected_part));
+  } else if (entry().role == Role::kStandIn || std::ssize(models) - stand_ins > 1) {
+    models.erase(models.begin() + static_cast<std::ptrdiff_t>(selected));
+  } else {
+    notice = "the last model stays";
+  }
+  selected_part.reset();
+  Refresh();
+}
+
+bool ViewerState::Refresh() {
+  bool changed = true;
+  try {
+    changed = staged.Refresh();
+  } catch (const std::runtime_error& error) {
+    notice = error.what();
+  }
+  selected = std::min(selected, staged.scene.models.size() - 1);
+  if (selected_part >= staged.scene.models[selected].parts.size()) selected_part.reset();
+  return changed;
+}
+
+void ViewerState::StepBy(std::int64_t frames) {
+  is_paused = true;
+  if (take) wanted_frame = std::max<std::int64_t>(wanted_frame.value_or(take->index) + frames, 0);
+}
+
+void ViewerState::KeepLight() {
+  if (!take) return;
+  Shot shot = take->shot;
+  OverrideLight(staged.scene.light, shot);
+  const Daylight light = Previewed(shot).light;
+  const SkyAngles angles = AnglesOf(light.sun_in_world);
+  staged.scene.light = {static_cast<float>(angles.azimuth_deg), static_cast<float>(angles.elevation_deg),
+                        light.irradiance.sun.matrix(), light.irradiance.sky.matrix()};
+  EndPreview();
+}
+
 void ViewerState::Turn(float degrees) {
   placement().turn_deg = static_cast<float>(TurnBetween(placement().turn_deg + degrees, 0));
 }
@@ -59,7 +154,9 @@ void ViewerState::Enlarge(float factor) {
 }
 
 SkyAngles ViewerState::sun() const {
-  return sun_preview.value_or(take ? AnglesOf(take->shot.light.sun_in_world) : SkyAngles());
+  Shot shot = take ? take->shot : Shot();
+  OverrideLight(staged.scene.light, shot);
+  return sun_preview.value_or(AnglesOf(shot.light.sun_in_world));
 }
 
 void ViewerState::MoveSun(double azimuth_deg, double elevation_deg) {
@@ -99,7 +196,7 @@ void ViewerState::ToggleSpot() {
   std::optional<SpotLight>& spot = staged.scene.spot;
   std::swap(spot, other_spot_);
   if (spot || other_spot_ || !take) return;
-  const StagedModel model = staged.stage().models[selected];
+  const StagedModel model = staged.Staged(selected);
   const float size = model.placement.scale * model.model->bounds.diagonal().norm();
   const Daylight& light = take->shot.light;
   spot.emplace();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/app/director.h"
 #include "render/app/request.h"
 #include "render/window/debug_views.h"
 
@@ -9,14 +10,29 @@ namespace gnomon::render {
 class ViewerState {
  public:
   ViewerState(const Request& request, StagedScene& staged_scene)
-      : staged(staged_scene), composite(request.composite), scene_file_(request.scene_file) {
+      : staged(staged_scene),
+        director(request.camera, staged_scene),
+        composite(request.composite),
+        scene_file_(request.scene_file) {
     if (!composite.lens) other_lens_ = Lens{.sensor_width_mm = request.camera.sensor_width_mm};
   }
 
-  Placement& placement() { return staged.scene.models[selected].placement; }
+  /// The selected entry of the scene, or the selected solid of its cut.
+  SceneModel& entry();
+  Placement& placement() { return entry().placement; }
   void Turn(float degrees);
   void Enlarge(float factor);
-  void SelectNext() { selected = (selected + 1) % staged.scene.models.size(); }
+  void SelectNext();
+
+  /// Each adds a box beside or in the selected model, and selects it.
+  void AddBox(Role role);
+  void AddCut();
+  void RemoveSelected();
+
+  /// Prepares the shapes that have changed. Returns whether the picture may have.
+  bool Refresh();
+
+  void StepBy(std::int64_t frames);
 
   /// Where the sun is shown: as previewed, or else as in the take.
   SkyAngles sun() const;
@@ -26,6 +42,9 @@ class ViewerState {
   float hour() const;
   void SetHour(float hour);
   void EndPreview();
+
+  /// Makes the light that is shown, previewed sun and all, the scene's own.
+  void KeepLight();
 
   /// The take's shot, with the previewed sun.
   Shot Previewed(Shot shot) const;
@@ -40,10 +59,14 @@ class ViewerState {
   void SaveStill(const cv::Mat3b& picture);
 
   StagedScene& staged;
+  Director director;
   std::optional<Take> take;
-  std::optional<Orbit> orbit;
   CompositeOptions composite;
   std::size_t selected = 0;
+  std::optional<std::size_t> selected_part;
+  bool is_paused = false;
+  std::optional<std::int64_t> wanted_frame;
+  bool shows_grid = false;
   std::optional<SkyAngles> sun_preview;
   DebugView debug_view = DebugView::kNone;
   bool shows_miniature = false;

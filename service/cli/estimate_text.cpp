@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <vector>
 
+#include "service/client/missing_to_draw.h"
 #include "service/server/estimate_message.h"
 
 namespace gnomon {
@@ -102,6 +103,7 @@ std::string StatusText(const v1::DaemonStatus& status, bool swatches) {
   if (estimate.has_uncertainty()) add("uncertainty", UncertaintyText(estimate.uncertainty()));
   if (estimate.has_pose()) add("pose", PoseText(estimate.pose()));
   for (const v1::Warning& warning : estimate.warnings()) add("warning", warning.sentence());
+  if (const std::string missing = MissingToDraw(estimate); !missing.empty()) add("warning", missing);
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 

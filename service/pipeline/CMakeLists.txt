@@ -1,5 +1,5 @@
 gnomon_library(gnomon_pipeline
-  SOURCES black_bars.cpp estimate_log.cpp freeze_detector.cpp pipeline.cpp
+  SOURCES black_bars.cpp estimate_log.cpp freeze_detector.cpp light_track.cpp pipeline.cpp solved_clip.cpp
   PUBLIC gnomon_estimation gnomon_stereo
   PRIVATE spdlog::spdlog)
 

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/thread_pool.h"
+#include "service/pipeline/solved_clip.h"
 #include "service/server/frame_message.h"
 
 namespace gnomon {
@@ -31,6 +32,7 @@ CameraSession::CameraSession(std::unique_ptr<FrameSource> source, CameraSessionO
       estimates_(options_.limits.estimate_subscribers),
       frames_(rig_, options_.limits.frame_subscribers),
       pipeline_(rig_) {
+  if (options_.solved && options_.solved->scene) pending_scene_.emplace(*options_.solved->scene);
   if (!options_.scene_file) return;
   if (std::optional<LearnedScene> scene = store_.emplace(*options_.scene_file, rig_).Load()) {
     pending_scene_.emplace(std::move(*scene));
@@ -91,10 +93,11 @@ void CameraSession::AdoptRig() {
 void CameraSession::Take(Frame& frame) {
   const std::lock_guard lock(pipeline_mutex_);
   if (pending_scene_ && pending_scene_->TryToResume(pipeline_, frame)) {
-    spdlog::info("resumed the saved scene");
+    if (store_) spdlog::info("resumed the saved scene");
     pending_scene_.reset();
   }
   Estimate estimate = pipeline_.Process(frame);
+  if (options_.solved) options_.solved->light.Revise(estimate);
   statistics_.CountFrame(frame, pipeline_, source_->DroppedFrames());
   const SharedPublication publication = Publish(std::move(estimate));
   frame.right.release();
@@ -109,14 +112,14 @@ void CameraSession::Take(const Outage& outage) {
 }
 
 SharedPublication CameraSession::Publish(Estimate estimate) {
-  if (store_ && pending_scene_ && pending_scene_->IsRefutedBy(estimate)) {
-    store_->SetAside("the camera shows another view");
+  if (pending_scene_ && pending_scene_->IsRefutedBy(estimate)) {
+    if (store_) store_->SetAside("the camera shows another view");
     pending_scene_.reset();
   }
   const bool held = hold_.Apply(estimate);
   auto publication = std::make_shared<const Publication>(std::move(estimate), held);
   estimates_.Publish(publication);
-  log_.Note(publication->estimate());
+  if (!options_.solved) log_.Note(publication->estimate());
   return publication;
 }
 

@@ -20,11 +20,14 @@
 
 namespace gnomon {
 
+struct SolvedClip;
+
 struct CameraSessionOptions {
   std::string source_name{};  ///< For the status; without a password.
   bool lockstep = false;      ///< Read a frame only when a subscriber has asked for one.
   std::optional<std::filesystem::path> scene_file{};  ///< Keeps the learned scene over a restart.
   SubscriberLimits limits{};
+  std::shared_ptr<const SolvedClip> solved{};  ///< For a second reading of a clip.
   bool may_bracket = false;  ///< Measures the tone curve, where the source lets it set the exposure.
 };
 

@@ -9,10 +9,12 @@
 namespace gnomon {
 
 struct HostedService::Parts {
-  Parts(std::unique_ptr<FrameSource> source, const std::string& name, bool runs_free = false)
+  Parts(std::unique_ptr<FrameSource> source, const std::string& name,
+        std::shared_ptr<const SolvedClip> solved, bool runs_free = false)
       : is_live(source->IsLive()),
         frame_count(source->FrameCount()),
-        session(std::move(source), {.source_name = name, .lockstep = !is_live && !runs_free}),
+        session(std::move(source),
+                {.source_name = name, .lockstep = !is_live && !runs_free, .solved = std::move(solved)}),
         server(session, nullptr, {}),
         connection(server.InProcessChannel(), name),
         thread([this](const std::stop_token& stop) { Run(stop); }) {}
@@ -37,12 +39,13 @@ struct HostedService::Parts {
 HostedService::HostedService(const SourceName& name)
     : HostedService(OpenNamedSource(name), PrintableSource(name.source)) {}
 
-HostedService::HostedService(std::unique_ptr<FrameSource> source, const std::string& name)
-    : parts_(std::make_unique<Parts>(std::move(source), name)) {}
+HostedService::HostedService(std::unique_ptr<FrameSource> source, const std::string& name,
+                             std::shared_ptr<const SolvedClip> solved)
+    : parts_(std::make_unique<Parts>(std::move(source), name, std::move(solved))) {}
 
 HostedService::HostedService(std::unique_ptr<FrameSource> source, const std::string& name,
                              FreeRunning /*tag*/)
-    : parts_(std::make_unique<Parts>(std::move(source), name, /*runs_free=*/true)) {}
+    : parts_(std::make_unique<Parts>(std::move(source), name, nullptr, /*runs_free=*/true)) {}
 
 HostedService::~HostedService() = default;
 

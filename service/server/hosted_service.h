@@ -7,6 +7,8 @@
 
 namespace gnomon {
 
+struct SolvedClip;
+
 /// The daemon's service inside the caller's process, with no port and no saved state.
 ///
 /// Unless the source is live, it runs in lockstep: it takes a frame only when a frame subscriber has asked
@@ -22,7 +24,10 @@ class HostedService {
  public:
   /// Throws std::runtime_error if the source cannot be opened.
   explicit HostedService(const SourceName& name);
-  HostedService(std::unique_ptr<FrameSource> source, const std::string& name);
+
+  /// With `solved`, the source is its Reread(), and each frame gets its smoothed light.
+  HostedService(std::unique_ptr<FrameSource> source, const std::string& name,
+                std::shared_ptr<const SolvedClip> solved = nullptr);
 
   /// Reads the source whether or not anybody asks for frames.
   struct FreeRunning {};

@@ -70,7 +70,7 @@ Shot StreetShot() {
   shot.still_disparity = still;
   shot.movers = shot.disparity > still;
   shot.sunlit = cv::Mat1b(everything.size(), 255);
-  shot.response = Response();
+  shot.camera.response = Response();
   return shot;
 }
 

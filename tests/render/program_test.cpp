@@ -6,7 +6,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "base/picture_file.h"
+#include "camera/video/video_writer.h"
 #include "render/app/scene.h"
+#include "simulation/demo/demo_source.h"
 #include "tests/render/programs.h"
 
 namespace gnomon::render {
@@ -131,6 +133,46 @@ TEST_F(RenderProgram, ModelOutOfViewIsReported) {
   EXPECT_THAT(outcome.errors, HasSubstr("the pawn is out of view at 0.00,-3.00"));
 }
 
+TEST_F(RenderProgram, ClipWithNoRigHasTheModelOnItsPixelFromTheFirstFrame) {
+  DemoOptions options;
+  options.depth = DemoOptions::Depth::kNone;
+  options.size = {480, 360};
+  options.fps = 10;
+  DemoSource demo(options);
+  VideoWriter clip(folder / "clip.mp4", options.size, options.fps);
+  for (int i = 0; i < 50; ++i) clip.Write(demo.Next().left);
+  clip.Finish();
+  const Outcome outcome = Render({"clip.mp4", "--at-pixel=200,300", "--count=1", "--layers", "key"});
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_THAT(outcome.errors, HasSubstr("drawing with "));
+  cv::Mat1b alpha;
+  cv::extractChannel(DecodeTexture(folder.Read("key/fill/000000.png"), CheckPictureSize), alpha, 3);
+  const cv::Rect pawn = cv::boundingRect(alpha);
+  EXPECT_NEAR(pawn.x + pawn.width / 2.0, 200, 3);
+  EXPECT_NEAR(pawn.br().y, 310, 10) << "its base is round, about the pixel";
+  EXPECT_GT(cv::countNonZero(ReadPicture(folder / "key/shadow/000000.png").reshape(1) < 200), 1000);
+  EXPECT_THAT(Render({"clip.mp4", "--at-pixel=900,300", "--output", "out"}).errors,
+              HasSubstr("outside the picture"));
+}
+
+TEST_F(RenderProgram, PhotoWithNothingToGoByIsRefusedUnlessTheLightIsSetByHand) {
+  cv::Mat3b photo(120, 160);
+  cv::randu(photo, 100, 140);
+  WritePicture(folder / "photo.png", photo);
+  const Outcome outcome = Render({"photo.png", "--video", "out.mp4"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("The light is not known"));
+  EXPECT_FALSE(std::filesystem::exists(folder / "out.mp4"));
+
+  folder.Write("scene.yaml",
+               "models: [{}]\nlight: {azimuth: 90, elevation: 40, sun: [3, 3, 3], sky: [0.3, 0.4, 0.6]}\n");
+  folder.Write("rig.yaml", "camera: {fx: 150}\npose: {heading: 0, pitch: -20, roll: 0, height: 3}\n");
+  const Outcome by_hand =
+      Render({"photo.png", "--rig", "rig.yaml", "--scene", "scene.yaml", "--output", "out"});
+  ASSERT_EQ(by_hand.status, 0) << by_hand.errors;
+  EXPECT_GT(cv::countNonZero(ReadPicture(folder / "out/000000.png").reshape(1) < 70), 300);
+}
+
 TEST_F(RenderProgram, MistakesAreNamed) {
   folder.Write("rig.yaml", "");
   std::filesystem::create_directory(folder / "left");
@@ -138,6 +180,12 @@ TEST_F(RenderProgram, MistakesAreNamed) {
       {{"demo", "--model", "missing.glb"}, 1, "missing.glb: No such file"},
       {{"demo", "--at=1"}, 2, "--at"},
       {{"demo", "--at=1,nan"}, 2, "nan is not a number"},
+      {{"demo", "--at=1,2", "--at-pixel=1,2"}, 2, "give one"},
+      {{"demo", "--video", "a.webm", "--codec", "h264"}, 1, "cannot hold h264"},
+      {{"demo", "--video", "a.mov", "--codec", "prores", "--quality", "lossless"}, 1, "no lossless prores"},
+      {{"demo", "--alpha-video", "a.ts"}, 1, "try .mov"},
+      {{"demo", "--output", "out", "--gl-device", "abacus"}, 1, "no OpenGL device abacus, only 0: "},
+      {{"demo", "--count=1", "--output", "out"}, 1, "No model can be drawn"},
       {{"demo", "--lights=50"}, 2, "--lights"},
       {{"demo", "--unit=1", "--height=2"}, 2, "give one"},
       {{"--environment", "missing.hdr"}, 1, "missing.hdr: No such file"},
@@ -168,6 +216,27 @@ TEST(SceneFile, KeepsEverythingAndAnyFileName) {
       scene.models[0].placement.WorldFromModel({0, 0, 1})));
   EXPECT_EQ(read.spot.value().position, scene.spot->position);
   EXPECT_EQ(read.spot->cone_deg, 20);
+}
+
+TEST(SceneFile, KeepsCutsStandInsAndWhatIsSetByHand) {
+  const Scratch folder;
+  const std::string file = folder.Write("scene.yaml", R"(
+models:
+  - {sphere: 2, at_pixel: [3, 4], up: 1, brightness: 1.5, colour: [1, 0.5, 0], animation: "a: b",
+     subtract: [{cylinder: [0.5, 3], tilt: 90}], intersect: [{box: [1, 2, 3], at: [0.5, 0]}]}
+excavations: [{box: [2, 3, 1], at: [0, 6], add: [{sphere: 1, up: 0.5}]}]
+stand_ins: [{plane: [4, 3], at: [1, 9], turn: 20}]
+shadow_density: 1.25
+light: {azimuth: 120, sky: [0.25, 0.5, 1]}
+)");
+  const Scene scene = ReadSceneFile(file);
+  WriteSceneFile(file, scene);
+  const Scene read = ReadSceneFile(file);
+  EXPECT_TRUE(read.models == scene.models) << folder.Read("scene.yaml");
+  EXPECT_EQ(read.models.at(0).parts.at(1).operation, Operation::kIntersect);
+  EXPECT_EQ(read.models.at(2).role, Role::kStandIn);
+  EXPECT_EQ(read.shadow_density, 1.25F);
+  EXPECT_TRUE(read.light == (LightOverride{120, {}, {}, Eigen::Vector3f(0.25F, 0.5F, 1)}));
 }
 
 TEST(SceneFile, IsNeverReplacedByOneThatCannotBeRead) {

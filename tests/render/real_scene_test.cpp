@@ -71,6 +71,38 @@ TEST_F(RealWorld, WalkerHidesTheModelWithOrWithoutDepth) {
   EXPECT_EQ(WronglyOccluded(compositor, shot, shot.movers), 0);
 }
 
+TEST_F(RealWorld, WalkersWhoTouchInThePictureKeepTheirOwnDepths) {
+  Shot shot = OpenGround({0, 0, 5}, {0, 8, 0.5F}, kOvercast);
+  const Eigen::AlignedBox3f near = RealBox({-0.25F, 7, 0}, {0.25F, 7.1F, 1.7F});
+  shot.movers = AddRealBoxes({near, RealBox({-0.1F, 10.6F, 0}, {0.4F, 10.7F, 1.7F})}, shot);
+  shot.movers.row(shot.view.PixelOf({0, 7, 1.4F})->y) = 0;  // A collar that the mask has missed.
+  shot.disparity.release();
+  shot.still_disparity.release();
+  const cv::Mat3b picture = compositor.Draw(shot, StageOf(Box({-2, 8.6F, 0}, {2, 8.7F, 4})));
+  EXPECT_THAT(KeptAt(picture, shot, {0, 7, 1.55F}), GreyNear(1, 0.001F)) << "the near walker's head";
+  EXPECT_THAT(KeptAt(picture, shot, {0.15F, 10.6F, 1.5F}), GreyNear(0, 0.001F)) << "the far one's";
+}
+
+TEST_F(RealWorld, WalkersShadowBeginsAtItsVisualHull) {
+  Shot shot = OpenGround({0, 0, 4}, {0, 6, 0.5F}, kHardSun, {90, 30});
+  shot.picture = cv::Vec3b();
+  shot.light.ground_radiance.setZero();
+  shot.movers = AddRealBoxes({RealBox({-0.2F, 5.5F, 0}, {0.2F, 5.9F, 1.8F})}, shot);
+  shot.disparity.release();
+  shot.still_disparity.release();
+  shot.sunlit = cv::Mat1b(shot.view.size, 255);
+  std::vector<cv::Point> shadow;
+  for (const auto& [east, north] : {std::pair{0.2F, 5.5F}, {0.2F, 5.9F}, {-3.3F, 5.9F}, {-3.3F, 5.5F}})
+    shadow.push_back(shot.view.PixelOf({east, north, 0}).value());
+  cv::fillConvexPoly(shot.sunlit, shadow, 0);
+  // A gateway over the walker: its roof is nearer to the sun, and its step further from it.
+  Model gateway = Box({-1.6F, 5, 0}, {-0.8F, 6.5F, 0.3F}, Matte(1));
+  AddBox({Eigen::Vector3f(0.9F, 5, 1.5F), Eigen::Vector3f(1.6F, 6.5F, 1.55F)}, Matte(1), gateway);
+  const cv::Mat3b picture = compositor.Draw(shot, StageOf(gateway));
+  EXPECT_THAT(ColourAt(picture, shot, {1.2F, 5.7F, 1.55F}), GreyNear(1.5F / kPi, 0.03F));
+  EXPECT_THAT(ColourAt(picture, shot, {-1.5F, 5.7F, 0.3F}), GreyNear(0, 0.03F));
+}
+
 TEST_F(RealWorld, RealThingsShadowTheModel) {
   Shot shot = OpenGround({0, 0, 2.5F}, {0, 6, 0.5F}, kHardSun, {90, 30});
   shot.picture = cv::Vec3b();

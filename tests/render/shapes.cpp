@@ -64,7 +64,7 @@ Shot OpenGround(const Eigen::Vector3f& eye, const Eigen::Vector3f& target, const
   for (int row = 0; row < size.height && shot.view.Ray(0, static_cast<float>(row)).z() > 0; ++row) {
     shot.picture.row(row) = cv::Vec3b(cv::Vec3f(sky[2], sky[1], sky[0]));
   }
-  shot.response = Response::Gamma(1);
+  shot.camera.response = Response::Gamma(1);
   shot.light.sun_in_world = DirectionInWorld(sun);
   shot.light.irradiance = light;
   shot.light.ground_radiance = Rgb::Constant(kGroundGrey / 255);

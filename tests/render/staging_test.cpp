@@ -73,8 +73,8 @@ TEST_F(Glass, SamplesAndListsStayWithinWhatOpenGlPromises) {
   EXPECT_EQ(AffordableAntialias({1920, 1080}, 4), 4);
   EXPECT_EQ(AffordableAntialias({4096, 4096}, 4), 1);
   EXPECT_EQ(AffordableAntialias({5000, 10}, 4), 3);
-  EXPECT_TRUE(FragmentLists().Clear({64, 48}));
-  EXPECT_FALSE(FragmentLists().Clear({2 * 3840, 2 * 2160}));
+  EXPECT_TRUE(FragmentLists().Clear({0, 0, 64, 48}, 8));
+  EXPECT_FALSE(FragmentLists().Clear({0, 0, 2 * 3840, 2 * 2160}, 8));
 }
 
 TEST_F(Glass, PanesCastLighterShadowsAndCutOutsNone) {
@@ -141,24 +141,42 @@ TEST_F(Spot, LightsTheGroundAndModelsAndCastsAShadowVolume) {
 
 TEST_F(Keyer, LayersRecombineToTheCompositeWithinOneLevel) {
   Shot shot = OpenGround({0, -3, 2}, {0, 0, 0.5F}, {.sun = {4, 3, 2}, .sky = {0.3F, 0.5F, 0.9F}});
-  shot.response = Response();
+  shot.camera.response = Response();
   cv::randu(shot.picture, 0, 256);
   Stage stage = StageOf(BuiltInPawn());
   stage.models.push_back({Prepare(Box({0.5F, 0, 0}, {1, 0.3F, 1}, Glowing(kRed, 0.3F))), {}});
   stage.spot = SpotLight{.position = {0, -2, 3}, .target = {0.8F, 0, 0}, .cone_deg = 25};
   const Keyed keyed = compositor.DrawKeyed(shot, stage);
   EXPECT_EQ(cv::norm(keyed.composite, compositor.Draw(shot, stage), cv::NORM_INF), 0);
-  double worst = 0;
-  for (int i = 0; i < shot.view.size.area(); ++i) {
-    for (int c = 0; c < 3; ++c) {
-      const double video = (1 - keyed.fill(i)[3] / 255.0) * keyed.shadow(i)[c] / 255.0 * shot.picture(i)[c];
-      worst = std::max(worst, std::abs(keyed.fill(i)[c] + video - keyed.composite(i)[c]));
+  const auto error_of = [&](const LayerPictures& layers, double one, const Response& curve) {
+    cv::Mat4f fill;
+    cv::Mat3f shadow;
+    layers.fill.convertTo(fill, CV_32F, 1 / one);
+    layers.shadow.convertTo(shadow, CV_32F, 1 / one);
+    const std::array linear = curve.DecodingTable();
+    float worst = 0;
+    for (int i = 0; i < shot.view.size.area() * 3; ++i) {
+      const float over =
+          fill(i / 3)[i % 3] + (1 - fill(i / 3)[3]) * shadow(i / 3)[i % 3] * linear[shot.picture.data[i]];
+      worst =
+          std::max(worst, std::abs(255 * curve.Encode(over) - static_cast<float>(keyed.composite.data[i])));
     }
+    return worst;
+  };
+  const LayerPictures bytes = EightBitLayers(keyed);
+  EXPECT_LE(error_of(bytes, 255, Response::Gamma(1)), 1);
+  EXPECT_LE(error_of(SixteenBitLayers(keyed), 65535, Response::Gamma(1)), 0.6);
+  EXPECT_LE(error_of(LinearLayers(keyed), 1, Response()), 0.6);
+  EXPECT_EQ(bytes.fill.at<cv::Vec4b>(*shot.view.PixelOf({0, 0, 1}))[3], 255);
+  EXPECT_EQ(bytes.fill.at<cv::Vec4b>(0, 0), cv::Vec4b());
+  EXPECT_LT(cv::mean(bytes.shadow(cv::Rect(*shot.view.PixelOf({-1, 0, 0}), cv::Size(3, 3))))[2], 230);
+
+  cv::Mat4w overlay = OverlayOf(keyed);
+  for (cv::Vec4w& pixel : overlay) {
+    for (int c = 0; c < 3; ++c) pixel[c] = cv::saturate_cast<std::uint16_t>(pixel[c] / 65535.0 * pixel[3]);
   }
-  EXPECT_LE(worst, 1);
-  EXPECT_EQ(keyed.fill(*shot.view.PixelOf({0, 0, 1}))[3], 255);
-  EXPECT_EQ(keyed.fill(0, 0), cv::Vec4b());
-  EXPECT_LT(cv::mean(keyed.shadow(cv::Rect(*shot.view.PixelOf({-1, 0, 0}), cv::Size(3, 3))))[2], 230);
+  EXPECT_LE(error_of({overlay, cv::Mat3w(overlay.size(), cv::Vec3w::all(65535))}, 65535, Response::Gamma(1)),
+            1);
 }
 
 }  // namespace

@@ -101,7 +101,7 @@ TEST_F(Sun, NoModelInViewKeepsEveryByte) {
   cv::randu(shot.picture, 0, 256);
   Stage stage = StageOf(BuiltInPawn());
   for (const Response& response : {Response(), Response::Gamma(1), Response::Gamma(2.4F)}) {
-    shot.response = response;
+    shot.camera.response = response;
     EXPECT_EQ(cv::norm(compositor.Draw(shot, {}), shot.picture, cv::NORM_INF), 0);
     for (const Eigen::Vector2f& at :
          {Eigen::Vector2f(0, -5), Eigen::Vector2f(-9, 3), Eigen::Vector2f(40, 30)}) {

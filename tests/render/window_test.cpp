@@ -155,6 +155,39 @@ TEST_F(RenderWindow, SaysStaleWhenTheDaemonIsGoneAndStillDraws) {
   EXPECT_GT(cv::norm(Still(), before, cv::NORM_INF), 20);
 }
 
+TEST_F(RenderWindow, StandInsExcavationsAndCutsAreAddedDraggedAndRemoved) {
+  OpenPanorama();
+  const cv::Mat3b plain = Still();
+  Do({"key", "k"});
+  EXPECT_GT(cv::norm(Still(), plain, cv::NORM_INF), 20);
+  const Eigen::Vector2f before = SavedScene().models.at(0).parts.at(0).placement.at;
+  const cv::Point grip = *PanoramaView().PixelOf({0, 0, 0.3F});
+  Drag(grip, grip - cv::Point(30, 0));
+  Do({"key", "n", "key", "b", "key", "b", "key", "Delete"});
+  const Scene scene = SavedScene();
+  ASSERT_EQ(scene.models.size(), 3);
+  EXPECT_EQ(scene.models[0].placement.at, Eigen::Vector2f::Zero());
+  EXPECT_LT(scene.models[0].parts.at(0).placement.at.x(), before.x() - 0.1F);
+  EXPECT_EQ(scene.models[1].role, Role::kExcavation);
+  EXPECT_EQ(scene.models[2].role, Role::kStandIn);
+}
+
+TEST_F(RenderWindow, FileIsPausedSteppedAndScrubbed) {
+  ASSERT_EQ(RunToEnd({Program("gnomon"), "record", "demo", "--output", folder / "clip", "--count=15"}).status,
+            0);
+  Open({"clip"}, "[A-Z]+");
+  Do({"key", "space", "key", "Home"});
+  WaitForStatus(".*paused at 0$");
+  const cv::Mat3b first = Still();
+  Do({"key", "period"});
+  WaitForStatus(".*paused at 1$");
+  EXPECT_TRUE(Eventually([&] {
+    Do({"mousemove", "625", "462", "mousedown", "1", "sleep", "0.2", "mouseup", "1"});
+    return Do({"search", "--name", "paused at 14$"});
+  }));
+  EXPECT_GT(cv::norm(Still(), first, cv::NORM_INF), 50);
+}
+
 TEST(LampSwitch, BringsBackTheScenesOwnLamp) {
   StagedScene staged({.models = {}, .spot = SpotLight{.cone_deg = 17}}, kDefaultDomeLights, "");
   ViewerState state({}, staged);
