@@ -69,10 +69,10 @@ gnomon_library(gnomon_estimation
     shadows/tint.cpp
     stabilization/stabilize.cpp
     stabilization/stabilizer.cpp
+    sun/figure_shadows.cpp
     sun/locate_sun.cpp
     sun/shadow_fit.cpp
     sun/sun_direction.cpp
-    sun/vehicle_shadows.cpp
     uncertainty.cpp
     view_keeper.cpp
   PUBLIC gnomon_camera_types gnomon_daylight

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "estimation/geometry/figures.h"
 #include "estimation/shadows/casters.h"
 #include "estimation/shadows/labelling.h"
 #include "estimation/sun/shadow_fit.h"
@@ -25,8 +24,7 @@ struct FrameContext {
   // Only in frames that are analysed, or whose maps are asked for.
   Seconds interval{};  ///< Since the last frame that was analysed.
   std::optional<Labelling> labelling;
-  std::vector<Figure> figures;  ///< Without depth, those that are being followed.
-  Casters casters;              ///< With depth and a known sun, each where it covers its shadow best.
+  Casters casters;  ///< With depth and a known sun, each where it covers its shadow best.
   std::optional<ShadowFit> shadow_fit;
   bool darkness_may_be_contact = false;  ///< The ground beside a vehicle is dark in any weather.
   bool shadows_can_vote = false;         ///< They look like the sun's, and lie where it would put them.

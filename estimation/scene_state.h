@@ -80,9 +80,8 @@ struct SceneState {
 
   SunDirectionEstimator sun;
   Seconds sun_observed_at{};
-  Seconds vehicles_read_at{};
-  bool sun_needs_review = false;  ///< The camera has been solved anew since its shadows were read.
-  bool sun_observed = false;      ///< Whether the last search found shadows, in any direction.
+  std::size_t figures_read = 0;  ///< Of the tracks, when the sun was last fitted to them under this camera.
+  bool sun_observed = false;     ///< Whether the last search found shadows, in any direction.
   bool night = false;
 
   WeatherPool weather;

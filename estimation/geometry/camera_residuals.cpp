@@ -38,12 +38,12 @@ void AddUsualCamera(const CameraEvidence& evidence, const TrialCamera& camera, c
         Degrees(parameters[kRoll]) / kSolver.roll_deviation_deg,
         (parameters[kHeightLog] - std::log(kSolver.usual_height_m)) / kSolver.height_deviation_log,
         parameters[kShadowX] / kLongestShadow, parameters[kShadowY] / kLongestShadow})
-    residuals.push_back({deviations, 1, false});
+    residuals.push_back({deviations, 1, Tails::kNormal});
 }
 
 void AddKnownLength(const KnownLength& known, const GroundCamera& view, std::vector<Residual>& residuals) {
   const auto add = [&](double miss_px) {
-    residuals.push_back({miss_px / kSolver.known_length_deviation_px});
+    residuals.push_back({miss_px / kSolver.known_length_deviation_px, 1, Tails::kLong});
   };
   const std::optional<Eigen::Vector3f> from = view.GroundAt(known.from_px);
   const std::optional<Eigen::Vector3f> to = view.GroundAt(known.to_px);
@@ -79,20 +79,16 @@ void AddPosture(const Figure& person, const std::optional<Standing>& standing, c
                            std::hypot(kSolver.lean_deviation, kSolver.outline_deviation_px / height_px),
                        weight});
   if (!person.tip) return;
-  const cv::Point2f miss = camera.view.PixelOf(TipOf(*standing, camera.shadow)) - *person.tip;
-  const cv::Point2f shadow_px = *person.tip - person.foot;
-  const double length_px = cv::norm(shadow_px) + 1e-6;
-  const double stance_px = std::hypot(kSolver.outline_deviation_px, kSolver.gait_deviation_log * height_px);
-  residuals.push_back(
-      {miss.dot(shadow_px) / length_px / std::hypot(stance_px, kSolver.tip_deviation * length_px), weight});
-  residuals.push_back({miss.cross(shadow_px) / length_px / stance_px, weight});
+  for (const float miss : TipMiss(person, *standing, camera.view, camera.shadow))
+    residuals.push_back({miss, weight});
 }
 
 /// A mover has about the usual size, and keeps its own as it goes.
 void AddTrack(const Track& track, const TrialCamera& camera, std::vector<Residual>& residuals) {
   const bool is_person = track[0].kind == Figure::Kind::kPerson;
   const auto count = static_cast<double>(track.size());
-  const double weight = std::min(1.0, kSolver.looks_per_track / count);
+  const double trust = TrustIn(track);
+  const double weight = trust * std::min(1.0, kSolver.looks_per_track / count);
   const auto scatter_log = [&](const Figure& figure) {
     return std::hypot(is_person ? kSolver.gait_deviation_log : kSolver.aspect_deviation_log,
                       kSolver.outline_deviation_px / figure.box.height);
@@ -103,7 +99,8 @@ void AddTrack(const Track& track, const TrialCamera& camera, std::vector<Residua
     if (standing) sizes_log[i] = std::log(standing->size);
     const double deviation_log = std::hypot(
         is_person ? kSolver.person_deviation_log : kSolver.vehicle_deviation_log, scatter_log(track[i]));
-    residuals.push_back({sizes_log[i] ? *sizes_log[i] / deviation_log : kImpossibleDeviations, 1 / count});
+    residuals.push_back({sizes_log[i] ? *sizes_log[i] / deviation_log : kImpossibleDeviations,
+                         trust / count * (is_person ? kSolver.person_weight : kSolver.vehicle_weight)});
     if (is_person) AddPosture(track[i], standing, camera, weight / 2, residuals);
   }
   for (size_t early = 0, late = (track.size() + 1) / 2; late < track.size(); ++early, ++late) {
@@ -117,7 +114,7 @@ void AddTrack(const Track& track, const TrialCamera& camera, std::vector<Residua
 
 /// Appends a residual, and returns how much likelier it is at 0 than if it could lie anywhere in `range`.
 double AddNormal(double miss, double variance, double range, std::vector<Residual>& residuals) {
-  residuals.push_back({miss / std::sqrt(variance), 1, false});
+  residuals.push_back({miss / std::sqrt(variance), 1, Tails::kNormal});
   return std::log(range / (kRootOfTwoPi * std::sqrt(variance)) + 1);
 }
 

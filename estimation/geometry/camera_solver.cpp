@@ -14,6 +14,7 @@ struct Interpretation {
   std::vector<Claim> claims;
   RobustFit fit;
   double log_probability = 0;
+  std::size_t origin = 0;  ///< Which fit of the plain evidence it grew from.
 
   bool Holds(Claim::Kind kind, std::optional<size_t> point = {}) const {
     return std::ranges::any_of(claims, [&](const Claim& claim) {
@@ -33,12 +34,12 @@ struct Interpretation {
 Parameters StartAt(const CameraEvidence& evidence, double pitch_deg) {
   Parameters start = UsualParameters(evidence, pitch_deg);
   const TrialCamera camera(evidence, start);
-  std::vector<float> sizes;
+  std::vector<float> sizes;  // Each as often as its track is trusted.
   std::array<std::vector<float>, 2> shadows;
   for (const Track& track : evidence.tracks) {
     for (const Figure& figure : track) {
       if (const std::optional<Standing> standing = StandingOf(figure, camera.view))
-        sizes.push_back(standing->size);
+        sizes.insert(sizes.end(), static_cast<size_t>(1 + 8 * TrustIn(track)), standing->size);
       if (const std::optional<Eigen::Vector2f> shadow = ShadowPerHeight(figure, camera.view)) {
         shadows[0].push_back(shadow->x());
         shadows[1].push_back(shadow->y());
@@ -50,13 +51,19 @@ Parameters StartAt(const CameraEvidence& evidence, double pitch_deg) {
   return start;
 }
 
-RobustFit FitPlainEvidence(const CameraEvidence& evidence) {
+/// The different cameras that the plain evidence allows.
+std::vector<RobustFit> FitPlainEvidence(const CameraEvidence& evidence) {
   std::vector<RobustFit> fits;
-  for (const double pitch_deg : {-2.0, -14.0, -35.0}) {
-    fits.push_back(
-        FitRobustly(std::bind_front(AddPlainResiduals, std::cref(evidence)), StartAt(evidence, pitch_deg)));
+  for (const double pitch_deg : {-3.0, -12.0, -24.0, -45.0}) {
+    const RobustFit fit =
+        FitRobustly(std::bind_front(AddPlainResiduals, std::cref(evidence)), StartAt(evidence, pitch_deg));
+    const auto is_same = [&](const RobustFit& other) {
+      return (fit.mean - other.mean).dot(other.information * (fit.mean - other.mean)) < 4;
+    };
+    if (std::ranges::none_of(fits, is_same)) fits.push_back(fit);
+    if (evidence.pose.pitch_deg) break;
   }
-  return std::ranges::min(fits, {}, &RobustFit::cost);
+  return fits;
 }
 
 Interpretation Interpret(const CameraEvidence& evidence, const Residuals& plain, std::vector<Claim> claims,
@@ -102,13 +109,21 @@ std::vector<Claim> ClaimsOf(const CameraEvidence& evidence) {
 /// The likeliest first, by a beam search over the claims. The figures are many, so a normal distribution
 /// stands in for them until the end.
 std::vector<Interpretation> InterpretationsOf(const CameraEvidence& evidence) {
-  const RobustFit plain = FitPlainEvidence(evidence);
-  const Information whitening = plain.information.llt().matrixU();
-  const Residuals summary = [&](const Parameters& parameters, std::vector<Residual>& residuals) {
-    for (const double deviations : Parameters(whitening * (parameters - plain.mean)))
-      residuals.push_back({deviations});
+  const std::vector<RobustFit> plain = FitPlainEvidence(evidence);
+  const auto interpret = [&](size_t origin, std::vector<Claim> claims, const Parameters& start) {
+    const Information whitening = plain[origin].information.llt().matrixU();
+    const Residuals summary = [&](const Parameters& parameters, std::vector<Residual>& residuals) {
+      for (const double deviations : Parameters(whitening * (parameters - plain[origin].mean)))
+        residuals.push_back({deviations, 1, Tails::kLong});
+    };
+    Interpretation result = Interpret(evidence, summary, std::move(claims), start);
+    result.log_probability -= plain[origin].cost;
+    result.origin = origin;
+    return result;
   };
-  std::vector<Interpretation> beam = {Interpret(evidence, summary, {}, plain.mean)};
+  std::vector<Interpretation> beam;
+  for (size_t origin = 0; origin < plain.size(); ++origin)
+    beam.push_back(interpret(origin, {}, plain[origin].mean));
   const auto rank = [&] {
     std::erase_if(beam, [](const Interpretation& one) { return !std::isfinite(one.log_probability); });
     std::ranges::stable_sort(beam, std::greater(), &Interpretation::log_probability);
@@ -119,7 +134,7 @@ std::vector<Interpretation> InterpretationsOf(const CameraEvidence& evidence) {
       if (!beam[i].Admits(claim)) continue;
       std::vector<Claim> claims = beam[i].claims;
       claims.push_back(claim);
-      beam.push_back(Interpret(evidence, summary, std::move(claims), beam[i].fit.mean));
+      beam.push_back(interpret(beam[i].origin, std::move(claims), beam[i].fit.mean));
     }
     rank();
   }

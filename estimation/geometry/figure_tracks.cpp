@@ -7,21 +7,58 @@ namespace {
 
 float SizeOf(const Figure& figure) { return ToFloat(std::max(figure.box.width, figure.box.height)); }
 
-/// The figures of the commoner kind, with their motion. Empty if they are few, or have gone nowhere.
+/// A mover's size in the picture changes in proportion as it comes down the picture, under any camera. This
+/// keeps the most figures that lie on one such line. The others are hidden in part, or joined to something.
+void KeepSteadyFigures(Track& figures) {
+  constexpr float kSteepestGrowth = 2.5F;  // Under a camera at the height of the knees.
+  const auto size_of = [](const Figure& figure) {
+    return figure.kind == Figure::Kind::kPerson ? figure.foot.y - figure.head.y : std::sqrt(figure.area_px);
+  };
+  struct Line {
+    float y, size, growth;
+  };
+  const auto strays = [&](const Line& line, const Figure& figure) {
+    return std::abs(line.size + line.growth * (figure.centre.y - line.y) - size_of(figure)) >
+           1 + kFigure.size_tolerance * size_of(figure);
+  };
+  Line best{};
+  float most = 0;
+  for (const Figure& one : figures) {
+    for (const Figure& other : std::span(figures.data(), &one)) {
+      const float growth = (size_of(one) - size_of(other)) / (one.centre.y - other.centre.y + 1e-3F);
+      const Line line{one.centre.y, size_of(one), std::clamp(growth, 0.0F, kSteepestGrowth)};
+      // Parts are lost more often than gained, so large figures count more.
+      float support = 0;
+      for (const Figure& figure : figures) support += strays(line, figure) ? 0 : Square(size_of(figure));
+      if (support > most) std::tie(best, most) = std::pair(line, support);
+    }
+  }
+  std::erase_if(figures, [&](const Figure& figure) { return strays(best, figure); });
+}
+
+/// The steady figures of the commoner kind, with their motion. Empty if they are few.
 Track TrackOf(Track figures) {
-  if (figures.size() < 3) return {};
+  const size_t count = figures.size();
   const bool is_person =
       2 * std::ranges::count(figures, Figure::Kind::kPerson, &Figure::kind) >= std::ssize(figures);
   std::erase_if(figures,
                 [&](const Figure& figure) { return (figure.kind == Figure::Kind::kPerson) != is_person; });
-  if (figures.size() < 3) return {};
-  float travel = 0;
+  KeepSteadyFigures(figures);
+  if (figures.size() < 2 || 3 * figures.size() < count) return {};
   for (size_t i = 0; i < figures.size(); ++i) {
     figures[i].motion_px =
         figures[std::min(i + 1, figures.size() - 1)].centre - figures[std::max<size_t>(i, 1) - 1].centre;
-    travel = std::max(travel, ToFloat(cv::norm(figures[i].centre - figures[0].centre)) / SizeOf(figures[i]));
   }
-  return travel > kFigure.least_travel ? figures : Track();
+  return figures;
+}
+
+/// Drops all but the tracks that are worth the most: the trusted and recent ones.
+void KeepBestTracks(std::vector<Track>& tracks, Seconds now) {
+  if (tracks.size() <= kFigure.most_tracks) return;
+  std::ranges::sort(tracks, std::greater(), [&](const Track& track) {
+    return std::log(TrustIn(track)) - (now - track.back().seen_at) / kFigure.shadow_life;
+  });
+  tracks.resize(kFigure.most_tracks);
 }
 
 /// Returns false if it then lies far outside the picture.
@@ -47,16 +84,28 @@ bool TurnFigure(const cv::Matx33d& new_from_old, cv::Size picture, Figure& figur
 
 }  // namespace
 
+float TrustIn(const Track& track) {
+  const float area_px = track[track.size() / 2].area_px;
+  return Ramp(ToFloat(track.size()), 1, kFigure.trusted_figures) * area_px /
+         (area_px + kFigure.half_trusted_pixels);
+}
+
 void FigureTracks::Extend(OpenTrack& track, const Figure& figure) {
   if (figure.seen_at > track.latest.seen_at)
     track.velocity_px =
         (figure.centre - track.latest.centre) / (figure.seen_at - track.latest.seen_at).count();
   track.latest = figure;
   if (figure.kind == Figure::Kind::kOther) return;
-  const bool is_near_kept = std::ranges::any_of(track.kept, [&](const Figure& kept) {
+  const auto near = std::ranges::find_if(track.kept, [&](const Figure& kept) {
     return cv::norm(figure.centre - kept.centre) < track.stride * kFigure.least_stride * SizeOf(figure);
   });
-  if (is_near_kept) return;
+  if (near != track.kept.end()) {
+    // Where a mover comes by again, the background has since learned what lies behind it.
+    if (figure.seen_at - near->seen_at < kFigure.revisit || near + 1 == track.kept.end()) return;
+    *near = figure;
+    ++kept_count_;
+    return;
+  }
   if (track.kept.size() == kFigure.most_per_track) {
     // The later of each two is kept: the background knows more by then.
     for (size_t i = 0; i < track.kept.size() / 2; ++i) track.kept[i] = track.kept[2 * i + 1];
@@ -67,18 +116,18 @@ void FigureTracks::Extend(OpenTrack& track, const Figure& figure) {
   ++kept_count_;
 }
 
-std::vector<Figure> FigureTracks::Add(std::vector<Figure> figures, Seconds now) {
+void FigureTracks::Add(std::vector<Figure> figures, Seconds now) {
   std::erase_if(open_, [&](const OpenTrack& open) {
     if (now - open.latest.seen_at <= kFigure.longest_gap) return false;
     if (Track track = TrackOf(open.kept); !track.empty()) {
+      ended_trust_ += TrustIn(track);
       ended_.push_back(std::move(track));
-      ++ended_count_;
     }
-    if (ended_.size() > kFigure.most_tracks) ended_.pop_front();
     return true;
   });
   std::ranges::sort(figures, std::greater(), &Figure::area_px);
-  std::vector<Figure> followed;
+  KeepBestTracks(ended_, now);
+  now_ = now;
   for (Figure& figure : figures) {
     figure.seen_at = now;
     const auto overlap = [&](const OpenTrack& open) {
@@ -92,17 +141,15 @@ std::vector<Figure> FigureTracks::Add(std::vector<Figure> figures, Seconds now) 
     if (track == open_.end() || overlap(*track) < kFigure.least_overlap)
       track = open_.insert(open_.end(), OpenTrack{.latest = figure, .velocity_px = {}, .kept = {}});
     Extend(*track, figure);
-    if (const Track so_far = TrackOf(track->kept); !so_far.empty() && so_far[0].kind == figure.kind)
-      followed.push_back(figure);
   }
-  return followed;
 }
 
 std::vector<Track> FigureTracks::Tracks() const {
-  std::vector<Track> tracks(ended_.begin(), ended_.end());
+  std::vector<Track> tracks = ended_;
   for (const OpenTrack& open : open_) {
     if (Track track = TrackOf(open.kept); !track.empty()) tracks.push_back(std::move(track));
   }
+  KeepBestTracks(tracks, now_);
   Seconds latest_shadow{};
   for (const Track& track : tracks) {
     for (const Figure& figure : track) {
@@ -124,7 +171,7 @@ void FigureTracks::Turn(const cv::Matx33d& new_from_old, cv::Size picture) {
     return std::ranges::all_of(figures,
                                [&](Figure& figure) { return TurnFigure(new_from_old, picture, figure); });
   };
-  std::deque<Track> ended;
+  std::vector<Track> ended;
   for (Track& track : ended_) {
     if (turn_all(track)) ended.push_back(std::move(track));
   }

@@ -64,11 +64,15 @@ Figure OutlineOf(const Pixels& body, cv::Size picture) {
 
   const float height_px = ToFloat(figure.box.height);
   const float width_px = std::sqrt(12 * (scatter(0, 0) - lean * scatter(0, 1)) / figure.area_px);
-  const int head_rows = figure.box.height / 8 + 1;
-  const auto head_px =
-      std::ranges::count_if(body, [&](cv::Point at) { return at.y < figure.box.y + head_rows; });
+  const auto width_between = [&](float top, float bottom) {
+    const int first = figure.box.y + Nearest(top * height_px);
+    const int end = figure.box.y + Nearest(bottom * height_px) + 1;
+    return ToFloat(std::ranges::count_if(body, [&](cv::Point at) { return at.y >= first && at.y < end; })) /
+           ToFloat(end - first);
+  };
   if (height_px > kFigure.least_slenderness * width_px && height_px < kFigure.most_slenderness * width_px &&
-      ToFloat(head_px) / ToFloat(head_rows) < kFigure.widest_head * width_px && std::abs(lean) < 0.6F) {
+      width_between(0, 0.1F) < kFigure.widest_head * width_px &&
+      width_between(0.2F, 0.45F) > kFigure.narrowest_chest * width_px && std::abs(lean) < 0.6F) {
     figure.kind = Figure::Kind::kPerson;
     return figure;
   }
@@ -239,10 +243,21 @@ Eigen::Vector3f CourseOf(const Figure& figure, const GroundCamera& view) {
   return level.isZero(1e-9F) ? Eigen::Vector3f::UnitX() : level.normalized();
 }
 
-Eigen::Vector3f TipOf(const Standing& person, const Eigen::Vector2f& shadow) {
+Eigen::Vector2f TipMiss(const Figure& person, const Standing& standing, const GroundCamera& view,
+                        const Eigen::Vector2f& shadow) {
   const float height_m =
-      person.size * kFigure.person_height_m * SeeminglyTaller(1 / std::max(1e-3F, shadow.norm()));
-  return person.place + height_m * Eigen::Vector3f(shadow.x(), shadow.y(), 0);
+      standing.size * kFigure.person_height_m * SeeminglyTaller(1 / std::max(1e-3F, shadow.norm()));
+  const cv::Point2f tip = person.tip.value_or(person.foot);
+  const cv::Point2f miss =
+      view.PixelOf(standing.place + height_m * Eigen::Vector3f(shadow.x(), shadow.y(), 0)) - tip;
+  const cv::Point2f along = tip - person.foot;
+  const float length_px = std::sqrt(along.dot(along)) + 1e-6F;
+  const float stance = Square(ToFloat(kSolver.outline_deviation_px)) +
+                       Square(ToFloat(kSolver.gait_deviation_log) * (person.foot.y - person.head.y));
+  return Eigen::Vector2f(
+             miss.dot(along) / std::sqrt(stance + Square(ToFloat(kSolver.tip_deviation) * length_px)),
+             ToFloat(miss.cross(along)) / std::sqrt(stance)) /
+         length_px;
 }
 
 std::optional<Eigen::Vector2f> ShadowPerHeight(const Figure& person, const GroundCamera& view) {

@@ -41,8 +41,8 @@ std::vector<Figure> FindFigures(const Grid& grid, const Labelling& labelling, bo
 
 /// A figure as it stands on the ground under some camera.
 struct Standing {
-  Eigen::Vector3f place;  ///< Under its middle.
-  float size = 1;         ///< Over that of a usual person or car.
+  Eigen::Vector3f place = Eigen::Vector3f::Zero();  ///< Under its middle.
+  float size = 1;                                   ///< Over that of a usual person or car.
 };
 
 /// Nothing if it would stand above the horizon.
@@ -51,10 +51,12 @@ std::optional<Standing> StandingOf(const Figure& figure, const GroundCamera& vie
 /// The unit direction in which a figure moves over the ground.
 Eigen::Vector3f CourseOf(const Figure& figure, const GroundCamera& view);
 
-/// Where a person's shadow ends under a sun that casts `shadow` for each unit of height.
-Eigen::Vector3f TipOf(const Standing& person, const Eigen::Vector2f& shadow);
+/// How far a person's tip lies from where a sun that casts `shadow` for each unit of height would put it:
+/// along the shadow and across it, in deviations.
+Eigen::Vector2f TipMiss(const Figure& person, const Standing& standing, const GroundCamera& view,
+                        const Eigen::Vector2f& shadow);
 
-/// The inverse, for a figure with a tip. Nothing if that is above the horizon.
+/// The shadow for which that is 0. Nothing without a tip below the horizon.
 std::optional<Eigen::Vector2f> ShadowPerHeight(const Figure& person, const GroundCamera& view);
 
 /// The sun that casts this shadow for each unit of height.

@@ -6,18 +6,24 @@
 namespace gnomon {
 namespace {
 
-constexpr double kDegreesOfFreedom = 3;
+constexpr double kOutlierDensity =
+    0.02;  ///< Over that of a residual of 0; the two are equal at 4 deviations.
 constexpr double kDifferenceStep = 5e-4;  ///< Large enough for residuals that are computed in floats.
 constexpr int kMostIterations = 15;
 constexpr double kSettledCost = 0.01;
 
+/// The cost of a residual, and the share of its weight with which it still pulls.
+std::pair<double, double> LossOf(const Residual& residual) {
+  const double square = residual.deviations * residual.deviations;
+  if (residual.tails == Tails::kNormal) return {square / 2, 1};
+  const double nearness = 1 / (1 + square / 3);  // The root of Student's density with 3 degrees of freedom.
+  const double density = nearness * nearness + (residual.tails == Tails::kOutliers ? kOutlierDensity : 0);
+  return {-std::log(density), nearness * nearness * nearness / density};
+}
+
 double CostOf(const std::vector<Residual>& residuals) {
   double cost = 0;
-  for (const Residual& residual : residuals) {
-    const double square = residual.deviations * residual.deviations;
-    cost += residual.weight / 2 *
-            (residual.may_stray ? (kDegreesOfFreedom + 1) * std::log1p(square / kDegreesOfFreedom) : square);
-  }
+  for (const Residual& residual : residuals) cost += residual.weight * LossOf(residual).first;
   return cost;
 }
 
@@ -51,9 +57,7 @@ RobustFit FitRobustly(const Residuals& residuals, const Parameters& start) {
     Parameters pull = Parameters::Zero();
     for (size_t r = 0; r < here.size(); ++r) {
       const double miss = here[r].deviations;
-      const double weight =
-          here[r].weight *
-          (here[r].may_stray ? (kDegreesOfFreedom + 1) / (kDegreesOfFreedom + miss * miss) : 1);
+      const double weight = here[r].weight * LossOf(here[r]).second;
       fit.information += weight * slopes[r] * slopes[r].transpose();
       pull -= weight * miss * slopes[r];
     }

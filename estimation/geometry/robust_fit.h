@@ -10,10 +10,17 @@ namespace gnomon {
 using Parameters = Eigen::Matrix<double, 6, 1>;
 using Information = Eigen::Matrix<double, 6, 6>;
 
+/// How a residual is distributed.
+enum class Tails {
+  kNormal,
+  kLong,      ///< Student's.
+  kOutliers,  ///< Student's, unless it is one of the few that mean nothing; so its cost is bounded.
+};
+
 struct Residual {
   double deviations = 0;
-  double weight = 1;      ///< Less for one that shares its error with others.
-  bool may_stray = true;  ///< It has Student's distribution, and else a normal one.
+  double weight = 1;  ///< Less for one that shares its error with others.
+  Tails tails = Tails::kOutliers;
 };
 
 /// Appends the residuals under some parameters: always the same ones, in the same order.

@@ -29,7 +29,7 @@ SelfCalibration::SelfCalibration(const Rig& rig) : ignore_(rig.ignore) {
 std::optional<SolvedCamera> SelfCalibration::Update(const cv::Mat1f& levels, const FigureTracks& tracks,
                                                     const std::optional<SkyAngles>& sun, Seconds age) {
   if (evidence_.intrinsics && evidence_.pose.pitch_deg && evidence_.pose.height_m) return std::nullopt;
-  bool is_due = established_ ? tracks.ended_count() >= tracks_due_ : tracks.kept_count() >= figures_due_;
+  bool is_due = established_ ? tracks.ended_trust() >= trust_due_ : tracks.kept_count() >= figures_due_;
   if (age >= lines_due_) {
     lines_due_ = std::max(kSolver.lines_again_after, age * kSolver.lines_age_growth);
     std::vector<VanishingPoint> points = FindVanishingPoints(levels, ignore_);
@@ -41,12 +41,12 @@ std::optional<SolvedCamera> SelfCalibration::Update(const cv::Mat1f& levels, con
   if (!is_due) return std::nullopt;
 
   figures_due_ = static_cast<size_t>(kSolver.evidence_growth * static_cast<double>(tracks.kept_count())) + 3;
-  tracks_due_ = tracks.ended_count() + kFigure.most_tracks;
+  trust_due_ = tracks.ended_trust() + kFigure.most_tracks;
   evidence_.tracks = tracks.Tracks();
   evidence_.sun = sun;
   const SolvedCamera solved = SolveCamera(evidence_);
   if (established_ && DoubtOf(solved) >= DoubtOf(*established_)) return std::nullopt;
-  if (established_ || tracks.ended_count() >= 2 * kFigure.most_tracks) established_ = solved;
+  if (established_ || tracks.ended_trust() >= kFigure.most_tracks) established_ = solved;
   return solved;
 }
 

@@ -22,7 +22,7 @@ class SelfCalibration {
   cv::Mat1b ignore_;
   Seconds lines_due_{};
   std::size_t figures_due_ = 0;
-  std::size_t tracks_due_ = 0;
+  double trust_due_ = 0;
   std::optional<SolvedCamera> established_;
 };
 

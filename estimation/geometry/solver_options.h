@@ -28,15 +28,23 @@ struct FigureOptions {
   float least_slenderness = 1.7F;   ///< Height over width; less is a vehicle or a group.
   float most_slenderness = 7;       ///< More is a sliver of something.
   float widest_head = 0.75F;        ///< Of the body's width; a lorry's roof is as wide as the rest.
+  float narrowest_chest = 0.85F;    ///< Of the same; scraps of movers are widest anywhere.
   float least_solidity = 0.8F;      ///< Of a vehicle in its convex hull; people side by side leave gaps.
   float widest_shadow = 0.3F;       ///< How far a person's shadow may lie from its line, over their height.
   float least_overlap = 0.2F;       ///< Of the boxes of one mover in two frames, over their union.
   Seconds longest_gap{0.6};         ///< In a track.
   float least_stride = 0.05F;       ///< Between the figures that are kept of a track, over their size.
-  float least_travel = 0.2F;        ///< In the same unit. What the background has wrongly held goes nowhere.
   std::size_t most_per_track = 10;  ///< More share their errors.
   std::size_t most_tracks = 24;     ///< The people's mean height is then good to about 1 %.
-  Seconds shadow_life{240};         ///< The sun moves by a degree in this time.
+  float most_vehicle_looks = 20;    ///< However many vehicles pass, they share the errors of the usual car.
+  float person_sun_deviation_deg = 1.5F;  ///< What all people's shadows share.
+  Seconds longest_sun_interval{
+      5};              ///< Between fits of the sun; a young scene has them after a tenth of its age.
+  Seconds revisit{1};  ///< A figure is replaced by one that stands in its place so much later.
+  float size_tolerance = 0.05F;  ///< Of a figure against the rest of its track.
+  float trusted_figures = 7;     ///< In a track.
+  float half_trusted_pixels = 250;
+  Seconds shadow_life{240};  ///< The sun moves by a degree in this time.
 
   // A usual person and a usual car.
   float person_height_m = 1.7F;
@@ -68,6 +76,8 @@ struct SolverOptions {
   double tip_deviation = 0.05;          ///< Of a shadow's tip, over the shadow's length.
   double vehicle_deviation_log = 0.2;   ///< Of vehicles' sizes.
   double aspect_deviation_log = 0.06;   ///< Of one vehicle's size as it turns its sides to the camera.
+  double person_weight = 0.6;           ///< Of a track's size: one person often makes several tracks...
+  double vehicle_weight = 0.25;         ///< ...and any blob looks like a vehicle.
   double looks_per_track = 3;           ///< The figures of a track count as this many independent ones.
   double almanac_deviation_log = 0.04;  ///< Of the shadows' length, which a faint tip or a slope changes.
   double heading_deviation_deg = 2;     ///< Of a stated heading.
@@ -80,7 +90,7 @@ struct SolverOptions {
   double square_deviation = 0.015;   ///< Of a right angle's cosine.
   double square_log_odds = -1;       ///< That two level directions are at right angles.
   double most_point_log_odds = 1.5;  ///< Even a clear vanishing point may be a ramp's or a roof's.
-  std::size_t kept_readings = 4;     ///< Ways of reading the vanishing points that are followed up.
+  std::size_t kept_readings = 6;     ///< Ways of reading the vanishing points that are followed up.
 
   // No amount of evidence removes the lens's distortion or the local people's height.
   double least_focal_deviation_log = 0.03;

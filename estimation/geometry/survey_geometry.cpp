@@ -11,17 +11,17 @@ bool SolveSingleCamera(SceneState& scene) {
       scene.calibration.Update(scene.background.plane(1), scene.tracks, scene.sun.AlmanacSun(), scene.age);
   if (!solved) return false;
   scene.pose.Adopt(*solved);
-  scene.sun_needs_review = true;
+  scene.figures_read = 0;
   return true;
 }
 
 }  // namespace
 
-void FollowFigures(SceneState& scene, FrameContext& context) {
+void FollowFigures(SceneState& scene, const FrameContext& context) {
   const std::optional<GroundCamera>& view = scene.pose.likeliest_view();
   if (scene.background.has_depth() || !view || scene.night) return;
-  context.figures = scene.tracks.Add(
-      FindFigures(scene.grid, context.labelling.value(), context.shadows_can_vote, *view), scene.age);
+  scene.tracks.Add(FindFigures(scene.grid, context.labelling.value(), context.shadows_can_vote, *view),
+                   scene.age);
 }
 
 void SurveyGeometry(SceneState& scene, const FrameContext& context) {

@@ -34,10 +34,10 @@ SunDirectionEstimator::SunDirectionEstimator(const Rig& rig)
 void SunDirectionEstimator::Recall(double heading_deg, const SkyAngles& sun_in_world) {
   if (has_almanac_) {
     learned_heading_deg_ = heading_deg;
-    observed_deviation_deg_ = kSun.observation_deviation_deg;
+    observed_deviation_ = {kSun.observation_deviation_deg, kSun.observation_deviation_deg};
   } else if (sun_in_world.elevation_deg < kSun.highest_pointing_sun_deg) {
-    ObserveRoughly({sun_in_world.azimuth_deg - heading_deg, sun_in_world.elevation_deg},
-                   kSun.unknown_elevation_deviation_deg);
+    FillIn({sun_in_world.azimuth_deg - heading_deg, sun_in_world.elevation_deg},
+           {kSun.unknown_elevation_deviation_deg, kSun.unknown_elevation_deviation_deg});
   }
 }
 
@@ -106,14 +106,15 @@ SkyAngles SunDirectionEstimator::Deviation() const {
   // Without an almanac, the sun moves on unseen.
   const double hours =
       has_almanac_ ? 0 : std::chrono::abs(now_ - observed_at_) / Seconds(std::chrono::hours(1));
-  const double observed_deg =
-      learned_heading_deg_ ? std::hypot(observed_deviation_deg_, kDegreesPerHour * hours) : 180;
+  const auto aged = [&](double deviation_deg, double most_deg) {
+    return learned_heading_deg_ ? std::min(most_deg, std::hypot(deviation_deg, kDegreesPerHour * hours))
+                                : most_deg;
+  };
   const bool is_stated = has_almanac_ && given_heading_deg_ && !heading_contradicted_;
-  return {is_stated ? 0 : std::min(180.0, std::hypot(observed_deg, camera_deviation_.azimuth_deg)),
+  return {is_stated ? 0 : aged(observed_deviation_.azimuth_deg, 180),
           has_almanac_ && elevation_error_deg_ == 0
               ? 0
-              : std::min(kSun.unknown_elevation_deviation_deg,
-                         std::hypot(observed_deg, camera_deviation_.elevation_deg))};
+              : aged(observed_deviation_.elevation_deg, kSun.unknown_elevation_deviation_deg)};
 }
 
 std::optional<Eigen::Vector3f> SunDirectionEstimator::SunInLevel() const {
@@ -132,42 +133,31 @@ SunDirectionEstimator::Authority SunDirectionEstimator::AuthorityOfShadows(bool 
   return Heading() ? Authority::kNone : Authority::kToFillIn;
 }
 
-void SunDirectionEstimator::ObserveTip(const SkyAngles& sun_in_level, bool looks_daylit) {
-  const Authority authority = AuthorityOfShadows(looks_daylit);
+bool SunDirectionEstimator::Check(const SkyAngles& sun_in_level, const SkyAngles& deviation,
+                                  bool looks_daylit) {
+  // Under a high sun the shoulders make the tip, and the body hides it.
+  if (!has_almanac_ || AuthorityOfShadows(looks_daylit) != Authority::kToOverturn ||
+      std::max(almanac_.elevation_deg, sun_in_level.elevation_deg) > kSun.highest_tip_sun_deg)
+    return false;
   const double length_log =
       std::log(std::tan(Radians(almanac_.elevation_deg)) / std::tan(Radians(sun_in_level.elevation_deg)));
-  const bool as_almanac = has_almanac_ && (std::abs(length_log) < kSun.tip_tolerance_log ||
-                                           std::abs(almanac_.elevation_deg - sun_in_level.elevation_deg) <
-                                               ToleranceDeg() - kSun.contradiction_deg);
-  if (authority == Authority::kNone || (authority == Authority::kToFillIn && !as_almanac) ||
-      std::max(almanac_.elevation_deg, sun_in_level.elevation_deg) > kSun.highest_tip_sun_deg)
+  const bool as_almanac = std::abs(length_log) < kSun.tip_tolerance_log;
+  observed_deviation_ = deviation;
+  Reconcile({ToFloat(almanac_.azimuth_deg - sun_in_level.azimuth_deg),
+             as_almanac ? 0 : ToFloat(sun_in_level.elevation_deg - almanac_.elevation_deg)},
+            std::max(kSun.contradiction_deg, 3 * std::max(deviation.azimuth_deg, deviation.elevation_deg)));
+  return true;
+}
+
+void SunDirectionEstimator::FillIn(const SkyAngles& sun_in_level, const SkyAngles& deviation) {
+  if (has_almanac_ &&
+      (almanac_.elevation_deg < kSun.lowest_shadow_sun_deg || (Heading() && !TrustedElevationDeg())))
     return;
-  Pool({sun_in_level.azimuth_deg, as_almanac ? almanac_.elevation_deg : sun_in_level.elevation_deg});
-}
-
-void SunDirectionEstimator::ObserveRoughly(const SkyAngles& sun_in_level, double deviation_deg) {
-  if (has_almanac_ && (given_heading_deg_ || !TrustedElevationDeg())) return;
-  observations_.clear();
-  surprised_ = false;
-  surprise_share_ = 0;
+  if (clock_confirmed_ && deviation.azimuth_deg > observed_deviation_.azimuth_deg) return;
   learned_heading_deg_ = WrapAzimuth(almanac_.azimuth_deg - sun_in_level.azimuth_deg);
-  elevation_error_deg_ = has_almanac_ ? 0 : sun_in_level.elevation_deg - almanac_.elevation_deg;
-  observed_deviation_deg_ = deviation_deg;
+  if (!has_almanac_) elevation_error_deg_ = sun_in_level.elevation_deg - almanac_.elevation_deg;
+  observed_deviation_ = deviation;
   observed_at_ = now_;
-}
-
-void SunDirectionEstimator::StartOver(const CameraDeviations& camera) {
-  camera_deviation_ = {camera.sun_azimuth_deg, camera.sun_elevation_deg};
-  observations_.clear();
-  heading_contradicted_ = false;
-  if (!has_almanac_) return;
-  clock_error_deg_ = elevation_error_deg_ = 0;
-  almanac_ = true_almanac_;
-}
-
-double SunDirectionEstimator::ToleranceDeg() const {
-  return kSun.contradiction_deg +
-         2 * std::max(camera_deviation_.azimuth_deg, camera_deviation_.elevation_deg);
 }
 
 bool SunDirectionEstimator::Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground,
@@ -239,17 +229,18 @@ void SunDirectionEstimator::Pool(const SkyAngles& sun_in_level) {
   const Offsets pooled{centre.heading_deg + Median(std::span(turns).first(count)),
                        Median(std::span(elevations).first(count))};
   // Neighbouring frames share their errors, and observations that disagree put the rest in doubt.
-  observed_deviation_deg_ = kSun.observation_deviation_deg / std::sqrt(1 + ToFloat(count) / 4) *
-                            ToFloat(observations_.size()) / ToFloat(count);
+  const double deviation_deg = kSun.observation_deviation_deg / std::sqrt(1 + ToFloat(count) / 4) *
+                               ToFloat(observations_.size()) / ToFloat(count);
+  observed_deviation_ = {deviation_deg, deviation_deg};
   observed_at_ = now_;
   if (!has_almanac_) elevation_error_deg_ = pooled.elevation_deg;
   if (!has_almanac_ || std::abs(pooled.elevation_deg - elevation_error_deg_) < kSun.contradiction_deg)
     learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
   if (has_almanac_ && count >= kSun.observations_to_contradict && 3 * count > 2 * observations_.size())
-    Reconcile(pooled);
+    Reconcile(pooled, kSun.contradiction_deg);
 }
 
-void SunDirectionEstimator::Reconcile(const Offsets& pooled) {
+void SunDirectionEstimator::Reconcile(const Offsets& pooled, double tolerance_deg) {
   learned_heading_deg_ = WrapAzimuth(pooled.heading_deg);
   const SkyAngles seen_in_level{almanac_.azimuth_deg - pooled.heading_deg,
                                 almanac_.elevation_deg + pooled.elevation_deg};
@@ -258,12 +249,12 @@ void SunDirectionEstimator::Reconcile(const Offsets& pooled) {
     return AngleBetween(
         sun, {seen_in_level.azimuth_deg + given_heading_deg_.value_or(0), seen_in_level.elevation_deg});
   };
-  if (std::abs(pooled.elevation_deg) < ToleranceDeg()) {
+  if (std::abs(pooled.elevation_deg) < tolerance_deg) {
     elevation_error_deg_ = 0;
     clock_confirmed_ = true;
     // Once contradicted, the heading must fit well to be trusted again.
     heading_contradicted_ =
-        given_heading_deg_ && miss_deg(almanac_, true) > ToleranceDeg() / (heading_contradicted_ ? 2 : 1);
+        given_heading_deg_ && miss_deg(almanac_, true) > tolerance_deg / (heading_contradicted_ ? 2 : 1);
     return;
   }
 

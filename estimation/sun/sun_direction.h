@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "estimation/estimate.h"
-#include "estimation/geometry/solved_camera.h"
 #include "estimation/sun/shadow_fit.h"
 
 namespace gnomon {
@@ -25,15 +24,11 @@ class SunDirectionEstimator {
   /// tells a wrong clock from floodlights.
   bool Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground, bool looks_daylit);
 
-  /// The same for the direction that one shadow's tip gives.
-  void ObserveTip(const SkyAngles& sun_in_level, bool looks_daylit);
+  /// The same for a direction that many shadows agree on. Returns whether it has settled the sun's direction.
+  bool Check(const SkyAngles& sun_in_level, const SkyAngles& deviation, bool looks_daylit);
 
-  /// Takes a rough direction in place of all observations. It overturns neither clock nor heading.
-  void ObserveRoughly(const SkyAngles& sun_in_level, double deviation_deg);
-
-  /// Drops the observations and what they have overturned. Later ones are made through a camera with these
-  /// deviations.
-  void StartOver(const CameraDeviations& camera);
+  /// Takes a direction as far as neither the clock nor the rig gives one.
+  void FillIn(const SkyAngles& sun_in_level, const SkyAngles& deviation);
 
   /// Whether more observations would still sharpen the direction.
   bool IsUnsettled() const;
@@ -72,10 +67,9 @@ class SunDirectionEstimator {
   enum class Authority { kNone, kToFillIn, kToOverturn };
 
   Authority AuthorityOfShadows(bool looks_daylit) const;
-  /// By how much the shadows must differ from the belief to contradict it.
-  double ToleranceDeg() const;
   void Pool(const SkyAngles& sun_in_level);
-  void Reconcile(const Offsets& pooled);
+  /// The shadows contradict what they miss by more than `tolerance_deg`.
+  void Reconcile(const Offsets& pooled, double tolerance_deg);
 
   std::optional<Site> site_;
   std::optional<double> given_heading_deg_;
@@ -86,10 +80,9 @@ class SunDirectionEstimator {
 
   std::vector<Offsets> observations_;
   std::optional<double> learned_heading_deg_;
-  bool surprised_ = false;             ///< By the latest observation.
-  float surprise_share_ = 0;           ///< Of the last few.
-  SkyAngles camera_deviation_;         ///< What the camera's doubt adds to that of the observations.
-  double observed_deviation_deg_ = 0;  ///< Of what they say together.
+  bool surprised_ = false;        ///< By the latest observation.
+  float surprise_share_ = 0;      ///< Of the last few.
+  SkyAngles observed_deviation_;  ///< Of what the observations say together.
   std::chrono::nanoseconds now_{};
   std::chrono::nanoseconds observed_at_{};
   int observations_since_search_ = 0;
