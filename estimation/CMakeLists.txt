@@ -10,6 +10,7 @@ gnomon_library(gnomon_estimation
   SOURCES
     background/background.cpp
     background/background_stages.cpp
+    background/background_turn.cpp
     estimator.cpp
     geometry/camera_residuals.cpp
     geometry/camera_solver.cpp
@@ -67,8 +68,10 @@ gnomon_library(gnomon_estimation
     shadows/still_edges.cpp
     shadows/still_shadows.cpp
     shadows/tint.cpp
+    stabilization/follow_turn.cpp
     stabilization/stabilize.cpp
     stabilization/stabilizer.cpp
+    stabilization/warp.cpp
     sun/figure_shadows.cpp
     sun/locate_sun.cpp
     sun/shadow_fit.cpp

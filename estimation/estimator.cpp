@@ -68,7 +68,7 @@ struct Estimator::State {
     estimate.pose = rig.pose;
     if (SceneState* scene = views.scene()) {
       scene->sun.Advance(now);
-      DescribePlace(*scene, latest ? latest->sway_px : cv::Point2f(), estimate);
+      DescribePlace(*scene, last_warp, estimate);
     }
     return estimate;
   }
@@ -108,6 +108,7 @@ struct Estimator::State {
   Segmenter segmenter;
   SunDirectionEstimator idle_sun;  ///< Places the sun until there is a scene.
   std::optional<FrameContext> latest;
+  Warp last_warp;  ///< Of the last frame that showed the scene.
   std::optional<Estimate> last_light;
   std::int64_t frame_index = 0;
 };
@@ -128,13 +129,14 @@ Estimate Estimator::Process(const Frame& frame) {
     return state.Stale(frame.captured,
                        {Warning::Kind::kCameraBlinded,
                         "The picture is too dark, too bright or too flat to show the scene."});
-  const std::optional<cv::Point2f> sway_px = state.views.Recognise(frame);
-  if (!sway_px)
+  const std::optional<Warp> warp = state.views.Recognise(frame);
+  if (!warp)
     return state.Stale(frame.captured,
                        {Warning::Kind::kCameraMoving, "The camera is moving, or something blocks its view."});
 
   SceneState& scene = *state.views.scene();
-  RunStages(scene, state.latest.emplace(frame, *sway_px), state.segmenter, state.on_stage_done);
+  state.last_warp = *warp;
+  RunStages(scene, state.latest.emplace(frame, *warp), state.segmenter, state.on_stage_done);
   Estimate estimate = state.Begin(frame.captured);
   DescribeLight(scene, estimate);
   if (estimate.shadow) state.last_light = estimate;
@@ -190,6 +192,7 @@ bool Estimator::Resume(const LearnedScene& saved, const Frame& first_frame) {
   if (!scene->stabilizer.Align(first_frame.left).same_view) return false;
   Recall(saved, first_frame.captured, *scene);
   state_->latest.reset();
+  state_->last_warp = Warp();
   state_->views.Adopt(std::move(scene));
   return true;
 }

@@ -47,6 +47,9 @@ struct LearnedScene {
   SunAndSky light;          ///< In the units of `picture`; together they hold the albedos.
   SkyShape sky_shape;
   std::optional<SolvedCamera> camera{};  ///< Of a single camera that has solved itself.
+  /// Of the view with which the scene began, if the camera has turned since. The rig's pose is about that
+  /// one.
+  std::optional<PartialPose> first_pose{};
 };
 
 /// Is told the name of each stage of the method as it ends, so that a benchmark can time them.

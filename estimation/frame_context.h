@@ -2,22 +2,23 @@
 
 #include "estimation/shadows/casters.h"
 #include "estimation/shadows/labelling.h"
+#include "estimation/stabilization/warp.h"
 #include "estimation/sun/shadow_fit.h"
 
 namespace gnomon {
 
 /// All that does not outlive a frame, in the order in which the stages add it.
 struct FrameContext {
-  FrameContext(const Frame& captured, cv::Point2f shift_px) : frame(captured), sway_px(shift_px) {}
+  FrameContext(const Frame& captured, const Warp& of_view) : frame(captured), warp(of_view) {}
   FrameContext(const FrameContext&) = delete;
   FrameContext& operator=(const FrameContext&) = delete;
 
   /// The time that it counts for as evidence.
   Seconds Glance() const { return std::min(interval, kTiming.longest_glance); }
 
-  Frame frame;          ///< With the sway undone, once it has been stabilized.
-  cv::Point2f sway_px;  ///< What the scene has at p, the camera showed at p + sway.
-  Seconds step{};       ///< Since the scene's last frame.
+  Frame frame;     ///< With the sway undone, once it has been stabilized.
+  Warp warp;       ///< Where the scene's view lay in the frame as it was captured.
+  Seconds step{};  ///< Since the scene's last frame.
   Exposure exposure;
   Changes changes;
 

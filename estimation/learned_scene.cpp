@@ -26,13 +26,26 @@ std::optional<LearnedScene> Remember(const SceneState& scene) {
                      .sky_shape = scene.Shape(),
                      .camera = scene.pose.solved()};
   saved.pose.heading_deg = scene.sun.Heading();
-  if (knows_sun && !scene.sun.SunInWorld()) saved.pose.heading_deg = scene.sun.Heading().value_or(0);
+  if (knows_sun && !scene.sun.SunInWorld()) saved.pose.heading_deg = scene.sun.LikeliestHeading();
+  if (scene.turned_at) {
+    PartialPose now = saved.pose;
+    now.heading_deg = scene.sun.LikeliestHeading();
+    saved.first_pose = Turned(now, scene.pose.view_from_first().transpose());
+    if (!scene.sun.SunInWorld()) saved.pose.heading_deg = now.heading_deg;
+    if (!saved.pose.heading_deg) saved.first_pose->heading_deg.reset();
+  }
   return saved;
 }
 
 void Recall(const LearnedScene& saved, const Moment& now, SceneState& scene) {
   scene.sun.Advance(now);
   scene.background.response().SetGlare(scene.Glare(), saved.picture);
+  if (saved.first_pose) {
+    scene.turned_at = scene.age;
+    scene.pose.RecallTurned(*saved.first_pose, saved.pose);
+    scene.sun.Turn(saved.pose.heading_deg.value_or(0) - saved.first_pose->heading_deg.value_or(0));
+    scene.calibration.Turn(cv::Matx33d::eye(), scene.pose.stated(), saved.camera);
+  }
   if (saved.pose.heading_deg) scene.sun.Recall(*saved.pose.heading_deg, saved.sun_direction);
   if (saved.camera) {
     scene.calibration.Recall(*saved.camera);

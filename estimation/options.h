@@ -30,12 +30,21 @@ struct ViewOptions {
   Seconds new_view_after{1.5};         ///< Of holding still; a passing lorry does not.
   Seconds return_check_interval{0.5};  ///< Between searches for the view before; one takes about 1 ms.
   Seconds established_age{300};        ///< A scene this old is kept in place of any older one.
-  Seconds light_repeated_for{300};     ///< While there is no usable picture.
+  double most_lost_share = 0.1;  ///< Of the view; then the scene is carried over to where the camera looks.
+  Seconds slowest_travel{
+      2};  ///< A camera that takes this long for half of `most_travel` only drifts, and is followed.
+  Seconds light_repeated_for{300};  ///< While there is no usable picture.
 };
 inline constexpr ViewOptions kView;
 
 struct StabilizerOptions {
-  float widest_sway = 0.02F;          ///< Share of the picture's width; more is a new view.
+  float widest_sway = 0.02F;     ///< Share of the picture's width, within which all shifts are tried.
+  float widest_leap = 0.15F;     ///< The same, from one frame to the next; more is a new view.
+  float least_bend = 0.15F;      ///< Of a warp from a mere shift, over the landmarks' spacing; less is noise.
+  float damping = 3e-4F;         ///< Of a step, over what the landmarks say of a shift.
+  double warp_deviation = 4e-4;  ///< Over the picture's diagonal, as the next.
+  double most_travel =
+      0.008;  ///< Of a warp from a turn. A hand's wobble gives less, and a step or a zoom more.
   float least_shift_px = 0.12F;       ///< Less is noise, and interpolating would only blur the frame.
   float least_contrast_levels = 3;    ///< Of a landmark; sensor noise stays below.
   std::size_t fewest_landmarks = 12;  ///< Fewer, as in fog, are no evidence of another view.
@@ -43,7 +52,7 @@ struct StabilizerOptions {
   float least_view_agreement =
       0.3F;                      ///< Chance matches a tenth of the landmarks; a crowd may hide two thirds.
   float sure_agreement = 0.45F;  ///< For going back to an earlier view, which must not happen by chance.
-  float good_agreement = 0.6F;   ///< With less, all shifts are searched.
+  float good_agreement = 0.85F;  ///< Over the last frame's. With less, other shifts are tried.
 };
 inline constexpr StabilizerOptions kStabilizer;
 

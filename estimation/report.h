@@ -8,8 +8,8 @@
 namespace gnomon {
 
 /// Fills in what does not depend on the present picture: the sun's direction, and the pose of a frame with
-/// this sway.
-void DescribePlace(const SceneState& scene, cv::Point2f sway_px, Estimate& estimate);
+/// this warp.
+void DescribePlace(const SceneState& scene, const Warp& warp, Estimate& estimate);
 
 /// Fills in status, light and uncertainty.
 void DescribeLight(const SceneState& scene, Estimate& estimate);

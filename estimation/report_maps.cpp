@@ -25,13 +25,15 @@ VoteHistogram Rebin(const LogHistogram& votes, float share,
 }
 
 Eigen::Matrix3f WorldFromGround(const SceneState& scene) {
-  const Eigen::AngleAxisf world_from_level(ToFloat(-Radians(scene.sun.Heading().value_or(0))),
+  const Eigen::AngleAxisf world_from_level(ToFloat(-Radians(scene.sun.LikeliestHeading())),
                                            Eigen::Vector3f::UnitZ());
   return world_from_level * scene.pose.LevelFromGround();
 }
 
 /// A map of the stabilized view as it lies in the frame.
-cv::Mat InFrame(const cv::Mat& map, const FrameContext& context) { return ShiftMap(map, -context.sway_px); }
+cv::Mat InFrame(const cv::Mat& map, const FrameContext& context, double outside = 0) {
+  return context.warp.Inverse().Map(map, outside);
+}
 
 }  // namespace
 
@@ -42,8 +44,8 @@ cv::Mat1b ShadowMaskOf(const FrameContext& context) {
 SceneMaps MapsOf(const SceneState& scene, const FrameContext& context) {
   const Difference difference = scene.DifferenceOf(context);
   const Labels& labels = context.labelling.value().labels;
-  return {InFrame(scene.background.Disparity(), context),
-          InFrame(SunlitMap(difference, labels, scene), context),
+  return {context.warp.Inverse().Disparity(scene.background.Disparity()),
+          InFrame(SunlitMap(difference, labels, scene), context, 255),
           InFrame(MoverMap(difference, labels), context), WorldFromGround(scene).col(2)};
 }
 

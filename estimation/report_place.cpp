@@ -52,24 +52,18 @@ std::optional<SunAndSky> SunAndSkyOf(const SceneState& scene) {
   return scene.Light().Split(scene.SunInGround().value_or(DirectionInWorld(scene.sun.LikeliestSun())).z());
 }
 
-void DescribePlace(const SceneState& scene, cv::Point2f sway_px, Estimate& estimate) {
+void DescribePlace(const SceneState& scene, const Warp& warp, Estimate& estimate) {
   const bool has_almanac = scene.sun.SunInWorld().has_value();
   if (has_almanac || scene.HasLight()) estimate.sun_direction = scene.sun.LikeliestSun();
   estimate.pose = scene.pose.pose();
   estimate.pose.heading_deg = scene.sun.Heading();
   if (!estimate.pose.heading_deg && (!has_almanac || (!scene.background.has_depth() && scene.HasLight())))
-    estimate.pose.heading_deg = 0;
+    estimate.pose.heading_deg = scene.sun.LikeliestHeading();
   if (const std::optional<SolvedCamera>& solved = scene.pose.solved(); solved && !scene.rig.intrinsics)
     estimate.focal_length_px = solved->intrinsics.fx;
-  if (const std::optional<Intrinsics>& lens = scene.pose.intrinsics();
-      lens && sway_px != cv::Point2f() && estimate.pose.pitch_deg) {
-    // The pose is that of this frame, so that virtual things sway with the picture.
-    const double turn_deg =
-        Degrees(sway_px.x / lens->fx) / std::max(0.3, std::cos(Radians(*estimate.pose.pitch_deg)));
-    if (estimate.pose.heading_deg)
-      estimate.pose.heading_deg = WrapAzimuth(*estimate.pose.heading_deg - turn_deg);
-    *estimate.pose.pitch_deg += Degrees(sway_px.y / lens->fy);
-  }
+  // The pose is that of this frame, so that virtual things stay where they stand.
+  if (const std::optional<Intrinsics>& lens = scene.pose.intrinsics(); lens && !warp.IsIdentity())
+    estimate.pose = Turned(estimate.pose, TurnOf(warp, *lens, scene.rig.size).frame_from_view);
   scene.sun.AddWarnings(estimate.warnings);
   DescribeGeometryDoubt(scene, estimate);
   if (IsDayByNight(scene) && scene.weather.verdict() == Verdict::kSun) {

@@ -8,7 +8,7 @@ SceneState::SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& d
     : rig(std::move(stated)),
       grid(first.size()),
       background(ResponseTable(rig.response), grid, first, disparity),
-      stabilizer(background.plane(1)),
+      stabilizer(background.plane(1), rig.intrinsics),
       exposure_meter(grid),
       camera(rig),
       picture(Summarise(background)),

@@ -19,7 +19,8 @@
 
 namespace gnomon {
 
-/// All that has been learned about one fixed view. A camera that is knocked gets a new one.
+/// All that has been learned from one standpoint, with maps of one view. A camera that is moved gets a new
+/// one.
 struct SceneState {
   /// Starts from a picture of the view.
   SceneState(Rig stated, const cv::Mat3b& first, const DisparityMap& disparity);
@@ -65,6 +66,7 @@ struct SceneState {
   Seconds daylight{};  ///< The part of that in which it was not night.
   Seconds watched{};   ///< The sum of the analysed frames' glances.
   std::optional<Seconds> analysed_at;
+  std::optional<Seconds> turned_at;  ///< When it was last carried over to another view.
 
   Background background;
   Stabilizer stabilizer;

@@ -18,6 +18,8 @@ void CompareWithBackground(SceneState& scene, FrameContext& context);
 
 // For about ten frames a second.
 
+/// Part of the next stage. Returns whether the camera has changed.
+bool SolveSingleCamera(SceneState& scene);
 /// Fits the ground or solves the single camera, and renews some rows of normals and of where still things
 /// hide the sun.
 void SurveyGeometry(SceneState& scene, const FrameContext& context);

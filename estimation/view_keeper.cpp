@@ -1,8 +1,10 @@
 #include "estimation/view_keeper.h"
 
+#include "estimation/stabilization/follow_turn.h"
+
 namespace gnomon {
 
-std::optional<cv::Point2f> ViewKeeper::Recognise(const Frame& frame) {
+std::optional<Warp> ViewKeeper::Recognise(const Frame& frame) {
   if (!scene_) StartNewScene(frame);
   Alignment alignment = scene_->stabilizer.Align(frame.left);
   if (earlier_ && (!alignment.same_view || std::chrono::abs(frame.captured.elapsed - earlier_sought_at_) >
@@ -18,7 +20,13 @@ std::optional<cv::Point2f> ViewKeeper::Recognise(const Frame& frame) {
     StartNewScene(frame);
   }
   new_view_.reset();
-  return alignment.shift_px;
+  const bool has_drifted = alignment.travel > kStabilizer.most_travel / 2 &&
+                           scene_->age - scene_->turned_at.value_or(Seconds()) > kView.slowest_travel;
+  if (alignment.warp.IsIdentity() ||
+      (!has_drifted && alignment.warp.LostShare(rig_.size) < kView.most_lost_share))
+    return alignment.warp;
+  FollowTurn(*scene_, frame, alignment.warp);
+  return Warp();
 }
 
 bool ViewKeeper::SettlesOnNewView(const Frame& frame) {
@@ -28,7 +36,7 @@ bool ViewKeeper::SettlesOnNewView(const Frame& frame) {
   cv::extractChannel(frame.left, green, 1);
   cv::Mat1f levels;
   green.convertTo(levels, CV_32F);
-  new_view_.emplace(NewView{Stabilizer(levels), frame.captured.elapsed});
+  new_view_.emplace(NewView{Stabilizer(levels, rig_.intrinsics), frame.captured.elapsed});
   return false;
 }
 

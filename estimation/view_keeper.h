@@ -6,14 +6,14 @@
 
 namespace gnomon {
 
-/// Finds the scene that a frame shows. It starts a new one when the camera has settled on another view, and
-/// keeps the old one, which returns when a parked lorry leaves.
+/// Finds the scene that a frame shows. It carries the scene along as the camera turns, starts a new one when
+/// the camera has settled on another view, and keeps the old one, which returns when a parked lorry leaves.
 class ViewKeeper {
  public:
   explicit ViewKeeper(Rig rig) : rig_(std::move(rig)) {}
 
-  /// The frame's sway against `scene()`. Nothing while the view is changing.
-  std::optional<cv::Point2f> Recognise(const Frame& frame);
+  /// Where the view of `scene()` lies in the frame. Nothing while the view is changing.
+  std::optional<Warp> Recognise(const Frame& frame);
 
   void Adopt(std::unique_ptr<SceneState> scene) { scene_ = std::move(scene); }
 

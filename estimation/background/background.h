@@ -25,6 +25,7 @@ struct Changes {
 };
 
 struct Difference;
+class Warp;
 
 /// The still scene without movers and their shadows: its colour under the present light, and its disparity.
 class Background {
@@ -43,6 +44,10 @@ class Background {
   /// Has each cell of the ground learn its lit colour only when the movers are as far from it, in cells, as
   /// they have lately been.
   void HoldNearMovers(const cv::Mat1b& mover_distance, const cv::Mat1b& lit_cells, Seconds interval);
+
+  /// Moves to the view of a frame in which the present one lies by `warp`. What is new to it is the frame's,
+  /// and so is what has moved from under the pixels to `ignore`.
+  void Turn(const Warp& warp, const Frame& frame, const cv::Mat1b& ignore, Seconds age);
 
   /// For how long a pixel that is recoloured in a scene of this age has been so.
   Seconds HiddenFor(cv::Point pixel, Seconds age) const;

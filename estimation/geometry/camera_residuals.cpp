@@ -182,6 +182,11 @@ void AddPlainResiduals(const CameraEvidence& evidence, const Parameters& paramet
                        std::vector<Residual>& residuals) {
   const TrialCamera camera(evidence, parameters);
   AddUsualCamera(evidence, camera, parameters, residuals);
+  if (evidence.turn_weight > 0) {
+    residuals.push_back({(std::log(camera.intrinsics.fx) - evidence.turn_focal_log) /
+                             std::sqrt(1 / evidence.turn_weight + std::pow(kSolver.turn_deviation_log, 2)),
+                         1, Tails::kNormal});
+  }
   for (const KnownLength& known : evidence.known_lengths) AddKnownLength(known, camera.view, residuals);
   for (const Track& track : evidence.tracks) AddTrack(track, camera, residuals);
 }

@@ -14,6 +14,8 @@ struct CameraEvidence {
   std::vector<KnownLength> known_lengths;
   std::vector<VanishingPoint> vanishing_points;
   std::vector<Track> tracks;
+  double turn_focal_log = 0;     ///< The mean of what turns of the camera have shown, in pixels...
+  double turn_weight = 0;        ///< ...and the inverse of its variance.
   std::optional<SkyAngles> sun;  ///< In the world, by the clock, when the latest shadows were seen.
 };
 

@@ -19,6 +19,19 @@ GroundPlane LevelGroundUnder(const Pose& pose) {
   return {WorldFromCamera(pose).row(2).transpose(), ToFloat(pose.height_m)};
 }
 
+PartialPose Turned(const PartialPose& pose, const Eigen::Matrix3f& new_from_old) {
+  if (!pose.pitch_deg) return pose;
+  const Eigen::Matrix3f world_from_new =
+      WorldFromCamera({pose.heading_deg.value_or(0), *pose.pitch_deg, pose.roll_deg.value_or(0)}) *
+      new_from_old.transpose();
+  const Pose tilted = PoseOver({world_from_new.row(2).transpose()});
+  PartialPose turned{std::nullopt, tilted.pitch_deg, tilted.roll_deg, pose.height_m};
+  // The forward axis says nothing of the heading when it points straight down.
+  if (pose.heading_deg)
+    turned.heading_deg = AnglesOf((world_from_new * WorldFromCamera(tilted).transpose()).col(1)).azimuth_deg;
+  return turned;
+}
+
 GroundCamera::GroundCamera(const Intrinsics& intrinsics, std::optional<double> baseline_m,
                            const GroundPlane& ground)
     : ground_(ground),

@@ -19,6 +19,10 @@ struct GroundPlane {
 Pose PoseOver(const GroundPlane& ground);
 GroundPlane LevelGroundUnder(const Pose& pose);
 
+/// The pose after a turn that takes directions in the camera's frame from the old one to the new. What is
+/// absent stays so, and without a pitch nothing changes.
+PartialPose Turned(const PartialPose& pose, const Eigen::Matrix3f& new_from_old);
+
 /// The camera over its ground. The estimator's geometry is all in the ground's frame: z along its normal,
 /// y the way the camera faces, and the origin at the camera's foot. It needs no heading, and a slope only
 /// changes where the sun stands.

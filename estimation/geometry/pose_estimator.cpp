@@ -1,5 +1,7 @@
 #include "estimation/geometry/pose_estimator.h"
 
+#include <Eigen/Geometry>
+
 #include "estimation/daylight/light.h"
 #include "estimation/options.h"
 
@@ -36,6 +38,40 @@ void PoseEstimator::Adopt(const SolvedCamera& camera) {
   solved_ = camera;
   intrinsics_ = camera.intrinsics;
   view_.emplace(camera.intrinsics, std::nullopt, LevelGroundUnder(camera.pose));
+}
+
+double PoseEstimator::Turn(const Eigen::Matrix3f& new_from_old) {
+  PartialPose before = pose();
+  before.heading_deg = 0;
+  const PartialPose after = Turned(before, new_from_old);
+  const double turn_deg = TurnBetween(after.heading_deg.value_or(0), 0);
+  TurnStated(before, after);
+  view_from_first_ = Eigen::Quaternionf(new_from_old * view_from_first_).normalized().matrix();
+  if (fitted_) fitted_->normal_in_camera = (new_from_old * fitted_->normal_in_camera).normalized();
+  if (solved_) {
+    solved_->pose.pitch_deg = after.pitch_deg.value_or(0);
+    solved_->pose.roll_deg = after.roll_deg.value_or(0);
+    Adopt(*solved_);
+  }
+  Update({});
+  return turn_deg;
+}
+
+void PoseEstimator::RecallTurned(const PartialPose& first, const PartialPose& present) {
+  const auto world_from = [](const PartialPose& pose) {
+    return WorldFromCamera(
+        {pose.heading_deg.value_or(0), pose.pitch_deg.value_or(0), pose.roll_deg.value_or(0)});
+  };
+  view_from_first_ = world_from(present).transpose() * world_from(first);
+  TurnStated(first, present);
+}
+
+void PoseEstimator::TurnStated(const PartialPose& before, const PartialPose& after) {
+  if (given_.heading_deg)
+    given_.heading_deg =
+        WrapAzimuth(*given_.heading_deg + after.heading_deg.value_or(0) - before.heading_deg.value_or(0));
+  if (given_.pitch_deg || given_.roll_deg) given_.roll_deg = after.roll_deg;
+  if (given_.pitch_deg) given_.pitch_deg = after.pitch_deg;
 }
 
 void PoseEstimator::Succeed(const PoseEstimator& before) {

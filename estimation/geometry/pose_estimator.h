@@ -36,11 +36,22 @@ class PoseEstimator {
   /// Undoes the ground's slope, which is known only if the rig gives pitch or roll.
   Eigen::Matrix3f LevelFromGround() const;
 
+  /// Follows a turn of the camera, as in Turned(). Returns by how much the heading has grown.
+  double Turn(const Eigen::Matrix3f& new_from_old);
+  /// Takes up a turn that the camera made before, from the first view to the present one.
+  void RecallTurned(const PartialPose& first, const PartialPose& present);
+  /// What the rig states, as it holds for the present view.
+  const PartialPose& stated() const { return given_; }
+  /// The product of all turns.
+  const Eigen::Matrix3f& view_from_first() const { return view_from_first_; }
+
   /// After a knock: believes the rig only if it still held `before`, and the ground lies as it did then.
   void Succeed(const PoseEstimator& before);
 
  private:
   static inline const std::optional<GroundCamera> kNoView;
+
+  void TurnStated(const PartialPose& before, const PartialPose& after);
 
   std::optional<Intrinsics> intrinsics_;
   std::optional<double> baseline_m_;
@@ -50,6 +61,7 @@ class PoseEstimator {
   std::optional<GroundPlane> ground_before_knock_;
   std::optional<GroundCamera> view_;
   std::optional<SolvedCamera> solved_;
+  Eigen::Matrix3f view_from_first_ = Eigen::Matrix3f::Identity();
   bool knows_horizon_ = true;
 };
 

@@ -1,5 +1,8 @@
 #include "estimation/geometry/self_calibration.h"
 
+#include <Eigen/LU>
+#include <utility>
+
 #include "estimation/geometry/solver_options.h"
 
 namespace gnomon {
@@ -30,6 +33,7 @@ std::optional<SolvedCamera> SelfCalibration::Update(const cv::Mat1f& levels, con
                                                     const std::optional<SkyAngles>& sun, Seconds age) {
   if (evidence_.intrinsics && evidence_.pose.pitch_deg && evidence_.pose.height_m) return std::nullopt;
   bool is_due = established_ ? tracks.ended_trust() >= trust_due_ : tracks.kept_count() >= figures_due_;
+  is_due |= std::exchange(has_news_, false);
   if (age >= lines_due_) {
     lines_due_ = std::max(kSolver.lines_again_after, age * kSolver.lines_age_growth);
     std::vector<VanishingPoint> points = FindVanishingPoints(levels, ignore_);
@@ -48,6 +52,36 @@ std::optional<SolvedCamera> SelfCalibration::Update(const cv::Mat1f& levels, con
   if (established_ && DoubtOf(solved) >= DoubtOf(*established_)) return std::nullopt;
   if (established_ || tracks.ended_trust() >= kFigure.most_tracks) established_ = solved;
   return solved;
+}
+
+void SelfCalibration::ObserveFocal(double focal_px, double deviation_log) {
+  if (!(deviation_log < kSolver.focal_deviation_log)) return;
+  const double weight = 1 / (deviation_log * deviation_log);
+  // Solving again is costly, and moves what stands in the picture.
+  has_news_ = std::ilogb(evidence_.turn_weight + weight) / 2 != std::ilogb(evidence_.turn_weight + 1) / 2;
+  evidence_.turn_weight += weight;
+  evidence_.turn_focal_log +=
+      (std::log(focal_px) - evidence_.turn_focal_log) * weight / evidence_.turn_weight;
+}
+
+void SelfCalibration::Turn(const cv::Matx33d& new_from_old, const PartialPose& stated,
+                           const std::optional<SolvedCamera>& solved) {
+  evidence_.pose = stated;
+  if (established_) established_ = solved;
+
+  const Eigen::Matrix3d centred = CentredFromPixel(evidence_.picture);
+  const Eigen::Matrix3d turn =
+      centred * Eigen::Map<const Eigen::Matrix3d>(new_from_old.val).transpose() * centred.inverse();
+  for (VanishingPoint& seen : evidence_.vanishing_points) {
+    const Eigen::Matrix3d scaled = turn / (turn * seen.point).norm();
+    seen.point = scaled * seen.point;
+    seen.covariance = scaled * seen.covariance * scaled.transpose();
+  }
+  // Known lengths hold for the first view, and live on in the camera that they gave.
+  if (!evidence_.known_lengths.empty() && solved) {
+    evidence_.known_lengths.clear();
+    established_ = solved;
+  }
 }
 
 void SelfCalibration::Recall(const SolvedCamera& camera) { established_ = camera; }

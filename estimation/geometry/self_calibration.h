@@ -17,10 +17,18 @@ class SelfCalibration {
   /// Takes up a camera that was solved before. It stands until the scene gives a surer one.
   void Recall(const SolvedCamera& camera);
 
+  /// Takes the focal length that a turn of the camera has shown.
+  void ObserveFocal(double focal_px, double deviation_log);
+
+  /// Moves on to another view, in which the rig's pose and the camera as last solved have become these.
+  void Turn(const cv::Matx33d& new_from_old, const PartialPose& stated,
+            const std::optional<SolvedCamera>& solved);
+
  private:
   CameraEvidence evidence_;
   cv::Mat1b ignore_;
   Seconds lines_due_{};
+  bool has_news_ = false;
   std::size_t figures_due_ = 0;
   double trust_due_ = 0;
   std::optional<SolvedCamera> established_;

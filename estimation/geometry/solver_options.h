@@ -82,6 +82,7 @@ struct SolverOptions {
   double almanac_deviation_log = 0.04;  ///< Of the shadows' length, which a faint tip or a slope changes.
   double heading_deviation_deg = 2;     ///< Of a stated heading.
   double clock_log_odds = 2;            ///< That the clock, or the heading, is right.
+  double turn_deviation_log = 0.005;    ///< Of the focal length by turns; any other would make models slide.
   double known_length_deviation_px = 1;
 
   double horizon_deviation_diagonals =

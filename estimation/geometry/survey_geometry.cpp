@@ -2,9 +2,6 @@
 
 namespace gnomon {
 
-namespace {
-
-/// Returns whether the camera has changed.
 bool SolveSingleCamera(SceneState& scene) {
   if (scene.background.has_depth()) return false;
   const std::optional<SolvedCamera> solved =
@@ -14,8 +11,6 @@ bool SolveSingleCamera(SceneState& scene) {
   scene.figures_read = 0;
   return true;
 }
-
-}  // namespace
 
 void FollowFigures(SceneState& scene, const FrameContext& context) {
   const std::optional<GroundCamera>& view = scene.pose.likeliest_view();

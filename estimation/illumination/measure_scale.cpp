@@ -52,7 +52,7 @@ void MeasureScale(SceneState& scene, const FrameContext& context) {
   update(NeutralDaylight(scene.HasLight() ? scene.Light().sky_share : Rgb::Ones(), elevation_deg,
                          level_over_ground));
 
-  if (scene.rig.reference_patch) {
+  if (scene.rig.reference_patch && !scene.turned_at) {
     update(MeasureGreyCard(*scene.rig.reference_patch, scene.DifferenceOf(context), scene.albedos,
                            scene.surfaces, scene.overcast, scene.rig.vignetting));
   } else if (sun && scene.HasGeometry()) {

@@ -13,8 +13,8 @@ ShadeLevels ShadeLevelsOf(const SceneState& scene) {
 
 void ReadNoise(SceneState& scene, const FrameContext& context, NoiseProfile& noise) {
   CameraState& camera = scene.camera;
-  const cv::Mat3b before = std::exchange(camera.last_still_picture,
-                                         context.sway_px == cv::Point2f() ? context.frame.left : cv::Mat3b());
+  const cv::Mat3b before =
+      std::exchange(camera.last_still_picture, context.warp.IsIdentity() ? context.frame.left : cv::Mat3b());
   if (before.empty() || camera.last_still_picture.empty()) return;
   const auto share = ToFloat(context.interval / SweepAt(scene.age, kNoise.sweep));
   noise.Add(before, context.frame.left, scene.grid, context.mover_distance,

@@ -4,6 +4,27 @@
 
 namespace gnomon {
 
+namespace {
+
+/// What the frame does not show of the view, or must not, then seems not to have changed.
+void ShowSceneWhereUnseen(const SceneState& scene, const Warp& warp, cv::Mat3b& picture) {
+  const cv::Mat1b ignored = warp.Map(scene.rig.ignore);
+  for (int y = 0; y < picture.rows; ++y) {
+    const auto show = [&](int x) {
+      const Rgb levels = scene.background.Levels({x, y});
+      picture(y, x) = cv::Vec3f(levels[2], levels[1], levels[0]);
+    };
+    const cv::Range shown = warp.Shown(y, picture.size());
+    for (int x = 0; x < shown.start; ++x) show(x);
+    for (int x = shown.end; x < picture.cols; ++x) show(x);
+    for (int x = 0; x < ignored.cols; ++x) {
+      if (ignored(y, x) != 0 && scene.rig.ignore(y, x) == 0) show(x);
+    }
+  }
+}
+
+}  // namespace
+
 void Stabilize(SceneState& scene, FrameContext& context) {
   Frame& frame = context.frame;
   const std::optional<Moment> before = std::exchange(scene.last_frame, frame.captured);
@@ -13,10 +34,12 @@ void Stabilize(SceneState& scene, FrameContext& context) {
   if (!scene.night) scene.daylight += context.step;
   scene.sun.Advance(frame.captured);
 
-  if (context.sway_px != cv::Point2f()) frame.left = ShiftPicture(frame.left, context.sway_px);
-  if (!scene.background.has_depth()) return;
-  if (frame.disparity.empty()) frame.disparity = DisparityMap::zeros(frame.left.size());
-  frame.disparity = ShiftMap(frame.disparity, context.sway_px);
+  if (scene.background.has_depth() && frame.disparity.empty())
+    frame.disparity = DisparityMap::zeros(frame.left.size());
+  if (context.warp.IsIdentity()) return;
+  frame.left = context.warp.Picture(frame.left);
+  frame.disparity = context.warp.Disparity(frame.disparity);
+  ShowSceneWhereUnseen(scene, context.warp, frame.left);
 }
 
 }  // namespace gnomon

@@ -1,9 +1,7 @@
 #include "estimation/stabilization/stabilizer.h"
 
 #include <numeric>
-#include <opencv2/core.hpp>
-
-#include "estimation/kernels.h"
+#include <opencv2/imgproc.hpp>
 
 namespace gnomon {
 namespace {
@@ -21,11 +19,12 @@ float Centre(std::span<float> values) {
 
 }  // namespace
 
-Stabilizer::Stabilizer(const cv::Mat1f& reference)
+Stabilizer::Stabilizer(const cv::Mat1f& reference, const std::optional<Intrinsics>& lens)
     : reference_(reference),
+      lens_(lens),
       spacing_px_(std::max(2, reference.cols / 320)),
-      reach_px_(std::max(2, Nearest(kStabilizer.widest_sway * ToFloat(reference.cols)))),
-      landmarks_(static_cast<size_t>(kBlocksPerSide) * kBlocksPerSide) {
+      landmarks_(static_cast<size_t>(kBlocksPerSide) * kBlocksPerSide),
+      last_picture_(reference) {
   for (size_t block = 0; block < landmarks_.size(); ++block) ChooseLandmark(block);
 }
 
@@ -34,7 +33,7 @@ cv::Point Stabilizer::PatchPoint(cv::Point centre, size_t point) const {
 }
 
 void Stabilizer::ChooseLandmark(size_t block) {
-  const int margin = reach_px_ + spacing_px_ + 2;
+  const int margin = 4 * spacing_px_ + 2;
   const cv::Size inner(reference_.cols - 2 * margin, reference_.rows - 2 * margin);
   if (inner.empty()) return;
   constexpr int kTrialsAcross = kBlocksPerSide * kTrialsPerSide;
@@ -64,69 +63,143 @@ void Stabilizer::ChooseLandmark(size_t block) {
   landmarks_[block] = best;
 }
 
-Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, cv::Point2f shift_px, size_t stride) const {
-  const cv::Point whole(cvFloor(shift_px.x), cvFloor(shift_px.y));
-  const cv::Point2f part = shift_px - cv::Point2f(whole);
-  cv::Matx22f normal = cv::Matx22f::eye() * 1e-3F;
-  cv::Vec2f pull;
+std::optional<Stabilizer::Pattern> Stabilizer::Sample(const cv::Mat3b& picture, const Warp& warp,
+                                                      cv::Point pixel) const {
+  const cv::Point2f corner = warp(PatchPoint(pixel, 0));
+  const cv::Point2f right = warp(PatchPoint(pixel, 1)) - corner;
+  const cv::Point2f down = warp(PatchPoint(pixel, 3)) - corner;
+  const cv::Rect2f inside(0, 0, ToFloat(picture.cols - 1), ToFloat(picture.rows - 1));
+  Pattern seen{};
+  for (size_t i = 0; i < kPatchPoints; ++i) {
+    const size_t row = i / 3;
+    const cv::Point2f place = corner + ToFloat(i % 3) * right + ToFloat(row) * down;
+    if (!inside.contains(place)) return std::nullopt;
+    const cv::Point whole(static_cast<int>(place.x), static_cast<int>(place.y));
+    const cv::Point2f part = place - cv::Point2f(whole);
+    const cv::Vec3b* upper = picture[whole.y] + whole.x;
+    const cv::Vec3b* lower = picture[whole.y + 1] + whole.x;
+    const float top = ToFloat(upper[0][1]) + part.x * ToFloat(upper[1][1] - upper[0][1]);
+    const float bottom = ToFloat(lower[0][1]) + part.x * ToFloat(lower[1][1] - lower[0][1]);
+    seen[i] = top + part.y * (bottom - top);
+  }
+  return seen;
+}
+
+Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, const Warp& warp, size_t stride) const {
+  Fit fit{.warp = warp, .matches = {}};
   size_t usable = 0;
+  size_t shown = 0;
   size_t agreeing = 0;
   for (size_t index = 0; index < landmarks_.size(); index += stride) {
     const Landmark& landmark = landmarks_[index];
     if (landmark.contrast < kStabilizer.least_contrast_levels) continue;
     ++usable;
-    Pattern seen{};
-    for (size_t i = 0; i < kPatchPoints; ++i) {
-      const cv::Point point = PatchPoint(landmark.pixel, i) + whole;
-      const cv::Vec3b* upper = picture[point.y] + point.x;
-      const cv::Vec3b* lower = picture[point.y + 1] + point.x;
-      const float top = ToFloat(upper[0][1]) + part.x * ToFloat(upper[1][1] - upper[0][1]);
-      const float bottom = ToFloat(lower[0][1]) + part.x * ToFloat(lower[1][1] - lower[0][1]);
-      seen[i] = top + part.y * (bottom - top);
-    }
-    const float scale = 1 / Centre(seen);
+    std::optional<Pattern> seen = Sample(picture, warp, landmark.pixel);
+    if (!seen) continue;
+    ++shown;
+    const float scale = 1 / Centre(*seen);
     const float correlation =
-        scale * std::inner_product(seen.begin(), seen.end(), landmark.pattern.begin(), 0.0F);
+        scale * std::inner_product(seen->begin(), seen->end(), landmark.pattern.begin(), 0.0F);
     if (correlation > kStabilizer.least_correlation) ++agreeing;
-    if (correlation < 0.5F) continue;
+    if (correlation < 0.5F || stride > 1) continue;
     const float weight = 1 / (1.03F - correlation);
+    Match& match = fit.matches.emplace_back(Match{landmark.pixel, {}, {}});
     for (size_t i = 0; i < kPatchPoints; ++i) {
       const cv::Vec2f slope(landmark.slope_x[i], landmark.slope_y[i]);
-      normal += weight * slope * slope.t();
-      pull += weight * (landmark.pattern[i] - scale * seen[i]) * slope;
+      match.normal += weight * slope * slope.t();
+      match.pull += weight * (landmark.pattern[i] - scale * (*seen)[i]) * slope;
     }
   }
   // Too few landmarks, as in fog or at dusk, are no evidence of another view.
   if (usable * stride < kStabilizer.fewest_landmarks)
-    return {.agreement = 1, .step_px = -shift_px, .has_landmarks = false};
-  return {ToFloat(agreeing) / ToFloat(usable), cv::Point2f(normal.inv() * pull)};
+    return {.warp = Warp(), .agreement = 1, .has_landmarks = false, .matches = {}};
+  fit.agreement = ToFloat(agreeing) / std::max(ToFloat(shown), 0.7F * ToFloat(usable));
+  return fit;
 }
 
-Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, cv::Point2f& shift_px) const {
+Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, const Warp& start) const {
   constexpr int kMostSteps = 8;
-  const auto reach = ToFloat(reach_px_);
-  Fit fit;
-  for (int step = 0; step < kMostSteps; ++step) {
-    fit = FitAt(picture, shift_px, 1);
-    shift_px = {std::clamp(shift_px.x + fit.step_px.x, -reach, reach),
-                std::clamp(shift_px.y + fit.step_px.y, -reach, reach)};
-    if (cv::norm(fit.step_px) < 0.03) break;
+  constexpr double kSettledPx = 0.04;
+  // Gauss and Newton's steps, in the eight freedoms of a homography about the picture's centre.
+  const double radius_px = std::hypot(picture.cols, picture.rows) / 2;
+  const cv::Matx33d pixel_from_centred(radius_px, 0, picture.cols / 2.0, 0, radius_px, picture.rows / 2.0, 0,
+                                       0, 1);
+  Fit fit = FitAt(picture, start, 1);
+  for (int round = 0; round < kMostSteps && !fit.matches.empty(); ++round) {
+    cv::Matx<float, 8, 8> normal;
+    cv::Vec<float, 8> pull;
+    for (const Match& match : fit.matches) {
+      const auto x = ToFloat((match.pixel.x - pixel_from_centred(0, 2)) / radius_px);
+      const auto y = ToFloat((match.pixel.y - pixel_from_centred(1, 2)) / radius_px);
+      const cv::Matx<float, 2, 8> flow(1, 0, x, y, 0, 0, -x * x, -x * y, 0, 1, 0, 0, x, y, -x * y, -y * y);
+      normal += flow.t() * match.normal * flow;
+      pull += flow.t() * match.pull;
+    }
+    // What the landmarks leave open stays as it was.
+    const float damping = 1e-3F + kStabilizer.damping * (normal(0, 0) + normal(1, 1));
+    for (int i = 0; i < 8; ++i) normal(i, i) += damping;
+    const cv::Vec<double, 8> step = cv::Vec<double, 8>(normal.solve(pull, cv::DECOMP_CHOLESKY)) / radius_px;
+    const cv::Matx33d change(1 + step[2], step[3], step[0], step[4], 1 + step[5], step[1], step[6], step[7],
+                             1);
+    const Warp next(fit.warp.matrix() * pixel_from_centred * change * pixel_from_centred.inv());
+    if (cv::norm(step) * radius_px < 4 * kSettledPx * spacing_px_) {
+      fit.warp = next;
+      break;
+    }
+    fit = FitAt(picture, next, 1);
   }
   return fit;
 }
 
-cv::Point2f Stabilizer::Search(const cv::Mat3b& picture) const {
+std::optional<Warp> Stabilizer::Leap(const cv::Mat3b& picture) const {
+  const cv::Size size(192, 120);
+  const auto small = [&](const cv::Mat& whole) {
+    cv::Mat result;
+    cv::resize(whole, result, size);
+    if (result.channels() == 3) cv::extractChannel(result, result, 1);
+    result.convertTo(result, CV_32F);
+    cv::blur(result, result, {2, 2});
+    return result;
+  };
+  cv::Mat window;
+  cv::createHanningWindow(window, size, CV_32F);
+  const cv::Point2d shift = cv::phaseCorrelate(small(last_picture_), small(picture), window);
+  const cv::Point2d shift_px(shift.x * picture.cols / size.width, shift.y * picture.rows / size.height);
+  if (!(cv::norm(shift_px) > spacing_px_ / 2.0 &&
+        cv::norm(shift_px) < kStabilizer.widest_leap * ToFloat(picture.cols)))
+    return std::nullopt;
+  return Warp(Warp(shift_px).matrix() * last_warp_.matrix());
+}
+
+Warp Stabilizer::Search(const cv::Mat3b& picture) const {
   constexpr size_t kStride = 9;
-  cv::Point2f best;
+  const int reach = Nearest(kStabilizer.widest_sway * ToFloat(picture.cols / spacing_px_));
+  Warp best = last_warp_;
   float best_agreement = 0;
-  for (int y = -reach_px_; y <= reach_px_; y += spacing_px_) {
-    for (int x = -reach_px_; x <= reach_px_; x += spacing_px_) {
-      const cv::Point2f shift_px(ToFloat(x), ToFloat(y));
-      const float agreement = FitAt(picture, shift_px, kStride).agreement;
-      if (agreement > best_agreement) std::tie(best, best_agreement) = std::pair(shift_px, agreement);
+  for (int y = -reach; y <= reach; ++y) {
+    for (int x = -reach; x <= reach; ++x) {
+      const Warp warp(Warp(cv::Point(x, y) * spacing_px_).matrix() * last_warp_.matrix());
+      const float agreement = FitAt(picture, warp, kStride).agreement;
+      if (agreement > best_agreement) std::tie(best, best_agreement) = std::pair(warp, agreement);
     }
   }
   return best;
+}
+
+Warp Stabilizer::Simplified(const Fit& fit) const {
+  if (fit.matches.empty()) return fit.warp;
+  cv::Point2d sum;
+  double squares = 0;
+  for (const Match& match : fit.matches) {
+    const cv::Point2d flow = fit.warp(match.pixel) - match.pixel;
+    sum += flow;
+    squares += flow.dot(flow);
+  }
+  const auto count = static_cast<double>(fit.matches.size());
+  const cv::Point2d shift_px = sum / count;
+  if (squares / count - shift_px.dot(shift_px) > Square(kStabilizer.least_bend * ToFloat(spacing_px_)))
+    return fit.warp;
+  return cv::norm(shift_px) > kStabilizer.least_shift_px ? Warp(shift_px) : Warp();
 }
 
 Alignment Stabilizer::Align(const cv::Mat3b& picture) {
@@ -134,45 +207,31 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
     // A stride without a factor in common with the count scatters the renewals over the picture.
     ChooseLandmark(next_block_ = (next_block_ + 45) % landmarks_.size());
   }
-  cv::Point2f shift_px = shift_px_;
-  Fit fit = Refine(picture, shift_px);
-  if (fit.agreement < kStabilizer.good_agreement) {
-    cv::Point2f found_px = Search(picture);
-    const Fit found = Refine(picture, found_px);
-    if (found.agreement > fit.agreement) std::tie(shift_px, fit) = std::pair(found_px, found);
-  }
-  const bool same_view = fit.agreement >= kStabilizer.least_view_agreement;
-  shift_px_ = same_view && cv::norm(shift_px) > kStabilizer.least_shift_px ? shift_px : cv::Point2f();
-  return {shift_px_, same_view, fit.has_landmarks && fit.agreement >= kStabilizer.sure_agreement};
-}
+  Fit fit = Refine(picture, last_warp_);
+  const auto is_poor = [&] {
+    return fit.agreement <
+           std::max(kStabilizer.least_view_agreement, kStabilizer.good_agreement * last_agreement_);
+  };
+  const auto try_from = [&](const std::optional<Warp>& start) {
+    if (!start) return;
+    if (Fit other = Refine(picture, *start); other.agreement > fit.agreement) fit = std::move(other);
+  };
+  if (is_poor()) try_from(Leap(picture));
+  if (is_poor()) try_from(Search(picture));
 
-cv::Mat3b ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px) {
-  cv::Mat3b shifted(picture.size());
-  const cv::Point whole(cvFloor(shift_px.x), cvFloor(shift_px.y));
-  const int right_weight = Nearest(256 * (shift_px.x - ToFloat(whole.x)));
-  const int lower_weight = Nearest(256 * (shift_px.y - ToFloat(whole.y)));
-  const int first = std::max(0, -whole.x);
-  const int end = std::min(picture.cols, picture.cols - 1 - whole.x);
-  for (int y = 0; y < picture.rows; ++y) {
-    const cv::Vec3b* upper = picture[std::clamp(y + whole.y, 0, picture.rows - 1)] + first + whole.x;
-    const cv::Vec3b* lower = picture[std::clamp(y + whole.y + 1, 0, picture.rows - 1)] + first + whole.x;
-    cv::Vec3b* row = shifted[y];
-    BlendRows(upper->val, lower->val, 3, right_weight, lower_weight, row[first].val,
-              static_cast<size_t>(end - first) * 3);
-    std::fill(row, row + first, row[first]);
-    std::fill(row + end, row + picture.cols, row[end - 1]);
+  Alignment alignment{Simplified(fit)};
+  if (!alignment.warp.IsIdentity()) {
+    alignment.travel = (lens_ ? TurnOf(alignment.warp, *lens_, picture.size()).misfit_px
+                              : FocalOf(alignment.warp, picture.size()).misfit_px) /
+                       std::hypot(picture.cols, picture.rows);
   }
-  return shifted;
-}
-
-cv::Mat ShiftMap(const cv::Mat& map, cv::Point2f shift_px) {
-  const cv::Point whole(shift_px);
-  if (map.empty() || whole == cv::Point()) return map;
-  const cv::Rect all({}, map.size());
-  const cv::Rect from = (all + whole) & all;
-  cv::Mat shifted = cv::Mat::zeros(map.size(), map.type());
-  map(from).copyTo(shifted(from - whole));
-  return shifted;
+  if (!(fit.agreement >= kStabilizer.least_view_agreement && alignment.travel < kStabilizer.most_travel))
+    return {.warp = Warp(), .same_view = false};
+  alignment.is_sure = fit.has_landmarks && fit.agreement >= kStabilizer.sure_agreement;
+  last_picture_ = picture;
+  last_warp_ = alignment.warp;
+  last_agreement_ = fit.agreement;
+  return alignment;
 }
 
 }  // namespace gnomon

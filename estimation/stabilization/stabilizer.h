@@ -2,24 +2,26 @@
 
 #include <vector>
 
-#include "camera/frame.h"
 #include "estimation/grid.h"
+#include "estimation/stabilization/warp.h"
 
 namespace gnomon {
 
 /// Where a frame lies against a reference picture.
 struct Alignment {
-  cv::Point2f shift_px;  ///< What the reference shows at p, the frame shows at p + shift.
+  Warp warp;
   bool same_view = true;
   bool is_sure = false;  ///< Most landmarks were found, and there were enough of them.
+  double travel = 0;     ///< What no turn of the camera explains of the warp, over the picture's diagonal.
 };
 
-/// Follows a swaying camera by small, contrasty patches of a reference picture. Each is compared by its
-/// pattern alone, so that exposure, clouds and movers do not pull on the result.
+/// Follows a camera that sways or turns, by small, contrasty patches of a reference picture. Each is compared
+/// by its pattern alone, so that exposure, clouds and movers do not pull on the result.
 class Stabilizer {
  public:
-  /// `reference` holds green levels. It is shared, and may go on changing slowly.
-  explicit Stabilizer(const cv::Mat1f& reference);
+  /// `reference` holds green levels. It is shared, and may go on changing slowly. A known `lens` tells turns
+  /// from travel more surely.
+  explicit Stabilizer(const cv::Mat1f& reference, const std::optional<Intrinsics>& lens = {});
 
   Alignment Align(const cv::Mat3b& picture);
 
@@ -35,31 +37,38 @@ class Stabilizer {
     Pattern slope_y{};
   };
 
+  /// A landmark that a frame shows, with the normal equations of the shift that would match it better.
+  struct Match {
+    cv::Point2f pixel;
+    cv::Matx22f normal;
+    cv::Vec2f pull;
+  };
+
   struct Fit {
+    Warp warp;
     float agreement = 0;  ///< Share of the usable landmarks that the frame shows.
-    cv::Point2f step_px;
     bool has_landmarks = true;
+    std::vector<Match> matches;
   };
 
   void ChooseLandmark(size_t block);
   cv::Point PatchPoint(cv::Point centre, size_t point) const;
-  Fit FitAt(const cv::Mat3b& picture, cv::Point2f shift_px, size_t stride) const;
-  Fit Refine(const cv::Mat3b& picture, cv::Point2f& shift_px) const;
-  cv::Point2f Search(const cv::Mat3b& picture) const;
+  std::optional<Pattern> Sample(const cv::Mat3b& picture, const Warp& warp, cv::Point pixel) const;
+  Fit FitAt(const cv::Mat3b& picture, const Warp& warp, size_t stride) const;
+  Fit Refine(const cv::Mat3b& picture, const Warp& start) const;
+  std::optional<Warp> Leap(const cv::Mat3b& picture) const;
+  Warp Search(const cv::Mat3b& picture) const;
+  Warp Simplified(const Fit& fit) const;
 
   cv::Mat1f reference_;
+  std::optional<Intrinsics> lens_;
   int spacing_px_;
-  int reach_px_;
   std::vector<Landmark> landmarks_;
   size_t next_block_ = 0;
-  cv::Point2f shift_px_;
+  // Of the last frame that showed the view.
+  cv::Mat last_picture_;
+  Warp last_warp_;
+  float last_agreement_ = 1;
 };
-
-/// Has at p what `picture` has at p + shift. The edges are repeated.
-cv::Mat3b ShiftPicture(const cv::Mat3b& picture, cv::Point2f shift_px);
-
-/// The same for a map whose values must not be mixed, by whole pixels. The edges become 0. A map that is
-/// empty or need not move is shared.
-cv::Mat ShiftMap(const cv::Mat& map, cv::Point2f shift_px);
 
 }  // namespace gnomon

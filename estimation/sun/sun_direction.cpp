@@ -41,6 +41,14 @@ void SunDirectionEstimator::Recall(double heading_deg, const SkyAngles& sun_in_w
   }
 }
 
+void SunDirectionEstimator::Turn(double turn_deg) {
+  const auto turn = [&](double& heading_deg) { heading_deg = WrapAzimuth(heading_deg + turn_deg); };
+  turn(turned_deg_);
+  if (given_heading_deg_) turn(*given_heading_deg_);
+  if (learned_heading_deg_) turn(*learned_heading_deg_);
+  for (Offsets& observation : observations_) observation.heading_deg += ToFloat(turn_deg);
+}
+
 void SunDirectionEstimator::Advance(const Moment& moment) {
   now_ = moment.elapsed;
   if (!site_ || !moment.utc) return;
@@ -99,7 +107,7 @@ SkyAngles SunDirectionEstimator::LikeliestSun() const {
   const std::optional<Eigen::Vector3f> in_level = SunInLevel();
   const SkyAngles angles =
       in_level ? AnglesOf(*in_level) : SkyAngles{kSun.usual_azimuth_deg, kSun.usual_elevation_deg};
-  return {WrapAzimuth(angles.azimuth_deg + given_heading_deg_.value_or(0)), angles.elevation_deg};
+  return {WrapAzimuth(angles.azimuth_deg + LikeliestHeading()), angles.elevation_deg};
 }
 
 SkyAngles SunDirectionEstimator::Deviation() const {

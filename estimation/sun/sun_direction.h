@@ -20,6 +20,9 @@ class SunDirectionEstimator {
   /// Takes up a heading that was learned before; without place and time, where the sun then stood.
   void Recall(double heading_deg, const SkyAngles& sun_in_world);
 
+  /// Follows a turn of the camera, clockwise.
+  void Turn(double turn_deg);
+
   /// Weighs one frame's shadows against what is believed, and returns whether there were any. `looks_daylit`
   /// tells a wrong clock from floodlights.
   bool Observe(const ShadowFit& fit, const Eigen::Matrix3f& level_from_ground, bool looks_daylit);
@@ -40,13 +43,15 @@ class SunDirectionEstimator {
   bool MayBeDayByNight() const;
 
   std::optional<double> Heading() const;
+  /// Without one, north is the way the camera first looked.
+  double LikeliestHeading() const { return Heading().value_or(turned_deg_); }
   /// Nothing without place and time, or a stated sun.
   std::optional<SkyAngles> SunInWorld() const;
   /// The same by the clock alone, whatever the shadows say.
   std::optional<SkyAngles> AlmanacSun() const;
   /// Its elevation, if it is high enough for shadows to go by.
   std::optional<double> TrustedElevationDeg() const;
-  /// In the world, however little is known. Without a heading, north is the way the camera looks.
+  /// In the world, however little is known.
   SkyAngles LikeliestSun() const;
   /// Standard deviations of that, with the azimuth against the camera's heading.
   SkyAngles Deviation() const;
@@ -80,6 +85,7 @@ class SunDirectionEstimator {
 
   std::vector<Offsets> observations_;
   std::optional<double> learned_heading_deg_;
+  double turned_deg_ = 0;
   bool surprised_ = false;        ///< By the latest observation.
   float surprise_share_ = 0;      ///< Of the last few.
   SkyAngles observed_deviation_;  ///< Of what the observations say together.

@@ -56,6 +56,7 @@ std::string EncodeScene(const Rig& rig, const LearnedScene& scene) {
   *message.mutable_sun_irradiance() = ToMessage(scene.light.sun);
   *message.mutable_sky_irradiance() = ToMessage(scene.light.sky);
   *message.mutable_sky_shape() = ToMessage(scene.sky_shape);
+  if (scene.first_pose) *message.mutable_first_pose() = ToMessage(*scene.first_pose);
   if (scene.camera) *message.mutable_camera() = EncodeCamera(*scene.camera);
 
   state::SceneFile file;
@@ -93,6 +94,7 @@ LearnedScene DecodeScene(const Rig& rig, const std::string& bytes) {
   scene.sun_direction = {message.sun_azimuth(), message.sun_elevation()};
   scene.light = {FromMessage(message.sun_irradiance()), FromMessage(message.sky_irradiance())};
   scene.sky_shape = FromMessage(message.sky_shape());
+  if (message.has_first_pose()) scene.first_pose = FromMessage(message.first_pose());
   if (message.has_camera()) scene.camera = DecodeCamera(message.camera());
   return scene;
 }
