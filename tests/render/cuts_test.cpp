@@ -123,12 +123,10 @@ TEST_F(Cuts, MatchARayCastReferenceWithTheirShadows) {
         const float wanted = is_real ? (sun > 0 ? kGroundGrey : 0) : 255 * 0.1F / kPi * 25 * sun;
         const float drawn = picture(pixel)[1];
         virtual_pixels += is_real && sun > 0 ? 0 : 1;
-        if (std::abs(drawn - wanted) > (is_real ? 100 : 40))
           // The reference has no penumbra, so on the real ground only the shadow's side counts.
           different += std::abs(drawn - wanted) > (is_real ? kGroundGrey / 2 : 40) ? 1 : 0;
       }
     }
-    cv::hconcat(picture, dbg, dbg);
     EXPECT_GT(virtual_pixels, 5000);
     EXPECT_LT(100.0 * different / virtual_pixels, 0.5) << reference.digs;
     RecordProperty(reference.digs ? "excavation" : "model",
