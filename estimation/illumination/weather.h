@@ -46,6 +46,9 @@ class PictureChange {
   float Follow(float brightness_log, bool may_be_cloud, float contrast_log, float share_log,
                Seconds interval);
 
+  /// The next readings are of another view, and count as no change.
+  void Restart() { brightness_ = contrast_ = share_ = Backlash(); }
+
   double total_log() const { return total_log_; }
   /// Whether the background has yet to catch up with it.
   bool IsUnderWay() const { return recent_log_ > kWeather.ignored_change_log; }

@@ -1,6 +1,7 @@
 #include "render/planes/prepared_model.h"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <stdexcept>
 

@@ -55,10 +55,10 @@ TEST(Stabilizer, FindsAndUndoesAShiftWhateverTheExposure) {
     cv::warpAffine(picture * 0.7, moved, cv::Matx23f(1, 0, shift_px.x, 0, 1, shift_px.y), picture.size());
     const Alignment alignment = Stabilizer(reference).Align(moved);
     EXPECT_TRUE(alignment.same_view);
-    EXPECT_LT(cv::norm(alignment.shift_px - shift_px), 0.15);
+    EXPECT_LT(cv::norm(alignment.warp({160, 120}) - cv::Point2f(160, 120) - shift_px), 0.15);
 
     cv::Mat3b wanted;
-    const cv::Mat3b ours = ShiftPicture(picture, shift_px);
+    const cv::Mat3b ours = Warp(shift_px).Picture(picture);
     cv::warpAffine(picture, wanted, cv::Matx23f(1, 0, -shift_px.x, 0, 1, -shift_px.y), picture.size(),
                    cv::INTER_LINEAR, cv::BORDER_REPLICATE);
     const cv::Rect inner(6, 6, 308, 228);

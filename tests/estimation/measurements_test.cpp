@@ -24,7 +24,7 @@ class Measurements : public testing::Test {
 
   /// The scene as it is painted now.
   Difference Seen() {
-    context_.emplace(painted_.Paint(), cv::Point2f());
+    context_.emplace(painted_.Paint(), Warp());
     return scene_->DifferenceOf(*context_);
   }
 
