@@ -4,9 +4,12 @@ pkg_check_modules(LIBUSB REQUIRED IMPORTED_TARGET libusb-1.0)
 # The value types alone, which is all that estimation/ may use.
 gnomon_library(gnomon_camera_types SOURCES camera_model.cpp response.cpp PUBLIC opencv_core)
 
+gnomon_library(gnomon_yuv SOURCES yuv.cpp PUBLIC opencv_core PRIVATE hwy::hwy)
+set_target_properties(gnomon_yuv PROPERTIES POSITION_INDEPENDENT_CODE ON)  # The video module links it too.
+
 add_subdirectory(video)
 
-gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC opencv_core PRIVATE fmt::fmt hwy::hwy)
+gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC gnomon_yuv PRIVATE fmt::fmt hwy::hwy)
 
 # Rig files, calibrations, and what they do to pictures.
 gnomon_library(gnomon_rectifier

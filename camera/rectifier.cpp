@@ -7,6 +7,7 @@
 #include "base/picture_file.h"
 #include "base/picture_size.h"
 #include "camera/tone/tone_mapper.h"
+#include "camera/yuv.h"
 
 namespace gnomon {
 namespace {

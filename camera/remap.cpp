@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "camera/yuv.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "camera/remap.cpp"
@@ -82,19 +83,7 @@ struct YuyvSampler {
   static constexpr int kPixelBytes = 2;
 
   explicit YuyvSampler(const RawPicture& source)
-      : pixels(source.pixels.data),
-        stride(static_cast<int>(source.pixels.step)),
-        black(source.yuv.full_range ? 0 : 16),
-        luma_gain(source.yuv.full_range ? 1 : 255.0F / 219) {
-    const float red_share = source.yuv.bt709 ? 0.2126F : 0.299F;
-    const float blue_share = source.yuv.bt709 ? 0.0722F : 0.114F;
-    const float green_share = 1 - red_share - blue_share;
-    const float chroma_gain = source.yuv.full_range ? 1 : 255.0F / 224;
-    blue_per_u = 2 * (1 - blue_share) * chroma_gain;
-    red_per_v = 2 * (1 - red_share) * chroma_gain;
-    green_per_u = -blue_per_u * blue_share / green_share;
-    green_per_v = -red_per_v * red_share / green_share;
-  }
+      : pixels(source.pixels.data), stride(static_cast<int>(source.pixels.step)), weights(source.yuv) {}
 
   HWY_INLINE void operator()(const Taps& taps, std::uint8_t* out) const {
     const IntTag di;
@@ -115,21 +104,17 @@ struct YuyvSampler {
     const auto v = hn::ConvertTo(df, hn::Sub(LowByte(hn::ShiftRight<24>(pair)), hn::Set(di, 128)));
 
     // The half makes the truncation below round.
-    const auto y = hn::MulAdd(hn::ConvertTo(df, luma), hn::Set(df, luma_gain / 256),
-                              hn::Set(df, 0.5F - black * luma_gain));
-    const auto green = hn::MulAdd(u, hn::Set(df, green_per_u), hn::MulAdd(v, hn::Set(df, green_per_v), y));
-    StoreColor(hn::ConvertTo(di, hn::MulAdd(u, hn::Set(df, blue_per_u), y)), hn::ConvertTo(di, green),
-               hn::ConvertTo(di, hn::MulAdd(v, hn::Set(df, red_per_v), y)), out);
+    const auto y = hn::MulAdd(hn::ConvertTo(df, luma), hn::Set(df, weights.luma_gain / 256),
+                              hn::Set(df, 0.5F - weights.black * weights.luma_gain));
+    const auto green =
+        hn::MulAdd(u, hn::Set(df, weights.green_per_u), hn::MulAdd(v, hn::Set(df, weights.green_per_v), y));
+    StoreColor(hn::ConvertTo(di, hn::MulAdd(u, hn::Set(df, weights.blue_per_u), y)), hn::ConvertTo(di, green),
+               hn::ConvertTo(di, hn::MulAdd(v, hn::Set(df, weights.red_per_v), y)), out);
   }
 
   const std::uint8_t* pixels;
   int stride;
-  float black;
-  float luma_gain;
-  float blue_per_u;
-  float red_per_v;
-  float green_per_u;
-  float green_per_v;
+  YuvWeights weights;
 };
 
 template <typename Sampler>
@@ -143,7 +128,7 @@ HWY_INLINE void RemapRows(const Sampler sampler, const cv::Mat_<std::int32_t>& s
   const int last_offset = (output.rows - 1) * sampler.stride;
   const Ints lane_columns = hn::ShiftLeft<4>(hn::Iota(di, first_column));
   for (int row = 0; row < output.rows; ++row) {
-    const std::int32_t* row_shifts = shifts[std::min(row, shifts.rows - 1)];  // One row may serve all.
+    const std::int32_t* row_shifts = shifts[row];
     std::uint8_t* out = output.ptr(row);
     for (int next = 0; next < width; next += lanes) {
       const int start = std::min(next, width - lanes);  // The last vector overlaps the one before.
@@ -181,23 +166,6 @@ namespace gnomon {
 
 HWY_EXPORT(RemapEye);
 
-namespace {
-
-cv::Mat3b Resample(const RawPicture& source, const cv::Mat_<std::int32_t>& shifts, int first_column) {
-  constexpr int kWidestVector = 16;
-  const cv::Mat& pixels = source.pixels;
-  if (shifts.cols < kWidestVector || pixels.rows < 2) {
-    Fail("a picture of {}x{} pixels is too small to work with", shifts.cols, pixels.rows);
-  }
-  CV_Assert(pixels.type() == CV_8UC3 || (pixels.type() == CV_8UC2 && pixels.cols % 2 == 0));
-  CV_Assert(first_column >= 0 && first_column + shifts.cols <= pixels.cols);
-  cv::Mat3b output(pixels.rows, shifts.cols);
-  HWY_DYNAMIC_DISPATCH(RemapEye)(source, shifts, first_column, output);
-  return output;
-}
-
-}  // namespace
-
 Remapper::Remapper(const cv::Mat2f& positions) : shifts_(positions.size()) {
   const auto shift = [](float position, int from, int size) {
     const float inside = position > 0 ? std::min(position, static_cast<float>(size - 1)) : 0;
@@ -215,12 +183,16 @@ Remapper::Remapper(const cv::Mat2f& positions) : shifts_(positions.size()) {
 }
 
 cv::Mat3b Remapper::Apply(const RawPicture& source, int first_column) const {
-  CV_Assert(source.pixels.rows == shifts_.rows);
-  return Resample(source, shifts_, first_column);
-}
-
-cv::Mat3b ColorOfYuyv(const RawPicture& source, int first_column, int width) {
-  return Resample(source, cv::Mat_<std::int32_t>(1, width, 0), first_column);
+  constexpr int kWidestVector = 16;
+  const cv::Mat& pixels = source.pixels;
+  if (shifts_.cols < kWidestVector || pixels.rows < 2) {
+    Fail("a picture of {}x{} pixels is too small to work with", shifts_.cols, pixels.rows);
+  }
+  CV_Assert(pixels.type() == CV_8UC3 || (pixels.type() == CV_8UC2 && pixels.cols % 2 == 0));
+  CV_Assert(pixels.rows == shifts_.rows && first_column >= 0 && first_column + shifts_.cols <= pixels.cols);
+  cv::Mat3b output(shifts_.size());
+  HWY_DYNAMIC_DISPATCH(RemapEye)(source, shifts_, first_column, output);
+  return output;
 }
 
 }  // namespace gnomon

@@ -21,7 +21,4 @@ class Remapper {
   cv::Mat_<std::int32_t> shifts_;  // In 1/16 pixel: across in the low half, down in the high half.
 };
 
-/// The colour of `width` columns of a YUYV picture.
-cv::Mat3b ColorOfYuyv(const RawPicture& source, int first_column, int width);
-
 }  // namespace gnomon

@@ -9,7 +9,7 @@ gnomon_configure_target(gnomon_video_module
   SOURCES ffmpeg.cpp ffmpeg_codecs.cpp ffmpeg_decoder.cpp ffmpeg_encoder.cpp ffmpeg_input.cpp ffmpeg_muxer.cpp
           ffmpeg_original.cpp ffmpeg_overlay.cpp ffmpeg_picture.cpp ffmpeg_sender.cpp ffmpeg_sound.cpp tls_tunnel.cpp
           ${PROJECT_SOURCE_DIR}/base/picture_size.cpp ${PROJECT_SOURCE_DIR}/camera/response.cpp
-  PRIVATE fmt::fmt opencv_core opencv_imgproc OpenSSL::Crypto PkgConfig::FFMPEG Threads::Threads)
+  PRIVATE fmt::fmt gnomon_yuv opencv_core opencv_imgproc OpenSSL::Crypto PkgConfig::FFMPEG Threads::Threads)
 set_target_properties(gnomon_video_module PROPERTIES
   PREFIX "" OUTPUT_NAME gnomon-video LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${module_folder})
 install(TARGETS gnomon_video_module LIBRARY DESTINATION ${module_folder})

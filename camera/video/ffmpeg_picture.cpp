@@ -2,18 +2,28 @@
 
 #include <cmath>
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
 #include "base/fail.h"
 #include "base/picture_size.h"
+#include "camera/yuv.h"
 
 namespace gnomon {
 namespace {
 
-// The planar 8-bit formats that become YUYV by merely moving bytes, under their limited-range names.
-std::optional<AVPixelFormat> PlainYuvFormat(int format) {
-  if (format == AV_PIX_FMT_YUV420P || format == AV_PIX_FMT_YUVJ420P) return AV_PIX_FMT_YUV420P;
-  if (format == AV_PIX_FMT_YUV422P || format == AV_PIX_FMT_YUVJ422P) return AV_PIX_FMT_YUV422P;
-  return std::nullopt;
+// Of a frame in one of the usual 8-bit formats; with two `fields`, of its top one.
+std::optional<YuvPlanes> PlanesOf(const AVFrame& frame, int fields) {
+  const bool is_420 = frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUVJ420P;
+  const bool is_422 = frame.format == AV_PIX_FMT_YUV422P || frame.format == AV_PIX_FMT_YUVJ422P;
+  if ((!is_420 && !is_422) || frame.linesize[0] < 0) return std::nullopt;
+  const auto plane = [&](int index, int rows, int columns) {
+    return cv::Mat1b(rows, columns, frame.data[index], static_cast<size_t>(fields * frame.linesize[index]));
+  };
+  const int rows = frame.height / fields;
+  const int chroma_rows = is_420 ? (rows + 1) / 2 : rows;
+  const int chroma_columns = (frame.width + 1) / 2;
+  return YuvPlanes{plane(0, rows, frame.width), plane(1, chroma_rows, chroma_columns),
+                   plane(2, chroma_rows, chroma_columns)};
 }
 
 // The other field shows another moment, and would comb whatever moves. Its rows are interpolated instead.
@@ -67,6 +77,30 @@ Transfer TransferOf(AVColorTransferCharacteristic tag) {
   }
 }
 
+cv::Mat PictureConverter::ByScaler(const AVFrame& frame, int fields, AVColorSpace matrix, bool full_range) {
+  const auto format = static_cast<AVPixelFormat>(frame.format);
+  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(format);
+  const bool is_deep = layout != nullptr && layout->comp[0].depth > 8;
+  const int rows = frame.height / fields;
+  scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, rows, format, frame.width, rows,
+                                     is_deep ? AV_PIX_FMT_BGR48 : AV_PIX_FMT_BGR24, kScalerFlags, nullptr,
+                                     nullptr, nullptr));
+  if (!scaler_) Fail("its pixel format is not supported");
+  const int* weights = sws_getCoefficients(matrix);
+  sws_setColorspaceDetails(scaler_.get(), weights, full_range ? 1 : 0, weights, 1, 0, 1 << 16, 1 << 16);
+  // The scaler may write a little past the last row.
+  cv::Mat pixels = cv::Mat(rows + 1, frame.width, is_deep ? CV_16UC3 : CV_8UC3).rowRange(0, rows);
+  int field_strides[4];
+  for (int plane = 0; plane < 4; ++plane) field_strides[plane] = fields * frame.linesize[plane];
+  std::uint8_t* const planes[4] = {pixels.data};
+  const int strides[4] = {static_cast<int>(pixels.step)};
+  CheckFfmpeg(sws_scale(scaler_.get(), frame.data, field_strides, 0, rows, planes, strides),
+              "cannot convert a frame");
+  // From YUV, the scaler's white is 255 * 256.
+  if (is_deep && (layout->flags & AV_PIX_FMT_FLAG_RGB) == 0) pixels *= 257.0 / 256;
+  return pixels;
+}
+
 RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const YuvOverride& stated) {
   CheckPictureSize(frame.width, frame.height);
   const AVColorSpace matrix = MatrixOf(frame, stated.bt709);
@@ -74,42 +108,15 @@ RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const Yuv
   picture.yuv =
       stated.Over({.full_range = frame.color_range == AVCOL_RANGE_JPEG, .bt709 = matrix == AVCOL_SPC_BT709});
   picture.transfer = TransferOf(frame.color_trc);
-  const int turns = QuarterTurns(stream);
   const int fields = frame.interlaced_frame != 0 && frame.height > 1 ? 2 : 1;
-  const int rows = frame.height / fields;
-  const std::optional<AVPixelFormat> plain = PlainYuvFormat(frame.format);
-  // YUYV is turned into colour later, in one pass with rectifying.
-  const bool as_yuyv =
-      plain && turns == 0 && frame.width % 16 == 0 && rows % 2 == 0 && matrix != AVCOL_SPC_BT2020_NCL;
-  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
-  const bool is_deep = layout != nullptr && layout->comp[0].depth > 8;
-  const AVPixelFormat colour = is_deep ? AV_PIX_FMT_BGR48 : AV_PIX_FMT_BGR24;
-  scaler_.reset(sws_getCachedContext(scaler_.release(), frame.width, rows,
-                                     plain.value_or(static_cast<AVPixelFormat>(frame.format)), frame.width,
-                                     rows, as_yuyv ? AV_PIX_FMT_YUYV422 : colour,
-                                     as_yuyv ? SWS_POINT : kScalerFlags, nullptr, nullptr, nullptr));
-  if (!scaler_) Fail("its pixel format is not supported");
-  if (!as_yuyv) {
-    const int* weights = sws_getCoefficients(matrix);
-    sws_setColorspaceDetails(scaler_.get(), weights, picture.yuv.full_range ? 1 : 0, weights, 1, 0, 1 << 16,
-                             1 << 16);
-  }
-  // The scaler may write a little past the last row.
-  picture.pixels = cv::Mat(rows + 1, frame.width,
-                           as_yuyv   ? CV_8UC2
-                           : is_deep ? CV_16UC3
-                                     : CV_8UC3)
-                       .rowRange(0, rows);
-  int field_strides[4];
-  for (int plane = 0; plane < 4; ++plane) field_strides[plane] = fields * frame.linesize[plane];
-  std::uint8_t* const planes[4] = {picture.pixels.data};
-  const int strides[4] = {static_cast<int>(picture.pixels.step)};
-  CheckFfmpeg(sws_scale(scaler_.get(), frame.data, field_strides, 0, rows, planes, strides),
-              "cannot convert a frame");
-  // From YUV, the scaler's white is 255 * 256.
-  if (is_deep && (layout->flags & AV_PIX_FMT_FLAG_RGB) == 0) picture.pixels *= 257.0 / 256;
+  const std::optional<YuvPlanes> planes = PlanesOf(frame, fields);
+  picture.pixels = planes && matrix != AVCOL_SPC_BT2020_NCL
+                       ? cv::Mat(ColorOfPlanes(*planes, picture.yuv))
+                       : ByScaler(frame, fields, matrix, picture.yuv.full_range);
   if (fields == 2) picture.pixels = FrameOfTopField(picture.pixels, frame.height);
-  if (turns != 0) cv::rotate(picture.pixels.clone(), picture.pixels, cv::ROTATE_90_CLOCKWISE + turns - 1);
+  const int turns = QuarterTurns(stream);
+  if (turns != 0)
+    cv::rotate(std::exchange(picture.pixels, cv::Mat()), picture.pixels, cv::ROTATE_90_CLOCKWISE + turns - 1);
   const AVRational aspect = av_guess_sample_aspect_ratio(nullptr, &stream, &frame);
   if (aspect.num > 0) picture.pixel_aspect = av_q2d(turns % 2 == 0 ? aspect : av_inv_q(aspect));
   return picture;

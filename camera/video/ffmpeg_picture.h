@@ -16,6 +16,8 @@ class PictureConverter {
   RawPicture Convert(AVStream& stream, AVFrame& frame, const YuvOverride& stated);
 
  private:
+  cv::Mat ByScaler(const AVFrame& frame, int fields, AVColorSpace matrix, bool full_range);
+
   FfmpegPointer<SwsContext> scaler_;
 };
 

@@ -5,6 +5,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "camera/yuv.h"
 #include "tests/camera/support/pictures.h"
 
 namespace gnomon {
@@ -42,6 +43,29 @@ TEST(Remap, ConvertsYuyvAsOpenCvDoes) {
   cv::Mat expected;
   cv::cvtColor(yuyv, expected, cv::COLOR_YUV2BGR_YUYV);
   EXPECT_LE(cv::norm(ColorOfYuyv({yuyv}, 37, 37), expected.colRange(37, 74), cv::NORM_INF), 1);
+}
+
+TEST(Remap, ConvertsPlanesOfAnySizeAsOpenCvDoesOnEverySimdTarget) {
+  const cv::Mat1b i420(cv::max(RandomPixels({150, 36}, CV_8UC1), 16));
+  cv::Mat expected;
+  cv::cvtColor(i420, expected, cv::COLOR_YUV2BGR_I420);
+  const cv::Mat1b u = i420.rowRange(24, 30).reshape(1, 12);
+  const cv::Mat1b v = i420.rowRange(30, 36).reshape(1, 12);
+  const cv::Mat yuyv = RandomPixels({150, 4}, CV_8UC2);
+  for (const cv::Rect part : {cv::Rect(0, 0, 150, 24), cv::Rect(0, 0, 149, 23), cv::Rect(0, 0, 5, 3)}) {
+    const cv::Mat3b best = ColorOfPlanes({i420(part), u, v}, {});
+    if (part.height > u.rows) {
+      EXPECT_LE(cv::norm(best, expected(part), cv::NORM_INF), 1);
+      EXPECT_NEAR(cv::mean(best)[1], cv::mean(expected(part))[1], 0.1);
+    }
+    const cv::Mat3b best_of_yuyv = ColorOfYuyv({yuyv}, 0, part.width);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(MeanDifference(ColorOfPlanes({i420(part), u, v}, {}), best), 0) << hwy::TargetName(target);
+      EXPECT_EQ(MeanDifference(ColorOfYuyv({yuyv}, 0, part.width), best_of_yuyv), 0);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
 }
 
 TEST(Remap, KnowsTheRangesAndMatrices) {
