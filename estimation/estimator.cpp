@@ -143,6 +143,20 @@ Estimate Estimator::Process(const Frame& frame) {
   return estimate;
 }
 
+bool Estimator::NeedsDisparity(const Moment& next) const {
+  const SceneState* scene = state_->views.scene();
+  if (!state_->latest || !scene->analysed_at || !scene->last_frame) return true;
+  const Seconds step = std::max<Seconds>(next.elapsed - scene->last_frame->elapsed, kTiming.least_step);
+  return scene->age + step - *scene->analysed_at >= kTiming.analysis_interval;
+}
+
+void Estimator::ReplaceDisparity(const DisparityMap& of_latest_frame) {
+  std::optional<FrameContext>& latest = state_->latest;
+  if (!latest || latest->labelling) return;
+  latest->frame.disparity =
+      latest->warp.IsIdentity() ? of_latest_frame : latest->warp.Disparity(of_latest_frame);
+}
+
 Estimate Estimator::ProcessOutage(const Moment& now, const std::string& cause) {
   return state_->Stale(now, {Warning::Kind::kCameraLost, cause});
 }

@@ -67,6 +67,11 @@ class Estimator {
   /// Takes the next frame, with its disparity if the camera has depth. Time may repeat or jump.
   Estimate Process(const Frame& frame);
 
+  /// Whether a frame of this moment needs a disparity of its own. Between analysed frames an earlier one will
+  /// do, and ReplaceDisparity() makes the maps right after all.
+  bool NeedsDisparity(const Moment& next) const;
+  void ReplaceDisparity(const DisparityMap& of_latest_frame);
+
   /// The estimate to give while the source has no frames.
   Estimate ProcessOutage(const Moment& now, const std::string& cause);
 

@@ -78,8 +78,9 @@ void RunEstimate(const EstimateCommand& command) {
     Reading reading = source->Read(stop);
     if (std::holds_alternative<EndOfSource>(reading)) break;
     Frame* const frame = std::get_if<Frame>(&reading);
-    const Estimate estimate =
-        frame != nullptr ? pipeline.Process(*frame) : pipeline.ProcessOutage(std::get<Outage>(reading));
+    const Estimate estimate = frame != nullptr ? pipeline.ProcessForLight(*frame)
+                                               : pipeline.ProcessOutage(std::get<Outage>(reading));
+    if (frame != nullptr && (masks || movers)) pipeline.CompleteDisparity(*frame);
     if (frame != nullptr && masks) masks->Write(frame->index, pipeline.estimator().ShadowMask());
     if (frame != nullptr && movers) movers->Write(frame->index, pipeline.estimator().Maps().movers);
     if (frame != nullptr) ++done;

@@ -82,7 +82,7 @@ Snapshot SnapshotOfSource(const Input& input) {
     }
     if (std::holds_alternative<EndOfSource>(reading)) break;
     snapshot.frame = std::get<Frame>(std::move(reading));
-    snapshot.estimate = pipeline.Process(snapshot.frame);
+    snapshot.estimate = pipeline.ProcessForLight(snapshot.frame);
     progress.Show(snapshot.frame.index + 1);
 
     const std::chrono::nanoseconds now = snapshot.frame.captured.elapsed;
@@ -94,6 +94,7 @@ Snapshot SnapshotOfSource(const Input& input) {
   if (input.frame && snapshot.frame.index < *input.frame) {
     Fail("there is no frame {}: the last is {}", *input.frame, snapshot.frame.index);
   }
+  pipeline.CompleteDisparity(snapshot.frame);
   snapshot.maps = pipeline.estimator().Maps();
   if (snapshot.maps.intrinsics) snapshot.rig.intrinsics = snapshot.maps.intrinsics;
   snapshot.inspection = pipeline.estimator().Inspect();

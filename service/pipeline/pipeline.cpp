@@ -20,15 +20,26 @@ Pipeline::Pipeline(Rig rig, StageListener on_stage_done)
       estimator_(std::make_unique<Estimator>(rig_, on_stage_done_)) {}
 
 Estimate Pipeline::Process(Frame& frame) {
-  const auto started = std::chrono::steady_clock::now();
   FillDisparity(frame);
-  const auto matched = std::chrono::steady_clock::now();
-  FollowBars(frame);
-  Estimate estimate = freeze_.IsFrozen(frame) ? EstimateWhileFrozen(frame) : estimator_->Process(frame);
+  return ProcessForLight(frame);
+}
+
+Estimate Pipeline::ProcessForLight(Frame& frame) {
+  if (last_matched_.empty() || estimator_->NeedsDisparity(frame.captured)) FillDisparity(frame);
+  const auto started = std::chrono::steady_clock::now();
+  Frame with_depth = frame;
+  if (frame.disparity.empty()) with_depth.disparity = last_matched_;
+  FollowBars(with_depth);
+  Estimate estimate = freeze_.IsFrozen(frame) ? EstimateWhileFrozen(frame) : estimator_->Process(with_depth);
   WarnOfDrift(estimate);
-  times_ = {.matching = frame.right.empty() ? std::chrono::nanoseconds() : matched - started,
-            .estimation = std::chrono::steady_clock::now() - matched};
+  times_.estimation += std::chrono::steady_clock::now() - started;
   return estimate;
+}
+
+void Pipeline::CompleteDisparity(Frame& latest) {
+  if (latest.right.empty() || !latest.disparity.empty()) return;
+  FillDisparity(latest);
+  estimator_->ReplaceDisparity(latest.disparity);
 }
 
 Estimate Pipeline::ProcessOutage(const Outage& outage) {
@@ -45,6 +56,7 @@ void Pipeline::Reset() {
   bars_ = {};
   RenewEstimator();
   matcher_.reset();
+  last_matched_.release();
   drifted_ = false;
 }
 
@@ -55,8 +67,10 @@ std::optional<StereoHealth> Pipeline::stereo_health() const {
 
 void Pipeline::FillDisparity(Frame& frame) {
   if (frame.right.empty() || !frame.disparity.empty()) return;
+  const auto started = std::chrono::steady_clock::now();
   if (!matcher_) matcher_.emplace(rig_);
-  frame.disparity = matcher_->Match(frame.left, frame.right);
+  frame.disparity = last_matched_ = matcher_->Match(frame.left, frame.right);
+  times_.matching += std::chrono::steady_clock::now() - started;
   if (on_stage_done_) on_stage_done_("stereo matching");
 }
 

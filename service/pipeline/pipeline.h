@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "camera/source.h"
 #include "camera/stereo/matcher.h"
@@ -12,9 +13,9 @@
 
 namespace gnomon {
 
-/// Wall time that each stage took for one frame.
+/// Wall time that each stage has taken.
 struct StageTimes {
-  std::chrono::nanoseconds matching{};  ///< Zero unless the frame is a stereo pair.
+  std::chrono::nanoseconds matching{};  ///< Zero unless the frames are stereo pairs.
   std::chrono::nanoseconds estimation{};
 };
 
@@ -25,6 +26,11 @@ class Pipeline {
 
   /// Fills in the disparity of a stereo pair, and estimates the light.
   Estimate Process(Frame& frame);
+
+  /// The same estimate, but a stereo pair is matched only if the estimator analyses it, which is about ten
+  /// times a second. Call CompleteDisparity() before asking for that frame's masks or maps.
+  Estimate ProcessForLight(Frame& frame);
+  void CompleteDisparity(Frame& latest);
 
   /// The estimate to give while the source has no frames.
   Estimate ProcessOutage(const Outage& outage);
@@ -41,7 +47,8 @@ class Pipeline {
   /// Absent until a stereo pair has been matched.
   std::optional<StereoHealth> stereo_health() const;
 
-  const StageTimes& latest_times() const { return times_; }
+  /// Since the last call.
+  StageTimes TakeTimes() { return std::exchange(times_, {}); }
 
  private:
   void FillDisparity(Frame& frame);
@@ -53,6 +60,7 @@ class Pipeline {
   Rig rig_;
   StageListener on_stage_done_;
   std::optional<StereoMatcher> matcher_;
+  DisparityMap last_matched_;
   std::unique_ptr<Estimator> estimator_;
   BlackBars bars_;
   FreezeDetector freeze_;

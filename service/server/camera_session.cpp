@@ -96,13 +96,22 @@ void CameraSession::Take(Frame& frame) {
     if (store_) spdlog::info("resumed the saved scene");
     pending_scene_.reset();
   }
-  Estimate estimate = pipeline_.Process(frame);
+  Estimate estimate = pipeline_.ProcessForLight(frame);
   if (options_.solved) options_.solved->light.Revise(estimate);
   statistics_.CountFrame(frame, pipeline_, source_->DroppedFrames());
   const SharedPublication publication = Publish(std::move(estimate));
-  frame.right.release();
-  frames_.Offer(frame, publication, [this] { return pipeline_.estimator().Maps(); });
+  frames_.Offer(publication, [&] {
+    Frame offered = WithDisparity(frame);
+    return std::pair(std::move(offered), pipeline_.estimator().Maps());
+  });
   latest_frame_ = frame;
+}
+
+// As clients get it, without the right picture.
+Frame CameraSession::WithDisparity(Frame& latest) {
+  pipeline_.CompleteDisparity(latest);
+  latest.right.release();
+  return latest;
 }
 
 void CameraSession::Take(const Outage& outage) {
@@ -141,12 +150,13 @@ v1::DaemonStatus CameraSession::Status() const {
   return status;
 }
 
-std::optional<v1::Inspection> CameraSession::Inspect() const {
+std::optional<v1::Inspection> CameraSession::Inspect() {
   std::unique_lock lock(pipeline_mutex_);
   if (!latest_frame_) return std::nullopt;
   const SharedPublication publication = estimates_.Latest();
-  Snapshot snapshot = {rig_, *latest_frame_, publication->estimate(), {}, {}};
+  Snapshot snapshot = {rig_, {}, publication->estimate(), {}, {}};
   BackgroundJob<void>([&] {
+    snapshot.frame = WithDisparity(*latest_frame_);
     snapshot.maps = pipeline_.estimator().Maps();
     snapshot.inspection = pipeline_.estimator().Inspect();
   }).Take();

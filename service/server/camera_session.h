@@ -52,7 +52,7 @@ class CameraSession {
   v1::DaemonStatus Status() const;
 
   /// The stages of the latest frame. Nothing before the first.
-  std::optional<v1::Inspection> Inspect() const;
+  std::optional<v1::Inspection> Inspect();
 
   /// False if there is no light to hold.
   bool Hold();
@@ -69,6 +69,7 @@ class CameraSession {
  private:
   void Take(Frame& frame);
   void Take(const Outage& outage);
+  Frame WithDisparity(Frame& latest);
   bool IsOffAir() const;
   void AdoptRig();
   SharedPublication Publish(Estimate estimate);

@@ -21,17 +21,18 @@ float ShareWithDepth(const DisparityMap& disparity) {
 
 }  // namespace
 
-void Statistics::CountFrame(const Frame& frame, const Pipeline& pipeline, std::int64_t dropped_frames) {
+void Statistics::CountFrame(const Frame& frame, Pipeline& pipeline, std::int64_t dropped_frames) {
   const std::lock_guard lock(mutex_);
   last_reading_ = Clock::now();
   recent_frames_.push_back(last_reading_);
   while (last_reading_ - recent_frames_.front() > kRateWindow) recent_frames_.pop_front();
   ++frames_;
   dropped_frames_ = dropped_frames;
-  disparity_ = frame.disparity;
+  if (!frame.disparity.empty()) disparity_ = frame.disparity;
   row_misalignment_px_ = pipeline.stereo_health().value_or(StereoHealth()).row_misalignment_px;
-  total_times_.matching += pipeline.latest_times().matching;
-  total_times_.estimation += pipeline.latest_times().estimation;
+  const StageTimes times = pipeline.TakeTimes();
+  total_times_.matching += times.matching;
+  total_times_.estimation += times.estimation;
 }
 
 void Statistics::CountOutage(std::int64_t dropped_frames) {

@@ -15,7 +15,7 @@ class DaemonStatus;
 /// Counts what the pipeline does, for `gnomon status` and the metrics. Any thread may call it.
 class Statistics {
  public:
-  void CountFrame(const Frame& frame, const Pipeline& pipeline, std::int64_t dropped_frames);
+  void CountFrame(const Frame& frame, Pipeline& pipeline, std::int64_t dropped_frames);
   void CountOutage(std::int64_t dropped_frames);
 
   /// Sets the fields about frames and depth.

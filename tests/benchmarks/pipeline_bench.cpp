@@ -138,7 +138,7 @@ double PlayPipeline(const Clip& clip, AllSeries& series) {
   for (size_t index = 0; index < clip.frames.size(); ++index) {
     Frame frame = clip.frames[index];
     series.stages.Start();
-    series.pipeline.Add(index, ProcessorMs([&] { pipeline.Process(frame); }));
+    series.pipeline.Add(index, ProcessorMs([&] { pipeline.ProcessForLight(frame); }));
     series.stages.Book(index);
   }
   return HeapMb() - heap_before;
@@ -233,7 +233,7 @@ std::vector<MemoryReading> Endure(const Clip& clip, std::int64_t frames) {
     frame.index = index;
     frame.captured.elapsed = start.elapsed + index * interval;
     if (start.utc) frame.captured.utc = *start.utc + index * interval;
-    pipeline.Process(frame);
+    pipeline.ProcessForLight(frame);
     progress.Show(index + 1);
     if ((index + 1) * kReadings / frames > std::ssize(readings))
       readings.push_back({index + 1, HeapMb() - heap_before, ResidentMb() - clip_mb});

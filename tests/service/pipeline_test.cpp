@@ -31,6 +31,30 @@ TEST(Pipeline, AFrozenPictureIsStaleUntilItMovesAgain) {
   }
 }
 
+TEST(Pipeline, MatchingOnlyTheAnalysedPairsChangesNeitherTheLightNorTheMasks) {
+  DemoOptions options = SmallDemo();
+  options.fps = 30;
+  options.depth = DemoOptions::Depth::kRightPicture;
+  DemoSource demo(options);
+  Pipeline eager(demo.rig());
+  Pipeline lazy(demo.rig());
+  int matched = 0;
+  std::optional<Rgb> shadow;
+  for (int index = 0; index < 90; ++index) {
+    Frame frame = demo.Next();
+    Frame copy = frame;
+    shadow = eager.Process(frame).shadow;
+    EXPECT_EQ(lazy.ProcessForLight(copy).shadow.value_or(Rgb::Zero())[1], shadow.value_or(Rgb::Zero())[1]);
+    matched += copy.disparity.empty() ? 0 : 1;
+    if (index % 10 != 0) continue;
+    lazy.CompleteDisparity(copy);
+    EXPECT_EQ(cv::norm(copy.disparity, frame.disparity), 0);
+    EXPECT_EQ(cv::norm(lazy.estimator().Maps().movers, eager.estimator().Maps().movers), 0) << index;
+  }
+  EXPECT_TRUE(shadow);
+  EXPECT_EQ(matched, 30);
+}
+
 TEST(FreezeDetector, AnEmptySceneThatChangesOnlyAtKeyFramesIsLive) {
   DemoSource demo(SmallDemo());
   const cv::Mat3b scene = demo.Next().left;

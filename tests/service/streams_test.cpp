@@ -39,9 +39,10 @@ class TestServer {
   /// Whether anybody took it.
   bool Offer(const Frame& frame, std::int64_t index) {
     bool taken = false;
-    session_.frames().Offer(frame, Numbered(index, 1), [&] {
+    session_.frames().Offer(Numbered(index, 1), [&] {
       taken = true;
-      return SceneMaps{frame.disparity, cv::Mat1b(frame.left.size(), 255), cv::Mat1b(frame.left.size(), 0)};
+      const cv::Size size = frame.left.size();
+      return std::pair(frame, SceneMaps{frame.disparity, cv::Mat1b(size, 255), cv::Mat1b(size, 0)});
     });
     return taken;
   }

@@ -18,8 +18,8 @@ void FrameHub::ChangeRig(Rig rig) {
   rig_ = std::move(rig);
 }
 
-void FrameHub::Offer(const Frame& frame, const SharedPublication& publication,
-                     const std::function<SceneMaps()>& make_maps) {
+void FrameHub::Offer(const SharedPublication& publication,
+                     const std::function<std::pair<Frame, SceneMaps>()>& make_pictures) {
   const auto now = std::chrono::steady_clock::now();
   std::vector<std::pair<std::shared_ptr<FrameOutbox>, SharedPublication>> takers;
   std::unique_lock lock(mutex_);
@@ -34,10 +34,10 @@ void FrameHub::Offer(const Frame& frame, const SharedPublication& publication,
   if (takers.empty()) return;
 
   lock.unlock();
-  SceneMaps maps = make_maps();
+  std::pair<Frame, SceneMaps> made = make_pictures();
   lock.lock();
-  jobs_.emplace_back([rig = rig_, frame, maps = std::move(maps), takers = std::move(takers)] {
-    const WirePieces pictures = FrameOnWire(rig, frame, maps);
+  jobs_.emplace_back([rig = rig_, made = std::move(made), takers = std::move(takers)] {
+    const WirePieces pictures = FrameOnWire(rig, made.first, made.second);
     for (const auto& [outbox, light] : takers) {
       WirePieces pieces = pictures;
       pieces.push_back(FrameEstimateOnWire(light->message()));

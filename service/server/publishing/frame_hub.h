@@ -27,9 +27,9 @@ class FrameHub {
   /// For the frames that are offered from now on.
   void ChangeRig(Rig rig);
 
-  /// Calls `make_maps` only if somebody takes this frame.
-  void Offer(const Frame& frame, const SharedPublication& publication,
-             const std::function<SceneMaps()>& make_maps);
+  /// Calls `make_pictures` only if somebody takes this frame.
+  void Offer(const SharedPublication& publication,
+             const std::function<std::pair<Frame, SceneMaps>()>& make_pictures);
 
   /// Waits until somebody would take a frame. False if `stop` came first.
   bool WaitForRequest(const std::stop_token& stop);
