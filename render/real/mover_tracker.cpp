@@ -11,6 +11,7 @@ namespace {
 /// A track claims a part of a blob only once it has been seen alone this often, and is as tall as this.
 constexpr int kFewestFramesAlone = 3;
 constexpr float kLowestMoverM = 1;
+constexpr float kLeastShareInside = 0.2F;  ///< Of a mover, in the blob that it belongs to.
 constexpr int kMostFramesUnseen = 12;
 constexpr std::size_t kMostTracks = 64;
 
@@ -24,6 +25,15 @@ constexpr float kMostHiddenFactor = 3;
 float ShareInside(const MoverBlob& blob, const cv::Rect2f& box, float area) {
   const cv::Rect both = blob.box & cv::Rect(box);
   return both.empty() ? 0 : static_cast<float>(cv::countNonZero(blob.matte(both - blob.box.tl()))) / area;
+}
+
+/// Whether what was followed as one mover, with this box and area, has turned out to be `blob` and another.
+bool HasParted(const cv::Rect2f& box, float area, const MoverBlob& blob, std::span<const MoverBlob> all) {
+  constexpr float kPartedShare = 0.75F;
+  return area > 0 && static_cast<float>(cv::countNonZero(blob.matte)) < kPartedShare * area &&
+         std::ranges::any_of(all, [&](const MoverBlob& other) {
+           return &other != &blob && ShareInside(other, box, area) > kLeastShareInside;
+         });
 }
 
 /// 1 within a box, and less and less outside it.
@@ -68,6 +78,7 @@ void MoverTracker::Learn(const Shot& shot, MoverBlob& blob, Track& track) {
         std::min((at_top / (1 - track.stature) - at_top) / (at_bottom - at_top), kMostHiddenFactor);
     blob.foot_rows = cv::Mat1w(blob.box.size(), cv::saturate_cast<std::uint16_t>(seen.br().y));
   }
+  if (!has_same_top) track.stature = stature;  // What was measured was another head.
   track.stature = std::lerp(
       track.stature, stature,
       std::max(1 / static_cast<float>(track.frames_alone + 1), 0.1F) * (has_hidden_feet ? 0.05F : 1));
@@ -131,7 +142,6 @@ void MoverTracker::Share(const Shot& shot, std::span<Track* const> tracks, Mover
 }
 
 void MoverTracker::Follow(const Shot& shot, std::span<MoverBlob> blobs) {
-  constexpr float kLeastShareInside = 0.2F;
   const GroundNearness ground(shot);
   const auto is_established = [&](const Track* track) {
     const cv::Point foot = track->box.br();
@@ -157,6 +167,7 @@ void MoverTracker::Follow(const Shot& shot, std::span<MoverBlob> blobs) {
     std::erase_if(tracks, std::not_fn(is_established));
     if (tracks.size() == 1) only = *tracks[0];
     if (tracks.size() < 2) {
+      if (HasParted(only.box, only.area, blobs[i], blobs)) only = Track{blobs[i].box};
       Learn(shot, blobs[i], only);
       kept.push_back(only);
       continue;
