@@ -5,13 +5,17 @@
 namespace gnomon {
 namespace {
 
-enum TrackColumn { kLevelColumn, kShareColumn, kAlbedoColumn, kShapeColumn };
+enum TrackColumn { kGroundColumn, kAlbedoColumn, kShareColumn, kShapeColumn };
 
-/// The light's strength follows its estimates closely; its make-up changes slowly unless the picture changes.
-constexpr float kLevelTimeConstantS = 0.3F;
+/// The ground's brightness is seen, and is followed closely. The light's make-up changes slowly unless the
+/// picture changes. The ground's albedo does not change at all: only what is known of it does.
+constexpr float kGroundTimeConstantS = 0.3F;
 constexpr float kShareTimeConstantS = 3;
+constexpr float kAlbedoTimeConstantS = 20;
 /// A change of the picture's brightness by this much in one frame parts the light before it from that after.
 constexpr float kPartingChangeLog = 0.05F;
+constexpr float kNeverParting = std::numeric_limits<float>::infinity();
+constexpr float kLeastAlbedo = 1e-3F;
 
 /// Estimates count for less while the estimator is still learning the scene.
 constexpr float kLearningS = 10;
@@ -76,8 +80,8 @@ void LightTrack::Add(const cv::Mat3b& picture, const Estimate& estimate, const C
     const Rgb share = (estimate.light->sky / level).max(1e-3F);
     const Rgb ground = estimate.ground_radiance.value_or(Rgb::Zero());
     const SkyShape shape = estimate.sky_shape.value_or(SkyShape());
-    entry.values << level.log(), share.log(), kPi * ground / level, shape.aureole, shape.horizon,
-        shape.corona;
+    entry.values << Rgb::Zero(), (kPi * ground / level).max(kLeastAlbedo).log(), share.log(), shape.aureole,
+        shape.horizon, shape.corona;
 
     // The estimate was made on the ground, so that is the grey, unless it is nearly clipped or black.
     const Rgb grey = level / level.maxCoeff() *
@@ -96,7 +100,7 @@ void LightTrack::Add(const cv::Mat3b& picture, const Estimate& estimate, const C
   entries_.push_back(entry);
 }
 
-void LightTrack::SmoothColumns(int first, int count, float time_constant_s) {
+void LightTrack::SmoothColumns(int first, int count, float time_constant_s, float parting_log) {
   struct Mean {
     Values values = Values::Zero();
     double weight = 0;
@@ -108,7 +112,7 @@ void LightTrack::SmoothColumns(int first, int count, float time_constant_s) {
   };
   const auto carry = [&](const Entry& from, const Entry& to, Mean& mean) {
     constexpr double kFaintest = 1e-30;  // It still reaches frames that have no light of their own.
-    const double parting = ((to.gain_log - from.gain_log) / kPartingChangeLog).square().mean();
+    const double parting = ((to.gain_log - from.gain_log) / parting_log).square().mean();
     if (mean.weight > 0)
       mean.weight = std::max(
           mean.weight * std::exp(-std::abs(to.time_s - from.time_s) / time_constant_s - parting), kFaintest);
@@ -134,25 +138,28 @@ void LightTrack::Smooth(const CameraModel& camera) {
     const Eigen::Array33f light =
         entry.seen.unaryExpr([&](float value) { return camera.response.Decode(value); });
     const Rgb sunlit = (light.col(0) - camera.glare * light.col(2)).max(1e-6F);
-    entry.values.col(kLevelColumn) = (sunlit / entry.grey_albedo).log() - entry.gain_log;
+    entry.values.col(kGroundColumn) =
+        (sunlit / entry.grey_albedo).log() + entry.values.col(kAlbedoColumn) - entry.gain_log;
     entry.values.col(kShareColumn) =
         ((light.col(1) - camera.glare * light.col(2)) / sunlit).max(1e-3F).min(1).log();
   }
-  SmoothColumns(kLevelColumn, 1, kLevelTimeConstantS);
-  SmoothColumns(kShareColumn, Values::ColsAtCompileTime - 1, kShareTimeConstantS);
+  SmoothColumns(kGroundColumn, 1, kGroundTimeConstantS, kPartingChangeLog);
+  SmoothColumns(kAlbedoColumn, 1, kAlbedoTimeConstantS, kNeverParting);
+  SmoothColumns(kShareColumn, int{Values::ColsAtCompileTime} - kShareColumn, kShareTimeConstantS,
+                kPartingChangeLog);
 }
 
 void LightTrack::Revise(Estimate& estimate) const {
   const auto entry = std::ranges::lower_bound(entries_, estimate.frame, {}, &Entry::frame);
   if (!has_light_ || entry == entries_.end()) return;
   const Values& values = entry->values;
-  const Rgb level = (values.col(kLevelColumn) + entry->gain_log).exp();
+  const Rgb level = (values.col(kGroundColumn) - values.col(kAlbedoColumn) + entry->gain_log).exp();
   Rgb share = values.col(kShareColumn).exp();
   if (share.minCoeff() > kSunlessShare || SunUp(estimate) < kLowestSunUp) share.setOnes();
   estimate.light = {.sun = level * (1 - share).max(0) / std::max(SunUp(estimate), kLowestSunUp),
                     .sky = level * share};
   estimate.shadow = share;
-  estimate.ground_radiance = values.col(kAlbedoColumn) * level / kPi;
+  estimate.ground_radiance = values.col(kAlbedoColumn).exp() * level / kPi;
   estimate.sky_shape = {values.col(kShapeColumn), values.col(kShapeColumn + 1), values.col(kShapeColumn + 2)};
 }
 

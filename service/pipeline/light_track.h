@@ -23,8 +23,7 @@ class LightTrack {
   void Revise(Estimate& estimate) const;
 
  private:
-  /// The log of level ground's irradiance; the log of the sky's share of that; the ground's albedo; the sky's
-  /// shape.
+  /// The logs of the light that level ground reflects, of its albedo and of the sky's share; the sky's shape.
   using Values = Eigen::Array<float, 3, 6>;
 
   struct Entry {
@@ -39,7 +38,7 @@ class LightTrack {
     float grey_albedo = 0;
   };
 
-  void SmoothColumns(int first, int count, float time_constant_s);
+  void SmoothColumns(int first, int count, float time_constant_s, float parting_log);
 
   std::deque<Entry> entries_;
   std::vector<Rgb> blocks_;  ///< The latest picture's mean values, block by block.

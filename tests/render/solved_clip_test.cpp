@@ -56,6 +56,24 @@ TEST(SolvedLight, IsSteadierAndInTheUnitsOfTheLastCameraModel) {
   }
 }
 
+TEST(SolvedLight, DoesNotDriftWhileTheAlbedoIsLearned) {
+  const cv::Mat3b picture(48, 64, cv::Vec3b::all(128));
+  LightTrack track;
+  Estimate estimate;
+  estimate.sun_direction = {0, 90};
+  estimate.ground_radiance = Rgb::Constant(0.2F);
+  for (; estimate.frame < 200; ++estimate.frame) {
+    const float level = std::min(2 + static_cast<float>(estimate.frame) / 25, 4.0F);
+    estimate.moment.elapsed = estimate.frame * std::chrono::milliseconds(40);
+    estimate.light = {Rgb::Constant(0.8F * level), Rgb::Constant(0.2F * level)};
+    track.Add(picture, estimate, {});
+  }
+  track.Smooth({});
+  estimate.frame = 0;
+  track.Revise(estimate);
+  EXPECT_THAT(estimate.light->OnLevelGround(1), GreyNear(4, 0.05F));
+}
+
 TEST(Walkers, HideAWallOnlyWhereTheyAreInFrontOfItWithoutDepth) {
   DemoOptions options;
   options.depth = DemoOptions::Depth::kNone;
