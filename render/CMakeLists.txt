@@ -29,7 +29,8 @@ gnomon_library(gnomon_compositor
   SOURCES compositor.cpp keyer.cpp view.cpp ${shader_text}
           gl/device.cpp gl/headless_context.cpp gl/objects.cpp
           panorama/panorama.cpp panorama/read_radiance.cpp
-          passes/actor.cpp passes/basis_sum.cpp passes/camera_tables.cpp passes/cast.cpp passes/composition.cpp
+          passes/actor.cpp passes/actor_light.cpp passes/arrangement.cpp passes/basis_sum.cpp
+          passes/camera_tables.cpp passes/cast.cpp passes/composition.cpp
           passes/cuts.cpp passes/depth_of_field.cpp passes/fragment_lists.cpp passes/real_layer.cpp
           passes/stand_ins.cpp passes/sun_shadows.cpp passes/tiles.cpp passes/virtual_layer.cpp
           real/look.cpp real/mover_blobs.cpp real/mover_matte.cpp real/mover_tracker.cpp real/outlines.cpp

@@ -4,14 +4,13 @@
 #include <opencv2/core.hpp>
 #include <stdexcept>
 
+#include "render/passes/actor_light.h"
+#include "render/passes/arrangement.h"
 #include "render/passes/basis_sum.h"
 #include "render/passes/cast.h"
 #include "render/passes/composition.h"
 #include "render/passes/stand_ins.h"
 #include "render/passes/virtual_layer.h"
-#include "render/planes/irradiance_map.h"
-#include "render/real/real_shadows.h"
-#include "render/real/surroundings.h"
 #include "render/real/video_memory.h"
 
 namespace gnomon::render {
@@ -22,9 +21,6 @@ constexpr int kOutlineMarginPx = 8;
 
 /// Grain is measured this far around the models.
 constexpr int kGrainMarginPx = 40;
-
-/// A flat or sunken model looks at its surroundings from this share of its size above the ground.
-constexpr float kLowestProbeShare = 0.05F;
 
 void CheckInput(const Shot& shot, const Stage& stage, const CompositeOptions& options) {
   for (const cv::Mat& map : std::initializer_list<cv::Mat>{shot.picture, shot.disparity, shot.still_disparity,
@@ -60,6 +56,8 @@ class Compositor::Passes {
   /// `plain` is the picture without the models, if there is one.
   Keyed Draw(Shot shot, const Stage& stage, const CompositeOptions& options, const cv::Mat3b& plain,
              bool with_layers) {
+    std::optional<Arrangement> before = std::exchange(drawn_, std::nullopt);
+    if (before && shot.frame) shot.view = before->ViewFor(shot.view);
     cast_.Place(shot, stage);
     const bool fills_picture = stage.spot || shot.picture.empty();
     if (cast_.models.empty() && !fills_picture) return {.composite = shot.picture.clone()};
@@ -75,80 +73,92 @@ class Compositor::Passes {
         shot, Grown(bodies, kOutlineMarginPx + defocus_px) & shot.view.Whole(),
         stand_ins_.Draw(device_, shot, cast_.stand_ins), shot.frame ? &memory_.tracker() : nullptr);
     Finished("real depth", options);
-    Light(shot, scene, options);
 
-    Tiles changed(shot.view.size);
-    if (fills_picture) changed.Add(shot.view.Whole());
-    for (const Actor* actor : cast_.models) {
-      changed.Add(Grown(actor->body_area, defocus_px + SofteningReachPx(look.blur_px) + 1));
-      changed.Add(actor->sun_shadow_area);
-    }
-    std::vector<SkyShadowTiles> sky_shadows;
-    for (const Actor* actor : cast_.above_ground) {
-      const SkyShadowTiles& tiles = sky_shadows.emplace_back(FindSkyShadow(shot, scene, *actor));
-      changed.Add(tiles.ground);
-      changed.Add(tiles.things);
-    }
-    const cv::Rect area = changed.Bounds();
+    // In a video, each pass is drawn again only if what it depends on has changed.
+    const Arrangement now(shot, cast_, options, look.blur_px);
+    const bool can_keep = shot.frame && !fills_picture && !defocus;
+    if (!can_keep) before.reset();
+    const bool has_moved = !before || !now.HasPictureOf(*before);
+    const bool is_relit = Light(shot, scene, !before || !now.HasStageOf(*before), options);
+    const bool is_reshaped = has_moved || scene.has_depth;
+    const bool was_crossed =
+        std::exchange(is_crossed_, !scene.sharp.empty() && cv::countNonZero(scene.movers(scene.sharp)) > 0);
+
+    if (is_reshaped || is_relit)
+      FindChangedTiles(shot, scene, fills_picture, defocus_px + SofteningReachPx(look.blur_px) + 1);
+    const cv::Rect area = changed_.Bounds();
     if (area.empty()) return {.composite = shot.picture.clone()};
 
     std::vector<Actor*> casters = cast_.models;
     casters.insert(casters.end(), cast_.stand_ins.begin(), cast_.stand_ins.end());
     real_.shadow_density = stage.shadow_density;
-    real_.Upload(shot, scene, area);
-    real_.DrawSky(device_, shot, cast_.above_ground, sky_shadows);
+    real_.UploadReceivers(shot, scene, area);
+    if (is_reshaped || is_relit) {
+      real_.UploadNearness(scene);
+      real_.DrawSky(device_, shot, cast_.above_ground, sky_shadows_);
+    }
     Finished("sky shadows on the scene", options);
-    real_.DrawSun(device_, shot, cast_.above_ground, cast_.stand_ins, look.blur_px);
-    real_.DrawSpot(device_, shot, stage.spot, casters);
+    if (is_reshaped || (is_relit && !cast_.stand_ins.empty())) {
+      real_.DrawSun(device_, shot, cast_.above_ground, cast_.stand_ins, look.blur_px);
+      real_.DrawSpot(device_, shot, stage.spot, casters);
+    }
     Finished("sun shadows on the scene", options);
-    virtual_.DrawSurfaces(device_, shot, stage.spot, bodies, options, cast_.models);
+    if (has_moved || is_relit)
+      virtual_.DrawSurfaces(device_, shot, stage.spot, bodies, options, cast_.models);
     Finished("models", options);
-    virtual_.DrawShadows(device_, shot, casters);
+    if (has_moved) virtual_.DrawShadows(device_, shot, casters);
     Finished("sun shadows on the models", options);
-    const gl::Texture& models =
-        virtual_.Resolve(device_, shot, real_, Grown(area, 1) & shot.view.Whole(), defocus, look.blur_px);
+    if (is_reshaped || is_relit || is_crossed_ || was_crossed) {
+      real_.UploadOccluders(shot, scene);
+      models_ =
+          &virtual_.Resolve(device_, shot, real_, Grown(area, 1) & shot.view.Whole(), defocus, look.blur_px);
+    }
     Finished("occlusion and antialiasing", options);
     if (shot.picture.empty()) composition_.DrawBackdrop(device_, shot, real_, defocus);
-    Keyed keyed = composition_.Draw(device_, shot, real_, {plain, &models, look, &changed, with_layers});
+    Keyed keyed = composition_.Draw(device_, shot, real_, {plain, models_, look, &changed_, with_layers});
     Finished("composition", options);
+    if (can_keep) drawn_ = has_moved ? now : before;
     return keyed;
   }
 
  private:
-  /// Finds the light on each model.
-  void Light(const Shot& shot, const RealScene& scene, const CompositeOptions& options) {
-    for (Actor* actor : cast_.models) FindRealSun(shot, scene, *actor);
-    for (Actor* actor : cast_.stand_ins) {
-      if (shot.light.HasSun()) FollowSun(device_, lists_, shot.light.sun_in_world, *actor);
+  /// Finds the light on each model. Returns false if the light that they have will do.
+  bool Light(const Shot& shot, const RealScene& scene, bool is_restaged, const CompositeOptions& options) {
+    for (const std::vector<Actor*>* actors : {&cast_.models, &cast_.stand_ins}) {
+      for (Actor* actor : *actors) {
+        if (shot.light.HasSun()) FollowSun(device_, lists_, shot.light.sun_in_world, *actor);
+      }
     }
-    Finished("sun map, silhouette, real shadows", options);
-    for (Actor* actor : cast_.models) Weigh(shot, scene, *actor);
-    Finished("dome weights", options);
+    Finished("sun map and silhouette", options);
+    std::vector<ActorLight> lights;
+    for (const Actor* actor : cast_.models) lights.emplace_back(shot, scene, *actor);
+    Finished("dome weights and real shadows", options);
+    if (!is_restaged && std::ranges::equal(lights, lights_, &ActorLight::LooksLike)) return false;
+    lights_ = std::move(lights);
+    for (std::size_t i = 0; i < lights_.size(); ++i) {
+      Actor& actor = *cast_.models[i];
+      lights_[i].UploadTo(actor);
+      actor.reflections =
+          shot.picture.empty() ? &composition_.ReflectionsOf(shot.light.panorama) : &actor.surroundings;
+    }
     for (Actor* actor : cast_.models) SumBasisImages(device_, shot.light, cast_.models, *actor);
     Finished("sum of basis images", options);
+    return true;
   }
 
-  void FindRealSun(const Shot& shot, const RealScene& scene, Actor& actor) {
-    actor.mean_real_sun = 0;
-    if (!shot.light.HasSun()) return;
-    FollowSun(device_, lists_, shot.light.sun_in_world, actor);
-    const cv::Mat2b share = RealSunShare(shot, scene, actor.sun_from_world());
-    actor.real_sun.Upload(share);
-    actor.mean_real_sun = static_cast<float>(cv::mean(share)[0] / 255);
-  }
-
-  void Weigh(const Shot& shot, const RealScene& scene, Actor& actor) {
-    const Eigen::Vector3f centre = actor.centre();
-    const float lowest = actor.world_from_plane().translation().z() + kLowestProbeShare * actor.size();
-    const SphereMap surroundings =
-        SurroundingsAt(shot, scene, {centre.x(), centre.y(), std::max(centre.z(), lowest)});
-    actor.surroundings.UploadMipmapped(surroundings, GL_CLAMP_TO_EDGE);
-    actor.irradiance_map.Upload(IrradianceMap(surroundings));
-    actor.reflections =
-        shot.picture.empty() ? &composition_.ReflectionsOf(shot.light.panorama) : &actor.surroundings;
-    const SunOnModel sun{shot.light.sun_in_world, shot.light.irradiance.sun * actor.mean_real_sun};
-    actor.weights = WeighLights(actor.model().dome, actor.world_from_model.linear() / actor.scale(),
-                                surroundings, sun, actor.model().albedo);
+  void FindChangedTiles(const Shot& shot, const RealScene& scene, bool fills_picture, int body_margin_px) {
+    changed_ = Tiles(shot.view.size);
+    if (fills_picture) changed_.Add(shot.view.Whole());
+    for (const Actor* actor : cast_.models) {
+      changed_.Add(Grown(actor->body_area, body_margin_px));
+      changed_.Add(actor->sun_shadow_area);
+    }
+    sky_shadows_.clear();
+    for (const Actor* actor : cast_.above_ground) {
+      const SkyShadowTiles& tiles = sky_shadows_.emplace_back(FindSkyShadow(shot, scene, *actor));
+      changed_.Add(tiles.ground);
+      changed_.Add(tiles.things);
+    }
   }
 
   gl::Device device_;
@@ -159,6 +169,14 @@ class Compositor::Passes {
   RealLayer real_;
   VirtualLayer virtual_;
   Composition composition_;
+
+  // What the passes' textures were drawn for.
+  std::optional<Arrangement> drawn_;
+  std::vector<ActorLight> lights_;
+  Tiles changed_;
+  std::vector<SkyShadowTiles> sky_shadows_;
+  bool is_crossed_ = false;  ///< A mover is in front of the models or behind them.
+  const gl::Texture* models_ = nullptr;
 };
 
 Compositor::Compositor() : passes_(std::make_unique<Passes>()) {}

@@ -124,7 +124,6 @@ struct Actor {
   SunMap sun_map;
   /// The share that the real scene lets through, as `sun_map` sees it.
   gl::Texture real_sun{GL_RG8, GL_LINEAR};
-  float mean_real_sun = 0;
 
   gl::Texture surroundings{GL_RGBA16F};
   const gl::Texture* reflections = &surroundings;  ///< Or a sharper picture of them.

@@ -5,7 +5,8 @@
 namespace gnomon::render {
 namespace {
 
-constexpr int kEncodingSteps = 1024;
+/// Fine enough for 10 bits without interpolation, which software OpenGL is slow at.
+constexpr int kEncodingSteps = 4096;
 constexpr int kNoiseSide = 256;  ///< A power of two.
 constexpr float kGrainSizeStepPx = 0.25F;
 

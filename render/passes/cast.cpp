@@ -7,6 +7,7 @@ namespace {
 
 /// Real surfaces can lie this far below the ground plane, and still get their shadows.
 constexpr float kLowestReceiverM = 0.5F;
+constexpr float kLowestLevelReceiverM = 0.05F;  ///< Without depth, on ground that does not slope.
 
 /// The pixels in which a model dims the sky: over its ground plane, and up to its own height again.
 cv::Rect SkyShadowArea(const View& view, const Actor& actor) {
@@ -34,7 +35,8 @@ void Cast::Place(const Shot& shot, const Stage& stage) {
   models.clear();
   above_ground.clear();
   stand_ins.clear();
-  float lowest_m = kLowestReceiverM;
+  const bool is_level = shot.disparity.empty() && shot.ground_normal.head<2>().isZero(1e-3F);
+  float lowest_m = is_level ? kLowestLevelReceiverM : kLowestReceiverM;
   for (std::size_t i = 0; i < actors_.size(); ++i) {
     const bool is_stand_in = i >= stage.models.size();
     const StagedModel& staged = is_stand_in ? stage.stand_ins[i - stage.models.size()] : stage.models[i];

@@ -5,14 +5,20 @@
 
 namespace gnomon::render {
 
-void RealLayer::Upload(const Shot& shot, const RealScene& scene, const cv::Rect& area) {
+void RealLayer::UploadReceivers(const Shot& shot, const RealScene& scene, const cv::Rect& area) {
   area_ = area;
-  things_.Reserve(shot.view.size);
   receivers_.Reserve(shot.view.size);
+  receivers_.Upload(ReceiverMap(shot, scene, area), area.tl());
+}
+
+void RealLayer::UploadNearness(const RealScene& scene) {
+  things_.Reserve(scene.things.size());
+  things_.Upload(ReceiverNearness(scene, area_), area_.tl());
+}
+
+void RealLayer::UploadOccluders(const Shot& shot, const RealScene& scene) {
   occluders_.Reserve(shot.view.size);
   if (!scene.sharp.empty()) occluders_.Upload(scene.occluders, scene.sharp.tl());
-  things_.Upload(scene.things(area), area.tl());
-  receivers_.Upload(ReceiverMap(shot, scene, area), area.tl());
 }
 
 Receiving RealLayer::DrawDepth(gl::Device& device, const Shot& shot, const cv::Rect& area) {

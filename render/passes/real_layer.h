@@ -9,8 +9,10 @@ namespace gnomon::render {
 /// What the models do to the real pixels.
 class RealLayer {
  public:
-  /// Takes the real scene within `area`.
-  void Upload(const Shot& shot, const RealScene& scene, const cv::Rect& area);
+  /// Takes the real surfaces within `area`, to which all the shadows below are confined.
+  void UploadReceivers(const Shot& shot, const RealScene& scene, const cv::Rect& area);
+  void UploadNearness(const RealScene& scene);
+  void UploadOccluders(const Shot& shot, const RealScene& scene);
 
   /// Writes the scene within `area` to a depth buffer, for shadow volumes to fall on.
   Receiving DrawDepth(gl::Device& device, const Shot& shot, const cv::Rect& area);

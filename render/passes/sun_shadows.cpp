@@ -5,9 +5,6 @@
 namespace gnomon::render {
 namespace {
 
-/// The sun takes five seconds to move this far, which is a twenty-fifth of its own width.
-constexpr auto kSunStepRadians = static_cast<float>(Radians(0.02));
-
 /// A closed model's map only tells how far away the caster is, which sets the penumbra.
 constexpr int kClosedMapSide = 512;
 constexpr int kOpenMapSide = 2048;

@@ -6,6 +6,9 @@
 
 namespace gnomon::render {
 
+/// The sun takes five seconds to move this far, which is a twenty-fifth of its own width.
+inline constexpr auto kSunStepRadians = static_cast<float>(Radians(0.02));
+
 /// The surfaces of one layer of the picture, on which shadows fall.
 struct Receiving {
   View view;

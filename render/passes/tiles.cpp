@@ -5,8 +5,8 @@
 namespace gnomon::render {
 namespace {
 
-/// A smaller change of linear light moves no pixel by half a level, on any response.
-constexpr float kInvisibleChange = 0.0015F;
+/// A smaller change of linear light moves no pixel by half a level, on a camera's curve of about gamma 2.
+constexpr float kInvisibleChange = 0.004F;
 
 int TilesOver(int pixels) { return (pixels + Tiles::kSide - 1) / Tiles::kSide; }
 

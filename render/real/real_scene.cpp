@@ -227,6 +227,16 @@ RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp, const StandI
   return scene;
 }
 
+cv::Mat1f ReceiverNearness(const RealScene& scene, const cv::Rect& area) {
+  if (scene.has_depth) return scene.things(area);
+  cv::Mat1f nearness(area.size(), 0.0F);
+  const cv::Rect both = area & scene.stand_ins.area;
+  if (!both.empty())
+    cv::extractChannel(scene.stand_ins.surfaces(both - scene.stand_ins.area.tl()), nearness(both - area.tl()),
+                       3);
+  return nearness;
+}
+
 cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& area) {
   using Texel = cv::Vec<std::int8_t, 4>;
   const auto packed = [](const Eigen::Vector3f& normal) {
@@ -244,10 +254,10 @@ cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& ar
       const cv::Point at = area.tl() + cv::Point(column, row);
       if (things[column] == 0) {
         out[column] = ground;
-      } else if (scene.IsStandIn(at)) {
+      } else if (scene.has_depth ? scene.IsStandIn(at) : scene.stand_ins.NearnessAt(at) > 0) {
         out[column] = packed(Eigen::Vector3f(scene.stand_ins.surfaces(at - scene.stand_ins.area.tl()).val));
       } else if (!scene.has_depth) {
-        out[column] = Texel();
+        out[column] = ground;
       } else if (column % 3 != 0 && std::abs(things[column] - things[column - 1]) < flat / 3) {
         out[column] = out[column - 1];
       } else if (row % 3 != 0 && std::abs(things[column] - scene.things(at.y - 1, at.x)) < flat / 3) {
@@ -256,6 +266,7 @@ cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& ar
         out[column] = packed(NormalAt(shot.view, scene.things, at, flat));
       }
       out[column][3] = static_cast<std::int8_t>(sunlit != nullptr ? sunlit[column] / 2 : 127);
+      if (!scene.has_depth && things[column] != 0 && !scene.IsStandIn(at)) out[column][3] = -127;
     }
   }
   return map;

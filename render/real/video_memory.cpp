@@ -12,6 +12,8 @@ namespace {
 constexpr int kFramesAMeasurement = 12;
 constexpr int kMeasurementsAveraged = 10;
 
+/// A smaller change of the blur is not worth drawing the shadows again.
+constexpr float kUnseenBlurPx = 0.05F;
 /// A frame that is further back than this says nothing about the present one.
 constexpr std::int64_t kLongestStepFrames = 4;
 
@@ -28,8 +30,10 @@ Rgb GroundIrradiance(const Daylight& light) {
 void VideoMemory::MeasureWholePicture(const Shot& shot) {
   const float share = ShareOfNewest(frames_seen_ / kFramesAMeasurement);
   look_.black += share * (MeasureBlack(shot) - look_.black);
-  if (const std::optional<float> blur_px = MeasureBlur(shot.picture))
-    look_.blur_px += ShareOfNewest(blurs_measured_++) * (*blur_px - look_.blur_px);
+  if (const std::optional<float> blur_px = MeasureBlur(shot.picture)) {
+    mean_blur_px_ += ShareOfNewest(blurs_measured_++) * (*blur_px - mean_blur_px_);
+    if (std::abs(mean_blur_px_ - look_.blur_px) > kUnseenBlurPx) look_.blur_px = mean_blur_px_;
+  }
   if (const std::optional<Rgb> clipped = MeasureClippedGround(shot)) {
     const Rgb albedo = *clipped / (GroundIrradiance(shot.light) + 1e-6F);
     clipped_albedo_ = clipped_albedo_ ? Rgb(*clipped_albedo_ + share * (albedo - *clipped_albedo_)) : albedo;

@@ -32,6 +32,7 @@ class VideoMemory {
   Look look_;
   int frames_seen_ = 0;
   int blurs_measured_ = 0;
+  float mean_blur_px_ = 0;
   std::optional<Rgb>
       clipped_albedo_;  ///< Its light over the irradiance, which outlasts a change of exposure.
 };

@@ -19,10 +19,9 @@ mat2x3 Decode(vec3 value) {
 }
 
 vec3 Encode(vec3 light) {
-  float size = textureSize(encoding, 0).x;
-  vec3 at = (sqrt(clamp(light, 0, 1)) * (size - 1) + 0.5) / size;
-  return vec3(textureLod(encoding, vec2(at.r, 0.5), 0).r, textureLod(encoding, vec2(at.g, 0.5), 0).r,
-              textureLod(encoding, vec2(at.b, 0.5), 0).r);
+  ivec3 at = ivec3(sqrt(clamp(light, 0, 1)) * (textureSize(encoding, 0).x - 1) + 0.5);
+  return vec3(texelFetch(encoding, ivec2(at.r, 0), 0).r, texelFetch(encoding, ivec2(at.g, 0), 0).r,
+              texelFetch(encoding, ivec2(at.b, 0), 0).r);
 }
 
 float Falloff() {

@@ -15,6 +15,7 @@ uniform vec3 sun_irradiance;
 vec3 Relighting(vec3 radiance) {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
   vec4 receiver = texelFetch(real_receivers, pixel, 0);
+  if (receiver.a < 0) return vec3(1);
   vec3 skylight = FromCube(ambient, receiver.xyz) + 1e-6;
 #ifdef STAND_INS
   receiver.a *= texelFetch(past_stand_ins, pixel, 0).r;

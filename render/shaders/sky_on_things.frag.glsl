@@ -39,5 +39,4 @@ void main() {
   kept = vec4(clamp(1 + fade * change / (FromCube(ambient, normal) + 1e-6), 0, 1000), 1);
   bool is_bump = abs(dot(point, ground_normal)) < 0.12 && normal.z > 0.7;
   if (is_bump) kept = textureLod(ground_sky, PlaneCoordinates(in_model.xy), 0);
-  if (normal == vec3(0)) kept = vec4(1);
 }

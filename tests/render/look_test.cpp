@@ -110,6 +110,40 @@ TEST_F(VideoLook, ModelsEdgeIsAsSoftAsTheVideos) {
   }
 }
 
+TEST_F(VideoLook, EachFrameLooksAsIfItWereTheFirst) {
+  Shot shot = OpenGround({0, -4, 3}, {0, 0, 0.4F}, kClearDay);
+  shot.sunlit = cv::Mat1b(shot.view.size, 255);
+  shot.movers = cv::Mat1b(shot.view.size, 0);
+  Stage stage = StageOf(Box({-0.4F, 0, 0}, {0.4F, 0.5F, 1}, Matte(0.5F)));
+  const std::vector<std::function<void()>> changes = {
+      [] {},
+      [&] { shot.movers(cv::Rect(130, 110, 20, 90)) = 255; },
+      [&] { shot.movers = 0; },
+      [&] { shot.light.irradiance.sun *= 0.9F; },
+      [&] { shot.light.irradiance.sky *= 1.2F; },
+      [&] { shot.sunlit.colRange(0, 140) = 0; },
+      [&] {
+        shot.light.sun_in_world = DirectionInWorld({120, 50});
+      },
+      [&] { shot.view.cx += 3; },
+      [&] { stage.models[0].placement.turn_deg = 20; },
+      [&] { stage.models[0].brightness = 0.5F; },
+      [&] {
+        stage.stand_ins.push_back({Prepare(Box({-2, 1, 0}, {2, 1.1F, 2})), {}});
+      },
+      [&] { shot.movers(cv::Rect(130, 60, 20, 140)) = 255; },
+      [&] { shot.movers = 0; },
+      [&] { shot.light.irradiance.sun.setZero(); }};
+  shot.frame = 0;
+  compositor.Draw(shot, stage);
+  for (const auto& change : changes) {
+    change();
+    *shot.frame += 10;  // Too far on for an outline to be held.
+    EXPECT_LE(cv::norm(compositor.Draw(shot, stage), Compositor().Draw(shot, stage), cv::NORM_INF), 2)
+        << *shot.frame / 10;
+  }
+}
+
 TEST_F(VideoLook, ModelHidesSkyFromAnother) {
   const Shot shot = OpenGround({-3, -3, 3}, {0, 0, 2}, kOvercast);
   Stage stage = StageOf(Box({-0.5F, 0, 1.5F}, {0.5F, 0.1F, 2.5F}, Matte(0.8F)));

@@ -32,7 +32,8 @@ SkyShadowComparison CompareWithManyPasses(const Shot& shot,
                                           {shot.light.sun_in_world, Rgb::Zero()}, Rgb::Zero());
   gl::Device device;
   RealLayer real;
-  real.Upload(shot, scene, shot.view.Whole());
+  real.UploadReceivers(shot, scene, shot.view.Whole());
+  real.UploadNearness(scene);
   const Receiving ground = real.DrawDepth(device, shot, shot.view.Whole());
   Actor actor(std::make_shared<GpuModel>(model));
   const cv::Mat1b hidden = HiddenGround(device, ground, actor);

@@ -185,7 +185,6 @@ TEST_F(RenderProgram, MistakesAreNamed) {
       {{"demo", "--video", "a.mov", "--codec", "prores", "--quality", "lossless"}, 1, "no lossless prores"},
       {{"demo", "--alpha-video", "a.ts"}, 1, "try .mov"},
       {{"demo", "--output", "out", "--gl-device", "abacus"}, 1, "no OpenGL device abacus, only 0: "},
-      {{"demo", "--count=1", "--output", "out"}, 1, "No model can be drawn"},
       {{"demo", "--lights=50"}, 2, "--lights"},
       {{"demo", "--unit=1", "--height=2"}, 2, "give one"},
       {{"--environment", "missing.hdr"}, 1, "missing.hdr: No such file"},

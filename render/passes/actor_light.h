@@ -1,0 +1,24 @@
+#pragma once
+
+#include "render/passes/actor.h"
+#include "render/real/real_scene.h"
+#include "render/sphere_map.h"
+
+namespace gnomon::render {
+
+/// The light that reaches one model in one frame.
+struct ActorLight {
+  /// The actor's sun map must follow the shot's sun.
+  ActorLight(const Shot& shot, const RealScene& scene, const Actor& actor);
+
+  /// Whether a model that was shaded by one would pass for shaded by the other.
+  bool LooksLike(const ActorLight& other) const;
+  void UploadTo(Actor& actor) const;
+
+  Rgb sun = Rgb::Zero();
+  cv::Mat2b real_sun;  ///< See RealSunShare. Empty without a sun.
+  SphereMap surroundings;
+  DomeWeights weights;
+};
+
+}  // namespace gnomon::render
