@@ -3,8 +3,10 @@ add_subdirectory(daylight)
 # What the compositor shares; geometry/ray_marching.h goes with it.
 gnomon_library(gnomon_depth_maps SOURCES geometry/hole_filling.cpp PUBLIC Eigen3::Eigen opencv_core)
 
-gnomon_library(gnomon_estimation_kernels SOURCES kernels.cpp PRIVATE hwy::hwy)
+gnomon_library(gnomon_estimation_kernels SOURCES kernels.cpp shadows/convolution_kernel.cpp PRIVATE hwy::hwy)
 target_compile_options(gnomon_estimation_kernels PRIVATE -ffp-contract=off $<$<CONFIG:Release>:-O3>)
+# Highway reads each of these once for every target.
+set_source_files_properties(shadows/convolution_kernel.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 gnomon_library(gnomon_estimation
   SOURCES
@@ -60,10 +62,13 @@ gnomon_library(gnomon_estimation
     report_place.cpp
     scene_state.cpp
     shadows/casters.cpp
+    shadows/changed_regions.cpp
+    shadows/convolution.cpp
     shadows/depth_labeller.cpp
     shadows/label_pixels.cpp
     shadows/mover_map.cpp
     shadows/segmenter.cpp
+    shadows/segmenter_network.cpp
     shadows/shadow_reach.cpp
     shadows/still_edges.cpp
     shadows/still_shadows.cpp
@@ -79,12 +84,12 @@ gnomon_library(gnomon_estimation
     uncertainty.cpp
     view_keeper.cpp
   PUBLIC gnomon_camera_types gnomon_daylight
-  PRIVATE fmt::fmt gnomon_depth_maps gnomon_estimation_kernels opencv_dnn opencv_imgproc)
+  PRIVATE fmt::fmt gnomon_depth_maps gnomon_estimation_kernels opencv_imgproc)
 # Many small files that all read Eigen: in batches they compile in a quarter of the time.
 if(NOT CMAKE_UNITY_BUILD)
   set_target_properties(gnomon_estimation PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
 endif()
-set(weights ${CMAKE_CURRENT_SOURCE_DIR}/shadows/segmenter.onnx)
-set_source_files_properties(shadows/segmenter.cpp PROPERTIES
+set(weights ${CMAKE_CURRENT_SOURCE_DIR}/shadows/segmenter.weights)
+set_source_files_properties(shadows/segmenter_network.cpp PROPERTIES
   COMPILE_DEFINITIONS GNOMON_SEGMENTER_WEIGHTS="${weights}" OBJECT_DEPENDS ${weights})
 target_compile_options(gnomon_estimation PRIVATE $<$<CONFIG:Release>:-O3 -fno-trapping-math>)

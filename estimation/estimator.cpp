@@ -13,6 +13,14 @@
 namespace gnomon {
 namespace {
 
+void ScheduleAnalysis(SceneState& scene, const FrameContext& context) {
+  const bool is_urgent = IsYoung(scene.age) || scene.picture_change.IsUnderWay();
+  const float busy_share = is_urgent ? 0 : context.labelling.value().segmented_share;
+  scene.analysed_at = scene.age;
+  scene.analysis_interval =
+      std::max(kTiming.analysis_interval, kTiming.busiest_analysis_interval * double{busy_share});
+}
+
 /// The outline of the method.
 void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, const StageListener& done) {
   Stabilize(scene, context);
@@ -20,7 +28,7 @@ void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, c
   CompareWithBackground(scene, context);
   done("differencing");
   context.interval = scene.age - scene.analysed_at.value_or(Seconds());
-  if (scene.analysed_at && context.interval < kTiming.analysis_interval) return;
+  if (scene.analysed_at && context.interval < scene.analysis_interval) return;
 
   SurveyGeometry(scene, context);
   done("geometry");
@@ -46,7 +54,7 @@ void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, c
   done("still shadows");
   UpdateBackground(scene, context);
   done("background");
-  scene.analysed_at = scene.age;
+  ScheduleAnalysis(scene, context);
 }
 
 }  // namespace
@@ -147,7 +155,7 @@ bool Estimator::NeedsDisparity(const Moment& next) const {
   const SceneState* scene = state_->views.scene();
   if (!state_->latest || !scene->analysed_at || !scene->last_frame) return true;
   const Seconds step = std::max<Seconds>(next.elapsed - scene->last_frame->elapsed, kTiming.least_step);
-  return scene->age + step - *scene->analysed_at >= kTiming.analysis_interval;
+  return scene->age + step - *scene->analysed_at >= scene->analysis_interval;
 }
 
 void Estimator::ReplaceDisparity(const DisparityMap& of_latest_frame) {

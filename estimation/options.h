@@ -15,6 +15,9 @@ using Seconds = std::chrono::duration<double>;
 struct TimingOptions {
   /// Frames are analysed at most this often, so that results and cost hardly depend on the frame rate.
   Seconds analysis_interval{0.095};
+  /// The interval after a frame that the segmenter had to see whole, and in proportion after others. A busy
+  /// picture has many shadows, so fewer frames give as much evidence.
+  Seconds busiest_analysis_interval{0.39};
   /// The most that one frame counts for as evidence; movers have then moved on.
   Seconds longest_glance{0.5};
   Seconds least_step{1e-3};    ///< What time that repeats or runs backwards counts as.
@@ -188,7 +191,7 @@ struct LabellingOptions {
   // Without.
   int most_segmenter_pixels =
       180'000;  ///< Pictures are shrunk by a whole factor to this, the scale of its training.
-  int fewest_changed_pixels = 8;  ///< Of those; with fewer nothing moves, and the network is not run.
+  int fewest_changed_pixels = 8;  ///< In a block of 8×8 of those; with fewer, nothing moves there.
   float clear_view_blocks =
       6;  ///< Movers that fill this many blocks of 8×8 shrunken pixels count half as evidence.
 };

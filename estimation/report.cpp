@@ -8,8 +8,9 @@ void DescribeLight(const SceneState& scene, Estimate& estimate) {
   if (!scene.HasLight()) return;
   if (scene.voted_at)
     estimate.age = std::chrono::round<std::chrono::milliseconds>(scene.age - *scene.voted_at);
-  estimate.status =
-      estimate.age && *estimate.age <= kReport.measured_for ? LightStatus::kMeasured : LightStatus::kTracked;
+  estimate.status = estimate.age && *estimate.age <= std::max(kReport.measured_for, scene.analysis_interval)
+                        ? LightStatus::kMeasured
+                        : LightStatus::kTracked;
   if (scene.overcast) estimate.status = scene.night ? LightStatus::kNight : LightStatus::kOvercast;
 
   estimate.shadow = scene.Light().sky_share;

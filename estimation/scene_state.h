@@ -66,7 +66,8 @@ struct SceneState {
   Seconds daylight{};  ///< The part of that in which it was not night.
   Seconds watched{};   ///< The sum of the analysed frames' glances.
   std::optional<Seconds> analysed_at;
-  std::optional<Seconds> turned_at;  ///< When it was last carried over to another view.
+  Seconds analysis_interval = kTiming.analysis_interval;  ///< From then to the next.
+  std::optional<Seconds> turned_at;                       ///< When it was last carried over to another view.
 
   Background background;
   Stabilizer stabilizer;

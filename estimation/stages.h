@@ -16,7 +16,7 @@ void Stabilize(SceneState& scene, FrameContext& context);
 /// Matches the exposure, finds what has changed, and scales the light with the picture.
 void CompareWithBackground(SceneState& scene, FrameContext& context);
 
-// For about ten frames a second.
+// For up to ten frames a second.
 
 /// Part of the next stage. Returns whether the camera has changed.
 bool SolveSingleCamera(SceneState& scene);

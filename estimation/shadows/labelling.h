@@ -36,6 +36,7 @@ struct Labelling {
   /// their shadows, with one value for each square of `ambient_step_px`.
   cv::Mat1f ambient_log;
   int ambient_step_px = 0;
+  float segmented_share = 0;  ///< Of the picture, on which the segmenter was run.
 };
 
 }  // namespace gnomon

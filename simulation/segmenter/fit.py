@@ -1,4 +1,4 @@
-"""Fits the segmenter to files from make-examples, and writes it as ONNX."""
+"""Fits the segmenter to files from make-examples, and writes its weights."""
 import argparse
 import pathlib
 
@@ -80,11 +80,7 @@ def main() -> None:
     torch.manual_seed(0)
     network = fit(Examples(arguments.examples), arguments.steps)
     network.eval()
-    network.take_logarithms()
-    sizes = {2: "rows", 3: "columns"}
-    torch.onnx.export(network, torch.zeros(1, 6, 128, 160), arguments.output, opset_version=11,
-                      input_names=["logarithms"], output_names=["pixels", "sun"],
-                      dynamic_axes={"logarithms": sizes})
+    network.parameters_for_inference().numpy().astype("<f4").tofile(arguments.output)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
-"""The segmenter: a small U-Net. estimation/shadows/segmenter.h describes its input and outputs."""
+"""The segmenter: a small U-Net. estimation/shadows/segmenter_network.h runs it, and describes its outputs."""
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+LARGEST_WEIGHT = 8  # That the estimator's fixed point holds.
 
 # Rows turn the six logarithms (the frame's blue, green and red, then the background's) into features of
 # about unit size: the change of brightness and of two hues, then the brightness and hue of each picture.
@@ -56,7 +59,18 @@ class Segmenter(nn.Module):  # type: ignore[misc]
             decoded.append(x)
         return self.pixels(x), self.sun(decoded[0])
 
-    def take_logarithms(self) -> None:
-        """Folds `features` into the first layer."""
-        first = self.stem[0]
-        first.weight = nn.Parameter(torch.einsum("oiyx,ij->ojyx", first.weight, FEATURES).contiguous())
+    def parameters_for_inference(self) -> Tensor:
+        """The weights and biases of each convolution in the order of their use, with the normalizations and
+        `features` folded in."""
+        decoder = [module for pair in zip(self.narrow, self.up) for module in pair]
+        encoder = [module for down in self.down for module in down]
+        parameters = []
+        for module in [self.stem, *encoder, *decoder, self.pixels, self.sun]:
+            folded = module if isinstance(module, nn.Conv2d) else fuse_conv_bn_eval(module[0], module[1])
+            weight = folded.weight
+            if module is self.stem:
+                weight = torch.einsum("oiyx,ij->ojyx", weight, FEATURES)
+            if weight.abs().max() >= LARGEST_WEIGHT:
+                raise ValueError("a weight does not fit the estimator's fixed point")
+            parameters += [weight.flatten(), folded.bias]
+        return torch.cat(parameters).detach()

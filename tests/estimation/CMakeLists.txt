@@ -8,6 +8,7 @@ gnomon_test(estimation_test
     kernels_test.cpp
     measurements_test.cpp
     photometry_test.cpp
+    segmenter_test.cpp
     stages_test.cpp
     still_shadows_test.cpp
     uncertainty_test.cpp
