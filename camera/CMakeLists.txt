@@ -11,6 +11,8 @@ add_subdirectory(video)
 
 gnomon_library(gnomon_remap SOURCES remap.cpp PUBLIC gnomon_yuv PRIVATE fmt::fmt hwy::hwy)
 
+gnomon_library(gnomon_tone_kernel SOURCES tone/tone_kernel.cpp PUBLIC opencv_core PRIVATE hwy::hwy)
+
 # Rig files, calibrations, and what they do to pictures.
 gnomon_library(gnomon_rectifier
   SOURCES geometry.cpp rectifier.cpp rig_file.cpp
@@ -18,7 +20,7 @@ gnomon_library(gnomon_rectifier
           calibration/rectification.cpp calibration/table.cpp stereo/eye_order.cpp
           tone/cube_file.cpp tone/response_fit.cpp tone/tone_keys.cpp tone/tone_mapper.cpp
   PUBLIC gnomon_camera_types gnomon_pictures gnomon_remap
-  PRIVATE gnomon_stereo opencv_calib3d opencv_imgproc spdlog::spdlog yaml-cpp)
+  PRIVATE gnomon_stereo gnomon_tone_kernel opencv_calib3d opencv_imgproc spdlog::spdlog yaml-cpp)
 
 # The parsers of what a USB camera sends, which depend on nothing, so that they can be fuzzed alone.
 gnomon_library(gnomon_uvc SOURCES usb/uvc_descriptors.cpp usb/uvc_payloads.cpp)

@@ -73,14 +73,17 @@ class FixedPointYuv {
   std::int16_t green_per_v_;
 };
 
+int ChromaRow(const YuvPlanes& planes, int row) {
+  return planes.u.rows < planes.luma.rows ? std::min(row / 2, planes.u.rows - 1) : row;
+}
+
 void ConvertPlanes(const YuvPlanes& planes, const YuvWeights& weights, cv::Mat3b& output) {
   const FixedPointYuv yuv(weights);
   const std::ptrdiff_t width = output.cols;
   for (int row = 0; row < output.rows; ++row) {
-    const int chroma_row = planes.u.rows < output.rows ? std::min(row / 2, planes.u.rows - 1) : row;
-    const std::uint8_t* luma = planes.luma[row];
-    const std::uint8_t* u = planes.u[chroma_row];
-    const std::uint8_t* v = planes.v[chroma_row];
+    const std::uint8_t* luma = planes.luma.ptr(row);
+    const std::uint8_t* u = planes.u.ptr(ChromaRow(planes, row));
+    const std::uint8_t* v = planes.v.ptr(ChromaRow(planes, row));
     std::uint8_t* out = output.ptr(row);
     std::ptrdiff_t x = 0;
 #if HWY_TARGET != HWY_SCALAR
@@ -97,6 +100,56 @@ void ConvertPlanes(const YuvPlanes& planes, const YuvWeights& weights, cv::Mat3b
     }
 #endif
     for (; x < width; ++x) yuv.ConvertPixel(luma[x], u[x / 2], v[x / 2], out + 3 * x);
+  }
+}
+
+// Each lane has a pair of pixels, whose six values of 16 bits are stored as three words.
+template <class D>
+HWY_INLINE void ConvertDeepPairs(D d, const YuvWeights& weights, const std::uint16_t* luma,
+                                 const std::uint16_t* u, const std::uint16_t* v, std::uint16_t* out) {
+  const hn::Rebind<std::int32_t, D> ints;
+  const hn::Rebind<std::uint32_t, D> words;
+  const hn::Rebind<std::uint16_t, D> shorts;
+  using Floats = hn::Vec<D>;
+  const auto centred = [&](const std::uint16_t* chroma) HWY_ATTR {
+    return hn::Sub(hn::ConvertTo(d, hn::PromoteTo(ints, hn::LoadU(shorts, chroma))),
+                   hn::Set(d, weights.grey));
+  };
+  const auto grey = [&](auto level) HWY_ATTR {
+    return hn::MulAdd(hn::ConvertTo(d, hn::BitCast(ints, level)), hn::Set(d, weights.luma_gain),
+                      hn::Set(d, 0.5F - weights.black * weights.luma_gain));
+  };
+  const auto level = [&](Floats base, Floats tint) HWY_ATTR {
+    return hn::BitCast(words,
+                       hn::ConvertTo(ints, hn::Clamp(hn::Add(base, tint), hn::Zero(d), hn::Set(d, 65535))));
+  };
+  const auto lumas = hn::LoadU(words, reinterpret_cast<const std::uint32_t*>(luma));
+  const Floats even = grey(hn::And(lumas, hn::Set(words, 0xFFFF)));
+  const Floats odd = grey(hn::ShiftRight<16>(lumas));
+  const Floats blue = hn::Mul(centred(u), hn::Set(d, weights.blue_per_u));
+  const Floats red = hn::Mul(centred(v), hn::Set(d, weights.red_per_v));
+  const Floats green = hn::MulAdd(centred(u), hn::Set(d, weights.green_per_u),
+                                  hn::Mul(centred(v), hn::Set(d, weights.green_per_v)));
+  hn::StoreInterleaved3(hn::Or(level(even, blue), hn::ShiftLeft<16>(level(even, green))),
+                        hn::Or(level(even, red), hn::ShiftLeft<16>(level(odd, blue))),
+                        hn::Or(level(odd, green), hn::ShiftLeft<16>(level(odd, red))), words,
+                        reinterpret_cast<std::uint32_t*>(out));
+}
+
+void ConvertDeepPlanes(const YuvPlanes& planes, const YuvWeights weights, cv::Mat3w& output) {
+  const hn::ScalableTag<float> d;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
+  const std::ptrdiff_t pairs = output.cols / 2;
+  for (int row = 0; row < output.rows; ++row) {
+    const auto* luma = planes.luma.ptr<std::uint16_t>(row);
+    const auto* u = planes.u.ptr<std::uint16_t>(ChromaRow(planes, row));
+    const auto* v = planes.v.ptr<std::uint16_t>(ChromaRow(planes, row));
+    auto* out = output.ptr<std::uint16_t>(row);
+    std::ptrdiff_t x = 0;
+    for (; x + lanes <= pairs; x += lanes)
+      ConvertDeepPairs(d, weights, luma + 2 * x, u + x, v + x, out + 6 * x);
+    for (; x < pairs; ++x)
+      ConvertDeepPairs(hn::CappedTag<float, 1>(), weights, luma + 2 * x, u + x, v + x, out + 6 * x);
   }
 }
 
@@ -129,18 +182,31 @@ HWY_AFTER_NAMESPACE();
 namespace gnomon {
 
 HWY_EXPORT(ConvertPlanes);
+HWY_EXPORT(ConvertDeepPlanes);
 HWY_EXPORT(ConvertYuyv);
 
 YuvWeights::YuvWeights(YuvEncoding encoding)
-    : black(encoding.full_range ? 0 : 16), luma_gain(encoding.full_range ? 1 : 255.0F / 219) {
-  const float red_share = encoding.bt709 ? 0.2126F : 0.299F;
-  const float blue_share = encoding.bt709 ? 0.0722F : 0.114F;
-  const float green_share = 1 - red_share - blue_share;
-  const float chroma_gain = encoding.full_range ? 1 : 255.0F / 224;
-  blue_per_u = 2 * (1 - blue_share) * chroma_gain;
-  red_per_v = 2 * (1 - red_share) * chroma_gain;
-  green_per_u = -blue_per_u * blue_share / green_share;
-  green_per_v = -red_per_v * red_share / green_share;
+    : YuvWeights(encoding.bt709 ? kBt709Luma : kBt601Luma, encoding.full_range, 8, 255) {}
+
+YuvWeights::YuvWeights(LumaShares luma, bool full_range, int bits, float white) {
+  const auto step = static_cast<float>(1 << (bits - 8));
+  const float all_levels = 256 * step - 1;
+  black = full_range ? 0 : 16 * step;
+  grey = 128 * step;
+  luma_gain = white / (full_range ? all_levels : 219 * step);
+  const float chroma_gain = white / (full_range ? all_levels : 224 * step);
+  const float green_share = 1 - luma.red - luma.blue;
+  blue_per_u = 2 * (1 - luma.blue) * chroma_gain;
+  red_per_v = 2 * (1 - luma.red) * chroma_gain;
+  green_per_u = -blue_per_u * luma.blue / green_share;
+  green_per_v = -red_per_v * luma.red / green_share;
+}
+
+cv::Mat3w DeepColorOfPlanes(const YuvPlanes& planes, const YuvWeights& weights) {
+  CV_Assert(planes.u.size() == planes.v.size() && planes.u.rows > 0 && 2 * planes.u.cols == planes.luma.cols);
+  cv::Mat3w output(planes.luma.size());
+  HWY_DYNAMIC_DISPATCH(ConvertDeepPlanes)(planes, weights, output);
+  return output;
 }
 
 cv::Mat3b ColorOfPlanes(const YuvPlanes& planes, YuvEncoding encoding) {

@@ -2,11 +2,13 @@
 
 #include <utility>
 
+#include "camera/yuv.h"
+
 namespace gnomon {
 namespace {
 
-constexpr int kSignalSteps = 4096;
-constexpr int kDroppedBits = 4;
+constexpr int kDroppedBits = ToneTables::kDroppedBits;
+constexpr int kSignalSteps = 1 << (16 - kDroppedBits);
 constexpr float kStepsPerUnitOfLight = 16384;  // A fifth of a level, where sRGB is steepest.
 
 template <typename Function>
@@ -29,15 +31,19 @@ std::vector<std::uint8_t> WorkingLevels() {
 
 }  // namespace
 
-ToneMapper::ToneMapper(Transfer hdr)
-    : curves_(
-          Sampled(kSignalSteps, [hdr](float signal) { return cv::Vec3f::all(bt2100::Decode(hdr, signal)); })),
-      primaries_(kBt709FromBt2020),
-      level_of_light_(WorkingLevels()) {
+ToneMapper::ToneMapper(Transfer hdr) {
+  tables_.steps_of_signal = Sampled(kSignalSteps, [hdr](float signal) {
+    return cv::Vec3f::all(kStepsPerUnitOfLight * bt2100::Decode(hdr, signal));
+  });
+  tables_.primaries = kBt709FromBt2020;
+  tables_.level_of_steps = WorkingLevels();
   if (hdr != Transfer::kHlg) return;
-  system_gains_.resize(static_cast<size_t>(kStepsPerUnitOfLight / bt2100::kHlgWhite) + 2);
-  for (size_t step = 0; step < system_gains_.size(); ++step)
-    system_gains_[step] =
+  tables_.luminance_shares =
+      cv::Vec3f(kBt2020Luma.red, 1 - kBt2020Luma.red - kBt2020Luma.blue, kBt2020Luma.blue);
+  std::vector<float>& gains = tables_.gain_of_luminance;
+  gains.resize(static_cast<size_t>(kStepsPerUnitOfLight / bt2100::kHlgWhite) + 2);
+  for (size_t step = 0; step < gains.size(); ++step)
+    gains[step] =
         std::pow((static_cast<float>(step) + 0.5F) / kStepsPerUnitOfLight, bt2100::kHlgSystemGamma - 1);
 }
 
@@ -47,9 +53,10 @@ ToneMapper::ToneMapper(Cube cube, const Response& output) : side_(cube.lattice.s
     return entry;
   };
   if (side_ == 0) {
-    curves_ =
-        Sampled(kSignalSteps, [&](float signal) { return light_of(cube.Apply(cv::Vec3f::all(signal))); });
-    level_of_light_ = WorkingLevels();
+    tables_.steps_of_signal = Sampled(kSignalSteps, [&](float signal) {
+      return kStepsPerUnitOfLight * light_of(cube.Apply(cv::Vec3f::all(signal)));
+    });
+    tables_.level_of_steps = WorkingLevels();
     return;
   }
   lattice_ = std::exchange(cube.lattice.entries, {});
@@ -61,23 +68,14 @@ ToneMapper::ToneMapper(Cube cube, const Response& output) : side_(cube.lattice.s
   cube.lattice.side = 2;
   for (int corner = 0; corner < 8; ++corner)
     cube.lattice.entries.emplace_back(cv::Vec3i(corner % 2, corner / 2 % 2, corner / 4) * (side_ - 1));
-  curves_ = Sampled(kSignalSteps, [&](float signal) { return cube.Apply(cv::Vec3f::all(signal)); });
+  places_ = Sampled(kSignalSteps, [&](float signal) { return cube.Apply(cv::Vec3f::all(signal)); });
 }
 
-cv::Vec3b ToneMapper::Map(const cv::Vec3w& bgr) const {
-  const cv::Vec3f rgb(curves_[bgr[2] >> kDroppedBits][0], curves_[bgr[1] >> kDroppedBits][1],
-                      curves_[bgr[0] >> kDroppedBits][2]);
-  if (side_ > 0) {
-    const cv::Vec3b levels = InLattice(lattice_, side_, rgb);
-    return {levels[2], levels[1], levels[0]};
-  }
-  cv::Vec3f steps = rgb * kStepsPerUnitOfLight;
-  if (!system_gains_.empty()) steps *= system_gains_[static_cast<size_t>(bt2100::Luminance(steps))];
-  steps = primaries_ * steps;
-  const auto level = [&, last = static_cast<float>(level_of_light_.size() - 1)](int channel) {
-    return level_of_light_[static_cast<size_t>(std::clamp(steps[channel], 0.0F, last))];
-  };
-  return {level(2), level(1), level(0)};
+cv::Vec3b ToneMapper::ThroughLattice(const cv::Vec3w& bgr) const {
+  const cv::Vec3f place(places_[bgr[2] >> kDroppedBits][0], places_[bgr[1] >> kDroppedBits][1],
+                        places_[bgr[0] >> kDroppedBits][2]);
+  const cv::Vec3b levels = InLattice(lattice_, side_, place);
+  return {levels[2], levels[1], levels[0]};
 }
 
 cv::Mat3b ToneMapper::Apply(const cv::Mat& picture) const {
@@ -89,9 +87,14 @@ cv::Mat3b ToneMapper::Apply(const cv::Mat& picture) const {
     deep = picture;
   }
   cv::Mat3b working(deep.size());
-  for (int y = 0; y < deep.rows; ++y)
-    std::transform(deep[y], deep[y] + deep.cols, working[y],
-                   [this](const cv::Vec3w& bgr) { return Map(bgr); });
+  for (int y = 0; y < deep.rows; ++y) {
+    if (side_ == 0) {
+      MapToneRow(tables_, deep.ptr<std::uint16_t>(y), deep.cols, working.ptr(y));
+    } else {
+      std::transform(deep[y], deep[y] + deep.cols, working[y],
+                     [this](const cv::Vec3w& bgr) { return ThroughLattice(bgr); });
+    }
+  }
   return working;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "camera/tone/cube_file.h"
+#include "camera/tone/tone_kernel.h"
 #include "camera/video/transfer.h"
 
 namespace gnomon {
@@ -23,14 +24,12 @@ class ToneMapper {
   static Response WorkingResponse();
 
  private:
-  cv::Vec3b Map(const cv::Vec3w& bgr) const;
+  cv::Vec3b ThroughLattice(const cv::Vec3w& bgr) const;
 
-  std::vector<cv::Vec3f> curves_;  // For each signal of 12 bits: light, or a place in the lattice.
-  cv::Matx33f primaries_ = cv::Matx33f::eye();
-  std::vector<float> system_gains_;  // For HLG, by luminance.
+  ToneTables tables_;  // Without a lattice.
   int side_ = 0;
+  std::vector<cv::Vec3f> places_;   // In the lattice, for each signal of 12 bits.
   std::vector<cv::Vec3f> lattice_;  // Of working levels, which interpolate better than light.
-  std::vector<std::uint8_t> level_of_light_;
 };
 
 /// The response that a tag names; the working picture's for HDR.

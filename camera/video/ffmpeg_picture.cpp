@@ -1,5 +1,7 @@
 #include "camera/video/ffmpeg_picture.h"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 #include <utility>
@@ -11,19 +13,26 @@
 namespace gnomon {
 namespace {
 
-// Of a frame in one of the usual 8-bit formats; with two `fields`, of its top one.
-std::optional<YuvPlanes> PlanesOf(const AVFrame& frame, int fields) {
-  const bool is_420 = frame.format == AV_PIX_FMT_YUV420P || frame.format == AV_PIX_FMT_YUVJ420P;
-  const bool is_422 = frame.format == AV_PIX_FMT_YUV422P || frame.format == AV_PIX_FMT_YUVJ422P;
-  if ((!is_420 && !is_422) || frame.linesize[0] < 0) return std::nullopt;
-  const auto plane = [&](int index, int rows, int columns) {
-    return cv::Mat1b(rows, columns, frame.data[index], static_cast<size_t>(fields * frame.linesize[index]));
+// Nothing unless the frame has one of the usual formats and matrices. With two `fields`, of its top one.
+cv::Mat ColorOfUsualFrame(const AVFrame& frame, int fields, AVColorSpace matrix, YuvEncoding encoding) {
+  constexpr std::array kUsual = {AV_PIX_FMT_YUV420P,  AV_PIX_FMT_YUVJ420P,  AV_PIX_FMT_YUV422P,
+                                 AV_PIX_FMT_YUVJ422P, AV_PIX_FMT_YUV420P10, AV_PIX_FMT_YUV422P10};
+  const auto format = static_cast<AVPixelFormat>(frame.format);
+  if (std::ranges::count(kUsual, format) == 0 || frame.linesize[0] < 0) return {};
+  const AVPixFmtDescriptor& layout = *av_pix_fmt_desc_get(format);
+  const int bits = layout.comp[0].depth;
+  const auto plane = [&](int index, int row_shift, int column_shift) {
+    return cv::Mat(AV_CEIL_RSHIFT(frame.height / fields, row_shift),
+                   AV_CEIL_RSHIFT(frame.width, column_shift), bits > 8 ? CV_16U : CV_8U, frame.data[index],
+                   static_cast<size_t>(fields) * static_cast<size_t>(frame.linesize[index]));
   };
-  const int rows = frame.height / fields;
-  const int chroma_rows = is_420 ? (rows + 1) / 2 : rows;
-  const int chroma_columns = (frame.width + 1) / 2;
-  return YuvPlanes{plane(0, rows, frame.width), plane(1, chroma_rows, chroma_columns),
-                   plane(2, chroma_rows, chroma_columns)};
+  const YuvPlanes planes{plane(0, 0, 0), plane(1, layout.log2_chroma_h, 1),
+                         plane(2, layout.log2_chroma_h, 1)};
+  const bool is_bt2020 = matrix == AVCOL_SPC_BT2020_NCL;
+  if (bits == 8) return is_bt2020 ? cv::Mat() : cv::Mat(ColorOfPlanes(planes, encoding));
+  if (frame.width % 2 != 0) return {};
+  const LumaShares luma = is_bt2020 ? kBt2020Luma : encoding.bt709 ? kBt709Luma : kBt601Luma;
+  return DeepColorOfPlanes(planes, YuvWeights(luma, encoding.full_range, bits, UINT16_MAX));
 }
 
 // The other field shows another moment, and would comb whatever moves. Its rows are interpolated instead.
@@ -109,10 +118,8 @@ RawPicture PictureConverter::Convert(AVStream& stream, AVFrame& frame, const Yuv
       stated.Over({.full_range = frame.color_range == AVCOL_RANGE_JPEG, .bt709 = matrix == AVCOL_SPC_BT709});
   picture.transfer = TransferOf(frame.color_trc);
   const int fields = frame.interlaced_frame != 0 && frame.height > 1 ? 2 : 1;
-  const std::optional<YuvPlanes> planes = PlanesOf(frame, fields);
-  picture.pixels = planes && matrix != AVCOL_SPC_BT2020_NCL
-                       ? cv::Mat(ColorOfPlanes(*planes, picture.yuv))
-                       : ByScaler(frame, fields, matrix, picture.yuv.full_range);
+  picture.pixels = ColorOfUsualFrame(frame, fields, matrix, picture.yuv);
+  if (picture.pixels.empty()) picture.pixels = ByScaler(frame, fields, matrix, picture.yuv.full_range);
   if (fields == 2) picture.pixels = FrameOfTopField(picture.pixels, frame.height);
   const int turns = QuarterTurns(stream);
   if (turns != 0)

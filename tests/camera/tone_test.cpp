@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <hwy/targets.h>
 #include <rapidcheck.h>
 
 #include "base/picture_file.h"
@@ -88,6 +89,35 @@ TEST_F(Tone, HlgAndPqCopiesByFfmpegShowTheLightOfTheOriginal) {
                            ":p=bt2020:m=bt2020nc:r=tv:npl=203:agamma=0,format=yuv444p10le");
     EXPECT_LT(MeanDifference(LightIn(video), original), 0.002) << transfer;
     EXPECT_EQ(Open(video)->rig().response_origin, ResponseOrigin::kTagged);
+  }
+}
+
+TEST_F(Tone, TheUsualTenBitFormatsKeepTheirColoursInEachMatrixAndRange) {
+  const cv::Mat3b picture(6, 70, cv::Vec3b(40, 130, 210));
+  for (const std::string encoding : {"m=bt2020nc:r=tv,format=yuv420p10le", "m=bt709:r=pc,format=yuv422p10le",
+                                     "m=170m:r=tv,format=yuv420p10le"}) {
+    const cv::Mat3b read = AwaitFrame(*Open(Video(picture, "zscale=" + encoding))).left;
+    EXPECT_EQ(cv::norm(read, picture, cv::NORM_INF), 0) << encoding;
+  }
+}
+
+TEST(ToneMapper, FollowsTheFormulasOnEverySimdTarget) {
+  cv::Mat3w signals(5, 37);
+  cv::RNG(1).fill(signals, cv::RNG::UNIFORM, 20'000, 50'000);
+  signals(0, 0) = cv::Vec3w::all(UINT16_MAX);
+  for (const Transfer transfer : {Transfer::kHlg, Transfer::kPq}) {
+    cv::Mat3b expected(signals.size());
+    std::transform(signals.begin(), signals.end(), expected.begin(), [&](const cv::Vec3w& bgr) {
+      const cv::Vec3f light = LightOfHdr(transfer, cv::Vec3f(bgr[2], bgr[1], bgr[0]) / UINT16_MAX);
+      const auto level = [&](int channel) { return 255 * WorkingOfLight(std::max(light[channel], 0.0F)); };
+      return cv::Vec3b(cv::Vec3f(level(2), level(1), level(0)));
+    });
+    const ToneMapper mapper(transfer);
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_LT(MeanDifference(mapper.Apply(signals), expected), 0.2) << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
   }
 }
 
