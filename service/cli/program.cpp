@@ -1,6 +1,7 @@
 #include "service/cli/program.h"
 
 #include <grpc/support/log.h>
+#include <malloc.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -14,6 +15,9 @@ namespace gnomon {
 
 void SetUpProcess(const std::string& program) {
   std::signal(SIGXFSZ, SIG_IGN);
+  // A picture's memory is used again for the next, rather than given back to the system and faulted in anew.
+  mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);  // The most that glibc takes.
+  mallopt(M_TRIM_THRESHOLD, 256 * kMebibyte);
   spdlog::set_default_logger(spdlog::stderr_color_mt(program));
   spdlog::set_pattern("%Y-%m-%d %H:%M:%S.%e %n %^%l%$: %v");
   // gRPC's threads may log while the process exits, so its logger is never destroyed.
