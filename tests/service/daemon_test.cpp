@@ -100,11 +100,11 @@ TEST_F(PushedDaemon, ARestartGivesLightWithNobodyWalkingUntilAResetForgetsIt) {
   const auto next = [&] { return empty_square; };
   const v1::Estimate after = PushUntil(next, [](const auto& estimate) { return estimate.has_sky(); });
   EXPECT_LT(after.frame(), 10);
+  EXPECT_THAT(daemon_->errors(), HasSubstr("resumed the saved scene"));
   EXPECT_NEAR(after.shadow().g(), before.shadow().g(), 0.1 * before.shadow().g());
 
   EXPECT_EQ(Command("reset").status, 0);
-  PushUntil(next, [](const auto& estimate) { return estimate.status() == v1::Estimate::WAITING; });
-  Stop();
+  Stop();  // Which would save any scene that it still had.
   EXPECT_THAT(StateSuffixes(), IsEmpty());
 }
 

@@ -1,13 +1,11 @@
 #include <gmock/gmock.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 
 #include <map>
 #include <sstream>
 
-#include "base/descriptor.h"
 #include "service/server/estimate_message.h"
 #include "tests/service/support/fixtures.h"
+#include "tests/service/support/udp.h"
 
 namespace gnomon {
 namespace {
@@ -15,17 +13,6 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::FloatNear;
 using ::testing::HasSubstr;
-
-// oscdump cannot tell which port it got, so it is given one that was free just now.
-std::string FreeUdpPort() {
-  const FileDescriptor probe(socket(AF_INET, SOCK_DGRAM, 0));
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  socklen_t size = sizeof address;
-  EXPECT_EQ(bind(probe.get(), reinterpret_cast<sockaddr*>(&address), size), 0);
-  getsockname(probe.get(), reinterpret_cast<sockaddr*>(&address), &size);
-  return std::to_string(ntohs(address.sin_port));
-}
 
 std::map<std::string, std::vector<float>> LatestValues(const Process& dump) {
   std::map<std::string, std::vector<float>> values;
@@ -43,7 +30,8 @@ std::map<std::string, std::vector<float>> LatestValues(const Process& dump) {
 TEST(Osc, GivesTheHeldLightInUnitysTerms) {
   const Scratch scratch;
   DemoSource demo(SmallDemo());
-  const std::string port = FreeUdpPort();
+  // oscdump cannot tell which port it got, so it is given one that was free just now.
+  const std::string port = UdpPort().number();
   const Process dump({"oscdump", "-L", port});
   const Daemon daemon(
       {RecordDemo(scratch, demo, 30), "--loop", "--osc", "127.0.0.1:" + port, "--osc-convention", "unity"});
@@ -63,7 +51,8 @@ TEST(Osc, GivesTheHeldLightInUnitysTerms) {
   EXPECT_THAT(values["/gnomon/sky/intensity"], ElementsAre(near(estimate.sky().radiance().b())));
   EXPECT_THAT(values["/gnomon/shadow"].at(1), near(estimate.shadow().g()));
   EXPECT_EQ(values["/gnomon/sky/harmonics"].size(), 27);
-  EXPECT_THAT(dump.output(), HasSubstr("/gnomon/status is 2 \"MEASURED\""));
+  EXPECT_TRUE(Eventually(
+      [&] { return dump.output().find("/gnomon/status is 2 \"MEASURED\"") != std::string::npos; }));
 }
 
 TEST(Osc, NeedsAnEngineAndAPort) {

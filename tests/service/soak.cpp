@@ -17,6 +17,7 @@
 #include "service/server/estimate_message.h"
 #include "tests/service/support/fixtures.h"
 #include "tests/service/support/pusher.h"
+#include "tests/service/support/udp.h"
 
 namespace gnomon {
 namespace {
@@ -121,6 +122,13 @@ class Soak {
       if (choice >= 20 && choice < 50) connection_.Release(2s);
       if (choice >= 100 && choice < 130) connection_.Inspect();
     });
+    if (choice == 200) {
+      const bool is_stated = Below(2, random_) == 0;
+      Rig rig = demo_.rig();
+      rig.ground_albedo = is_stated ? std::optional(0.3F) : std::nullopt;
+      rig.response_origin = is_stated ? ResponseOrigin::kStated : ResponseOrigin::kUnknown;
+      scratch_.Write("rig.yaml", RigFileText(rig));
+    }
     if (choice >= 980) RunToEnd({"curl", "--silent", "--noproxy", "*", metrics_url_});
   }
 
@@ -176,8 +184,10 @@ class Soak {
   std::mt19937 random_;
   const Scratch scratch_;
   DemoSource demo_{TinyDemo()};
+  const UdpPort osc_port_;
   Daemon daemon_{{"push", "--rig", scratch_.Write("rig.yaml", RigFileText(demo_.rig())), "--state-folder",
-                  scratch_ / "state", "--http=127.0.0.1:0", "--metrics=127.0.0.1:0"}};
+                  scratch_ / "state", "--http=127.0.0.1:0", "--metrics=127.0.0.1:0",
+                  "--osc=127.0.0.1:" + osc_port_.number(), "--osc-convention=unity"}};
   const std::string url_ = daemon_.WordInLogAfter("estimates at ");
   const std::string metrics_url_ = daemon_.WordInLogAfter("metrics at ");
   const Connection connection_{{.address = daemon_.address()}};
