@@ -34,7 +34,8 @@ gnomon_library(gnomon_compositor
           passes/cuts.cpp passes/depth_of_field.cpp passes/fragment_lists.cpp passes/real_layer.cpp
           passes/stand_ins.cpp passes/sun_shadows.cpp passes/tiles.cpp passes/virtual_layer.cpp
           real/look.cpp real/mover_blobs.cpp real/mover_matte.cpp real/mover_tracker.cpp real/outlines.cpp
-          real/real_scene.cpp real/real_shadows.cpp real/standing_movers.cpp real/surroundings.cpp real/video_memory.cpp
+          real/real_scene.cpp real/real_shadows.cpp real/receivers.cpp
+          real/standing_movers.cpp real/surroundings.cpp real/video_memory.cpp
   PUBLIC gnomon_depth_maps gnomon_models PkgConfig::epoxy opencv_imgproc
   PRIVATE gnomon_pictures PkgConfig::openexr PkgConfig::stb spdlog::spdlog)
 add_dependencies(gnomon_compositor gnomon_shaders)

@@ -43,6 +43,19 @@ void CheckInput(const Shot& shot, const Stage& stage, const CompositeOptions& op
   }
 }
 
+/// The glow right around the sun is hidden by all that hides the sun, but is finer than the dome's lights. So
+/// it is drawn as a part of the sun.
+void MoveCoronaIntoSun(Daylight& light) {
+  constexpr float kCoreShare = 0.5F;  // Of the corona's light, within 8 degrees.
+  constexpr float kLowestSunUp = 0.1F;
+  if (light.panorama || !light.HasSun()) return;
+  SkyShape& shape = light.sky_shape;
+  const Rgb moved = kCoreShare * shape.corona;
+  light.irradiance.sun += moved * light.irradiance.sky / std::max(light.sun_in_world.z(), kLowestSunUp);
+  light.irradiance.sky *= 1 - moved;
+  shape = {shape.aureole / (1 - moved), shape.horizon / (1 - moved), (shape.corona - moved) / (1 - moved)};
+}
+
 void Finished(std::string_view pass, const CompositeOptions& options) {
   if (!options.after_pass) return;
   glFinish();
@@ -58,6 +71,7 @@ class Compositor::Passes {
              bool with_layers) {
     std::optional<Arrangement> before = std::exchange(drawn_, std::nullopt);
     if (before && shot.frame) shot.view = before->ViewFor(shot.view);
+    MoveCoronaIntoSun(shot.light);
     cast_.Place(shot, stage);
     const bool fills_picture = stage.spot || shot.picture.empty();
     if (cast_.models.empty() && !fills_picture) return {.composite = shot.picture.clone()};

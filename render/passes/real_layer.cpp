@@ -2,6 +2,7 @@
 
 #include "render/passes/basis_sum.h"
 #include "render/passes/spot.h"
+#include "render/real/receivers.h"
 
 namespace gnomon::render {
 

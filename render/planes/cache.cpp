@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Part of every file's name. Raise it whenever the same model would be prepared or stored differently.
-constexpr std::uint64_t kCacheFormat = 3;
+constexpr std::uint64_t kCacheFormat = 4;
 constexpr std::string_view kCacheExtension = ".planes";
 constexpr std::uintmax_t kMostCacheBytes = std::uintmax_t{2} << 30U;
 

@@ -123,6 +123,32 @@ Eigen::Vector2f TexelOn(const ObjectPlane& plane, const Eigen::Vector3f& positio
           static_cast<float>(plane.corner[1]) + 0.5F + offset.dot(plane.down) / plane.down.squaredNorm()};
 }
 
+/// A vertex lights the faces around it, so it gathers its light in their middle. In a crease, or buried in
+/// another part, it would else blacken faces that are mostly open.
+void MoveOntoFaces(const Model& model, const Atlas& atlas, Receivers& receivers) {
+  constexpr float kMiddleOfItsShare = 0.75F;  // Of the way from a corner to the centroid.
+  cv::Mat4f sums(atlas.size(), cv::Vec4f());  // Of the ways, by area; and of the areas.
+  for (const Triangle& triangle : model.triangles) {
+    for (const std::uint32_t corner : triangle) {
+      if (atlas.points[corner].plane >= 0) continue;
+      const Eigen::Vector2i texel = atlas.points[corner].texel.cast<int>();
+      const Eigen::Vector3f way =
+          kMiddleOfItsShare * (model.Centroid(triangle) - model.vertices[corner].position);
+      sums(texel.y(), texel.x()) +=
+          model.AreaVector(triangle).norm() * cv::Vec4f(way.x(), way.y(), way.z(), 1);
+    }
+  }
+  for (int row = 0; row < sums.rows; ++row) {
+    for (int column = 0; column < sums.cols; ++column) {
+      const cv::Vec4f& sum = sums(row % atlas.rows_a_side, column);
+      if (!(sum[3] > 0)) continue;
+      const cv::Vec3f way = cv::Vec3f(sum.val) / sum[3];
+      const cv::Vec3f& normal = receivers.normals(row, column);
+      receivers.positions(row, column) += way - std::min(way.dot(normal), 0.0F) * normal;  // Never inwards.
+    }
+  }
+}
+
 }  // namespace
 
 GroundShadowingPlane GroundShadowingPlane::Under(const Eigen::AlignedBox3f& bounds) {
@@ -211,6 +237,7 @@ Receivers ReceiversOf(const Model& model, const Atlas& atlas) {
       put(texel.x(), texel.y(), model.vertices[i].position, model.vertices[i].normal);
   }
   for (cv::Vec3f& normal : receivers.normals) normal = cv::normalize(normal);
+  MoveOntoFaces(model, atlas, receivers);
   return receivers;
 }
 

@@ -3,6 +3,9 @@
 namespace gnomon::render {
 namespace {
 
+/// Unlike a ball in free space, a model shades itself and the ground that lights it.
+constexpr float kUnshadedShare = 0.8F;
+
 /// The mean irradiance over the visible half of a ball, from a unit light at this cosine to the viewer: the
 /// first three Legendre terms of Lambert's phase function.
 float BallPhase(float cosine) {
@@ -47,7 +50,7 @@ DomeWeights WeighLights(const GeodesicDome& dome, const Eigen::Matrix3f& world_f
     const Eigen::Vector3f in_world = world_from_model * direction;
     const Rgb on_model = (total / 4 - (moment * direction).array() / 3).max(0) +
                          sun.irradiance * BallPhase(-in_world.dot(sun.direction_in_world));
-    light.blocked.head<3>() = albedo / kPi * on_model * solid_angles[i];
+    light.blocked.head<3>() = kUnshadedShare * albedo / kPi * on_model * solid_angles[i];
     AddToCube(in_world, (light.open - light.blocked).head<3>(), weights.lost);
   }
   return weights;

@@ -19,9 +19,6 @@ constexpr float kGroundRoughnessM = 0.02F;
 /// A hole wider than one such part of a row is the sky, or beyond the camera's range.
 constexpr int kWidestHolesARow = 12;
 
-/// Disparities that stray from a plane by less than this lie on it.
-constexpr float kFlatPx = 0.1F;
-
 /// A pixel of a mover counts as measured when its disparity exceeds the background's by this much.
 constexpr float kInFrontPx = 0.5F;
 
@@ -37,8 +34,6 @@ constexpr int kMostPixelsAMeasured = 8;
 
 /// Within a mover, disparity that is this near its neighbours' mean differs only by noise.
 constexpr double kBodyNoisePx = 0.2;
-
-float NearnessPerPixel(const Shot& shot) { return 1 / (shot.view.fx * shot.baseline_m); }
 
 cv::Mat1f StillThings(const Shot& shot) {
   const bool averaged = !shot.still_disparity.empty();
@@ -155,40 +150,6 @@ void AddStandIns(RealScene& scene) {
   }
 }
 
-/// The change of nearness for each pixel along `step`, over the longest run through `at` that is straight.
-float SlopeAt(const cv::Mat1f& things, cv::Point at, cv::Point step, float flat) {
-  const cv::Rect whole({}, things.size());
-  float slope = 0;
-  float least_bend = std::numeric_limits<float>::infinity();
-  for (const int half : {6, 3, 1}) {
-    for (const int shift : {0, -half, half}) {
-      const cv::Point middle = at + step * shift;
-      if (!whole.contains(middle - step * half) || !whole.contains(middle + step * half)) continue;
-      const float before = things(middle - step * half);
-      const float after = things(middle + step * half);
-      const auto stray = [&](int offset) {
-        return std::abs(
-            things(middle + step * offset) -
-            std::lerp(before, after, static_cast<float>(half + offset) / static_cast<float>(2 * half)));
-      };
-      const float bend = 2 * std::max({stray(0), stray(half / 2), stray(-half / 2)});
-      if (before == 0 || after == 0 || bend >= least_bend) continue;
-      least_bend = bend;
-      slope = (after - before) / static_cast<float>(2 * half);
-      if (bend < flat) return slope;
-    }
-  }
-  return slope;
-}
-
-Eigen::Vector3f NormalAt(const View& view, const cv::Mat1f& things, cv::Point at, float flat) {
-  const float across = SlopeAt(things, at, {1, 0}, flat);
-  const float down = SlopeAt(things, at, {0, 1}, flat);
-  const float ahead = things(at) - across * (static_cast<float>(at.x) - view.cx) -
-                      down * (static_cast<float>(at.y) - view.cy);
-  return -(view.world_from_camera * Eigen::Vector3f(across * view.fx, down * view.fy, ahead)).normalized();
-}
-
 }  // namespace
 
 GroundNearness::GroundNearness(const Shot& shot) {
@@ -225,51 +186,6 @@ RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp, const StandI
   if (tracker != nullptr && !scene.has_depth) tracker->Follow(shot, blobs);
   for (const MoverBlob& blob : blobs) AddMover(shot, blob, scene);
   return scene;
-}
-
-cv::Mat1f ReceiverNearness(const RealScene& scene, const cv::Rect& area) {
-  if (scene.has_depth) return scene.things(area);
-  cv::Mat1f nearness(area.size(), 0.0F);
-  const cv::Rect both = area & scene.stand_ins.area;
-  if (!both.empty())
-    cv::extractChannel(scene.stand_ins.surfaces(both - scene.stand_ins.area.tl()), nearness(both - area.tl()),
-                       3);
-  return nearness;
-}
-
-cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& area) {
-  using Texel = cv::Vec<std::int8_t, 4>;
-  const auto packed = [](const Eigen::Vector3f& normal) {
-    return Texel(cv::Vec4f(normal.x(), normal.y(), normal.z(), 0) * 127);
-  };
-  const Texel ground = packed(shot.ground_normal);
-  const float flat = scene.has_depth ? kFlatPx * NearnessPerPixel(shot) : 0;
-  cv::Mat_<Texel> map(area.size());
-  for (int row = 0; row < area.height; ++row) {
-    const float* things = scene.things[area.y + row] + area.x;
-    const std::uint8_t* sunlit = shot.sunlit.empty() ? nullptr : shot.sunlit[area.y + row] + area.x;
-    Texel* out = map[row];
-    for (int column = 0; column < area.width; ++column) {
-      // A normal comes from many pixels, so neighbours on one surface can share it.
-      const cv::Point at = area.tl() + cv::Point(column, row);
-      if (things[column] == 0) {
-        out[column] = ground;
-      } else if (scene.has_depth ? scene.IsStandIn(at) : scene.stand_ins.NearnessAt(at) > 0) {
-        out[column] = packed(Eigen::Vector3f(scene.stand_ins.surfaces(at - scene.stand_ins.area.tl()).val));
-      } else if (!scene.has_depth) {
-        out[column] = ground;
-      } else if (column % 3 != 0 && std::abs(things[column] - things[column - 1]) < flat / 3) {
-        out[column] = out[column - 1];
-      } else if (row % 3 != 0 && std::abs(things[column] - scene.things(at.y - 1, at.x)) < flat / 3) {
-        out[column] = map(row - 1, column);
-      } else {
-        out[column] = packed(NormalAt(shot.view, scene.things, at, flat));
-      }
-      out[column][3] = static_cast<std::int8_t>(sunlit != nullptr ? sunlit[column] / 2 : 127);
-      if (!scene.has_depth && things[column] != 0 && !scene.IsStandIn(at)) out[column][3] = -127;
-    }
-  }
-  return map;
 }
 
 }  // namespace gnomon::render

@@ -7,6 +7,12 @@ namespace gnomon::render {
 
 class MoverTracker;
 
+/// Disparities that stray from a plane by less than this lie on it.
+inline constexpr float kFlatPx = 0.1F;
+
+/// Of disparity.
+inline float NearnessPerPixel(const Shot& shot) { return 1 / (shot.view.fx * shot.baseline_m); }
+
 /// The stand-ins as the camera sees them.
 struct StandInMap {
   cv::Rect area;
@@ -53,13 +59,5 @@ class GroundNearness {
 /// the picture's edges. A `tracker` is given this frame's movers.
 RealScene ReconstructScene(const Shot& shot, const cv::Rect& sharp, const StandInMap& stand_ins = {},
                            MoverTracker* tracker = nullptr);
-
-/// The nearness, within `area`, of the things that receive virtual shadows. A single camera's movers do not,
-/// so that its map is the same in each frame.
-cv::Mat1f ReceiverNearness(const RealScene& scene, const cv::Rect& area);
-
-/// The world's normal (red, green, blue) and the sun's share (alpha) within `area`, all times 127. What
-/// receives no virtual shadow has a negative share, and the normal of what is behind it.
-cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& area);
 
 }  // namespace gnomon::render

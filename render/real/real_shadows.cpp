@@ -54,8 +54,16 @@ class BeamTracer {
            shot_.view.Ray(static_cast<float>(pixel->x), static_cast<float>(pixel->y)) / scene_.things(*pixel);
   }
 
-  /// Whether a still thing between the model and the ground can be what stops the beam.
+  /// Whether a thing between the model and the ground can be what stops the beam: one that is seen there, or
+  /// any, if the shadow begins only after the model's foot.
   bool MayEndBeyond(const Beam& beam) const {
+    for (const float share : {0.0F, 0.5F}) {
+      const Eigen::Vector3f above = beam.middle - share * beam.drop_m * sun();
+      const Eigen::Vector3f down = -Eigen::Vector3f::UnitZ();
+      const std::optional<cv::Point> pixel =
+          marcher_.GroundPixel(above + marcher_.DistanceToGround(above, down) * down);
+      if (pixel && shot_.sunlit(*pixel) > kFullySunlit) return true;
+    }
     return marcher_
         .FirstHit(beam.middle, -sun(), beam.drop_m, kFirstStepM, kStepGrowth,
                   [&](cv::Point at, float) { return IsMover(at) ? 0 : kDeepestThingM; })

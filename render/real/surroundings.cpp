@@ -16,6 +16,8 @@ constexpr float kProbeThicknessM = 0.4F;
 const auto kSkylineFull = static_cast<float>(std::sin(Radians(10)));
 const auto kSkylineTop = static_cast<float>(std::sin(Radians(22)));
 
+/// What is darker than the sky stands before it, and reaches this much higher than haze does.
+constexpr float kDarkSkylineFactor = 1.7F;
 /// How far the horizon in view is believed to stand for the rest of it.
 constexpr float kSkylineTrust = 0.8F;
 
@@ -70,7 +72,8 @@ SphereMap ModelledSky(const Shot& shot, const RealScene& scene) {
   const Rgb skyline = SkylineFactor(shot, scene, sky);
   SphereMap map(kSurroundingsSize);
   SphereGrid(map.size()).ForEach([&](cv::Point texel, const Eigen::Vector3f& direction, float) {
-    map(texel) = PixelOf(sky.Radiance(direction) * (1 + SkylineShare(direction.z()) * (skyline - 1)));
+    const float share = SkylineShare(direction.z() / (skyline[1] < 1 ? kDarkSkylineFactor : 1));
+    map(texel) = PixelOf(sky.Radiance(direction) * (1 + share * (skyline - 1)));
   });
   return map;
 }

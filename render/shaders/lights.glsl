@@ -44,4 +44,4 @@ Gathered GatherSky(vec3 normal) {
 }
 
 // A point that is shut in sees parts of the model that are dark themselves.
-vec3 Irradiance(Gathered sums) { return sums.arriving + sums.bounced * min(4 * sums.open.x / sums.open.y, 1); }
+vec3 Irradiance(Gathered sums) { return sums.arriving + sums.bounced * min(1.5 * sums.open.x / sums.open.y, 1); }

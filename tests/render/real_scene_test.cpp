@@ -124,6 +124,17 @@ TEST_F(RealWorld, RealThingsShadowTheModel) {
   EXPECT_THAT(top_at(5.5F), GreyNear(lit, 0.02F));
 }
 
+TEST_F(RealWorld, ShadeThatBeginsBeyondTheModelLeavesItLit) {
+  Shot shot = OpenGround({0, 0, 2.5F}, {0, 6, 0.5F}, kHardSun, {90, 30});
+  shot.picture = cv::Vec3b();
+  shot.light.ground_radiance.setZero();
+  shot.sunlit = cv::Mat1b(shot.view.size, 255);
+  shot.sunlit.colRange(0, shot.view.PixelOf({-1, 6, 0})->x) = 0;
+  const cv::Mat3b picture =
+      compositor.Draw(shot, StageOf(Box({-0.2F, 5.8F, 0}, {0.2F, 6.2F, 1.2F}, Matte(1))));
+  EXPECT_THAT(ColourAt(picture, shot, {0, 6, 1.2F}), GreyNear(1.5F / kPi, 0.02F));
+}
+
 TEST_F(RealWorld, RealGroundTintsTheModelFromBelow) {
   Shot shot = OpenGround({0, -6, 1}, {0, 0, 1}, {.sun = Rgb::Zero(), .sky = Rgb::Constant(0.01F)});
   shot.picture = cv::Vec3b(0, 200, 0);
