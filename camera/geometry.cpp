@@ -211,8 +211,15 @@ void ScaleToEye(const RigFile& file, Geometry& geometry) {
   geometry.rescaled = described != rig.size;
   if (file.centred_lens) rig.intrinsics = CentredPinhole(*file.centred_lens, described);
   if (rig.intrinsics) rig.intrinsics = Scaled(*rig.intrinsics, described, rig.size);
+  const double scale = static_cast<double>(rig.size.width) / described.width;
+  const cv::Point2d corner_shift = cv::Point2d(1, 1) * ((scale - 1) / 2);
+  for (KnownLength& known : rig.known_lengths) {
+    for (cv::Point2d* end : {&known.from_px, &known.to_px}) {
+      *end = *end * scale + corner_shift;
+      *end = {std::max(end->x, 0.0), std::max(end->y, 0.0)};
+    }
+  }
   if (rig.reference_patch) {
-    const double scale = static_cast<double>(rig.size.width) / described.width;
     cv::Rect& region = rig.reference_patch->region;
     region = {region.tl() * scale, region.br() * scale};
     region.width = std::max(region.width, 1);
@@ -233,6 +240,13 @@ void CheckInsidePicture(const RigFile& file, const Rig& rig) {
   }
   if (rig.reference_patch && (rig.reference_patch->region & picture) != rig.reference_patch->region) {
     Fail("{}: scene.grey_card reaches outside the pictures of {}", file.Name(), SizeText(rig.size));
+  }
+  for (const KnownLength& known : rig.known_lengths) {
+    if (std::max(known.from_px.x, known.to_px.x) > rig.size.width ||
+        std::max(known.from_px.y, known.to_px.y) > rig.size.height) {
+      Fail("{}: one of scene.{} reaches outside the pictures of {}", file.Name(),
+           known.is_height ? "heights" : "distances", SizeText(rig.size));
+    }
   }
   if (!rig.ignore.empty() && rig.ignore.size() != rig.size) {
     Fail("{}: the size of scene.ignore is {}, but that of the pictures is {}", file.Name(),

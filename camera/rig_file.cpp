@@ -95,6 +95,13 @@ PartialPose ReadPose(const Settings& file) {
           .height_m = pose.Number("height", 0.01, 1000, Unit::kMetres, "metres above the ground")};
 }
 
+std::optional<StatedSun> ReadSun(const Settings& file) {
+  const Settings sun = file.Section("sun", {"azimuth", "elevation"});
+  if (!HasAllOrNone(sun, {"azimuth", "elevation"})) return std::nullopt;
+  return StatedSun{*sun.Number("azimuth", -360, 360, Unit::kDegrees, "degrees clockwise from north"),
+                   *sun.Number("elevation", -90, 90, Unit::kDegrees, "degrees above the horizon")};
+}
+
 // Of a lens that is described as on its data sheet.
 std::optional<FocalLength> ReadNominalLens(const Settings& camera) {
   const auto millimetres = [&](std::string_view key) {
@@ -255,9 +262,34 @@ std::optional<ReferencePatch> ReadGreyCard(const Settings& scene) {
   return patch;
 }
 
+KnownLength ReadKnownLength(const Settings& entry, std::string_view from, std::string_view to) {
+  const auto pixel = [&](std::string_view key) {
+    const std::vector<double> place = entry.Numbers(key, 0, kMaxPictureSide, Unit::kPixels);
+    if (place.size() != 2) entry.Refuse(key, "must be a pixel, as [x, y]");
+    return cv::Point2d(place[0], place[1]);
+  };
+  if (!entry.Has("length")) entry.Refuse("length", "is missing; give it in metres");
+  const KnownLength known{pixel(from), pixel(to),
+                          *entry.Number("length", 0.01, 1000, Unit::kMetres, "metres"), from == "foot"};
+  constexpr double kShortestPx = 5;  // A pixel's error is then a fifth of the scale.
+  if (cv::norm(known.to_px - known.from_px) < kShortestPx)
+    entry.Refuse(to, fmt::format("must lie at least {} pixels from `{}`", kShortestPx, from));
+  if (known.is_height && known.to_px.y >= known.from_px.y)
+    entry.Refuse(to, "must lie above `foot`; y counts down from the picture's top");
+  return known;
+}
+
 void ReadScene(const Settings& file, RigFile& result) {
   Rig& rig = result.rig;
-  const Settings scene = file.Section("scene", {"grey_card", "ignore"}, {{"gray_card", "grey_card"}});
+  const Settings scene =
+      file.Section("scene", {"grey_card", "ignore", "heights", "distances"}, {{"gray_card", "grey_card"}});
+  for (const Settings& entry : scene.Sections("heights", {"foot", "top", "length"}))
+    rig.known_lengths.push_back(ReadKnownLength(entry, "foot", "top"));
+  for (const Settings& entry : scene.Sections("distances", {"from", "to", "length"}))
+    rig.known_lengths.push_back(ReadKnownLength(entry, "from", "to"));
+  constexpr size_t kMostKnownLengths = 50;  // Each is weighed in every step of the camera's solver.
+  if (rig.known_lengths.size() > kMostKnownLengths)
+    file.Refuse("scene", fmt::format("has more than {} heights and distances", kMostKnownLengths));
   rig.reference_patch = ReadGreyCard(scene);
   if (const std::optional<std::filesystem::path> mask = scene.Path("ignore")) {
     result.named_files.push_back(*mask);
@@ -277,7 +309,7 @@ void ReadScene(const Settings& file, RigFile& result) {
 }  // namespace
 
 RigFile ReadRigFile(const std::filesystem::path& path) {
-  const Settings file = Settings::Load(path, {"format", "site", "camera", "pose", "scene"});
+  const Settings file = Settings::Load(path, {"format", "site", "camera", "pose", "sun", "scene"});
   if (file.Integer("format", 1, std::numeric_limits<int>::max()) > kRecordingFormat) {
     file.Refuse("format", fmt::format("is newer than this release, which reads format {}", kRecordingFormat));
   }
@@ -286,6 +318,7 @@ RigFile ReadRigFile(const std::filesystem::path& path) {
   ReadSite(file, result.rig);
   ReadCamera(file, result);
   result.rig.pose = ReadPose(file);
+  result.rig.sun = ReadSun(file);
   ReadScene(file, result);
   return result;
 }

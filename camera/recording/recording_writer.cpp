@@ -18,6 +18,16 @@ namespace {
 
 constexpr const char* kPartialPictureName = ".picture.part";
 
+std::string KnownLengthsText(const Rig& rig, bool heights) {
+  std::string entries;
+  for (const auto& [from, to, length_m, is_height] : rig.known_lengths) {
+    if (is_height != heights) continue;
+    entries += fmt::format("    - {{{}: [{}, {}], {}: [{}, {}], length: {}}}\n", heights ? "foot" : "from",
+                           from.x, from.y, heights ? "top" : "to", to.x, to.y, length_m);
+  }
+  return entries.empty() ? "" : (heights ? "  heights:\n" : "  distances:\n") + entries;
+}
+
 // Numbers are written with as many digits as it takes to read the same ones back.
 std::string RigText(const Rig& rig) {
   std::string text = fmt::format("format: {}\n", kRecordingFormat);
@@ -55,7 +65,14 @@ std::string RigText(const Rig& rig) {
   add_known("roll", pose.roll_deg);
   add_known("height", pose.height_m);
 
-  if (rig.reference_patch || !rig.ignore.empty()) text += "scene:\n";
+  if (rig.sun) {
+    text += "sun:\n";
+    add("azimuth", rig.sun->azimuth_deg);
+    add("elevation", rig.sun->elevation_deg);
+  }
+
+  if (rig.reference_patch || !rig.ignore.empty() || !rig.known_lengths.empty()) text += "scene:\n";
+  text += KnownLengthsText(rig, /*heights=*/true) + KnownLengthsText(rig, /*heights=*/false);
   if (rig.reference_patch) {
     const auto& [region, albedo] = *rig.reference_patch;
     add("grey_card", fmt::format("{{x: {}, y: {}, width: {}, height: {}, albedo: [{}, {}, {}]}}", region.x,

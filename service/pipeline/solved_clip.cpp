@@ -48,7 +48,8 @@ SolvedView ViewSolvedBy(const Pipeline& pipeline, const Estimate& estimate, Rig 
   if (maps.intrinsics) rig.intrinsics = maps.intrinsics;
 
   std::optional<LearnedScene> scene = pipeline.estimator().Learned();
-  rig.pose = scene ? scene->pose : estimate.pose;  // The scene's is without the last frame's sway.
+  // The scene's pose is without the last frame's sway, and a rig's is that of the first frame.
+  rig.pose = scene ? scene->first_pose.value_or(scene->pose) : estimate.pose;
   if (scene && estimate.light) scene->light = *estimate.light;
   // Without a sun no shadow can tell the heading, and none needs it.
   const bool is_sunless = estimate.light && estimate.light->sun.maxCoeff() == 0;
@@ -91,6 +92,7 @@ SolvedClip SolveClip(FrameSource& source, const std::stop_token& stop,
   solved.rig = std::move(view.rig);
   solved.scene = std::move(view.scene);
   solved.light.Smooth({solved.rig.response, solved.rig.glare.value_or(0), solved.rig.vignetting});
+  solved.geometry_uncertainty = best.geometry_uncertainty;
   solved.warnings = best.warnings;
   return solved;
 }

@@ -13,6 +13,7 @@ namespace gnomon {
 /// frame on what the first knew only at its end.
 struct SolvedClip {
   Rig rig;  ///< It states the lens, pose, sun and camera model that were solved.
+  std::optional<GeometryUncertainty> geometry_uncertainty;  ///< Of those.
   std::optional<LearnedScene> scene;
   LightTrack light;
   std::int64_t frame_count = 0;

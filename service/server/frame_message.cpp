@@ -127,6 +127,19 @@ v1::Rig ToMessage(const Rig& rig) {
   }
   if (rig.ground_albedo) message.set_ground_albedo(*rig.ground_albedo);
   *message.mutable_pose() = ToMessage(rig.pose);
+  if (rig.sun) {
+    message.mutable_sun()->set_azimuth(rig.sun->azimuth_deg);
+    message.mutable_sun()->set_elevation(rig.sun->elevation_deg);
+  }
+  for (const KnownLength& known : rig.known_lengths) {
+    v1::KnownLength& length = *message.add_known_lengths();
+    length.set_from_x(known.from_px.x);
+    length.set_from_y(known.from_px.y);
+    length.set_to_x(known.to_px.x);
+    length.set_to_y(known.to_px.y);
+    length.set_length(known.length_m);
+    length.set_is_height(known.is_height);
+  }
   if (rig.reference_patch) {
     v1::ReferencePatch& patch = *message.mutable_reference_patch();
     patch.set_x(rig.reference_patch->region.x);
@@ -151,6 +164,11 @@ Rig FromMessage(const v1::Rig& message) {
   }
   if (message.has_ground_albedo()) rig.ground_albedo = message.ground_albedo();
   rig.pose = FromMessage(message.pose());
+  if (message.has_sun()) rig.sun = {message.sun().azimuth(), message.sun().elevation()};
+  for (const v1::KnownLength& known : message.known_lengths()) {
+    rig.known_lengths.push_back(
+        {{known.from_x(), known.from_y()}, {known.to_x(), known.to_y()}, known.length(), known.is_height()});
+  }
   if (message.has_reference_patch()) {
     const v1::ReferencePatch& patch = message.reference_patch();
     rig.reference_patch = {{patch.x(), patch.y(), patch.width(), patch.height()},

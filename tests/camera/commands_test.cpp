@@ -180,5 +180,27 @@ TEST_F(CalibrateCommandTest, FindsASingleCamerasLensWithoutTheSquaresSize) {
   EXPECT_FALSE(rig.baseline_m);
 }
 
+TEST(CalibrateFromScene, AddsWhatItSolvesToWhatTheRigStates) {
+  const Scratch scratch;
+  const std::string take = scratch / "take";
+  RunToEnd({Program("gnomon"), "record", "demo", "--count", "60", "--output", take});
+  const std::string stated = scratch.Write("stated.yaml", "camera: {layout: single}\npose: {height: 2.8}");
+  const auto calibrate = [&](const std::string& source, const std::string& output) {
+    return RunToEnd({Program("gnomon"), "calibrate", source, "--scene", "--rig", stated, "--output", output});
+  };
+  const Outcome outcome = calibrate(take, scratch / "solved.yaml");
+  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_THAT(outcome.output,
+              testing::AllOf(HasSubstr("pose.pitch"), testing::Not(HasSubstr("pose.height"))));
+  const Rig rig = OpenSource(take, scratch / "solved.yaml")->rig();
+  EXPECT_FALSE(rig.baseline_m);
+  EXPECT_EQ(rig.pose.height_m, 2.8);
+  EXPECT_NEAR(rig.pose.pitch_deg.value_or(0), -11, 2);
+  EXPECT_NEAR(rig.intrinsics.value_or(Intrinsics()).fx, 522, 60);
+  EXPECT_NEAR(rig.sun.value_or(StatedSun()).azimuth_deg, 103, 8);
+  EXPECT_THAT(calibrate(take, stated).errors, HasSubstr("not overwritten"));
+  EXPECT_THAT(calibrate("demo", scratch / "endless.yaml").errors, HasSubstr("gnomon record"));
+}
+
 }  // namespace
 }  // namespace gnomon

@@ -165,6 +165,8 @@ TEST(RecordingWriterTest, ReplaysEverythingExactlyThroughAStepOfTheClock) {
   rig.site = {-33.123456789012, 151.2, 3};
   rig.ground_albedo = 1.0F / 3;
   rig.pose.roll_deg = -1e-7;
+  rig.sun = {200.5, 31};
+  rig.known_lengths = {{{9, 40}, {10, 8.5}, 1.8, true}, {{1, 30}, {50, 31}, 4, false}};
   rig.reference_patch = {{1, 2, 3, 4}, {0.1F, 0.2F, 0.3F}};
   rig.ignore = cv::Mat1b::eye(rig.size);
   const Scratch scratch;
@@ -188,6 +190,9 @@ TEST(RecordingWriterTest, ReplaysEverythingExactlyThroughAStepOfTheClock) {
   EXPECT_EQ(read.site.value_or(Site()).latitude_deg, -33.123456789012);
   EXPECT_EQ(read.ground_albedo, rig.ground_albedo);
   EXPECT_EQ(read.pose.roll_deg, rig.pose.roll_deg);
+  EXPECT_EQ(read.sun.value_or(StatedSun()).azimuth_deg, 200.5);
+  EXPECT_EQ(read.known_lengths.at(0).to_px, rig.known_lengths[0].to_px);
+  EXPECT_FALSE(read.known_lengths.at(1).is_height);
   EXPECT_EQ(read.reference_patch.value_or(ReferencePatch()).albedo[2], 0.3F);
   EXPECT_EQ(MeanDifference(read.ignore, rig.ignore != 0), 0);
   EXPECT_EQ(source->FrameCount(), 3);

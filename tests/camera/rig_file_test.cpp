@@ -72,7 +72,13 @@ TEST_F(RigFileTest, NamesTheLineAndTheCauseOfEachMistake) {
       {"site:\n  longitude: 35\n  latitude: 139.76",
        "rig.yaml:3: site.latitude is 139.76, outside -90..90 (swapped with longitude?)"},
       {"site:\n  lattitude: 1", "rig.yaml:2: unknown key \"site.lattitude\"; did you mean latitude?"},
-      {"fps: 30", "the keys here are format, site, camera, pose, scene"},
+      {"fps: 30", "the keys here are format, site, camera, pose, sun, scene"},
+      {"sun: {azimuth: 120}", "sun.elevation is missing"},
+      {"scene:\n  heights:\n    - {foot: [9, 20], top: [9, 80], length: 2}",
+       "rig.yaml:3: scene.heights.top must lie above"},
+      {"scene: {distances: [{from: [9, 20], to: [9, 21], length: 2}]}", "at least 5 pixels from `from`"},
+      {"scene: {distances: [{from: 9, to: [9, 80], length: 2}]}", "scene.distances.from must be a pixel"},
+      {"scene: {distances: [{from: [9, 20], to: [9, 80]}]}", "scene.distances.length is missing"},
       {"site: {latitude: 57}", "site.longitude is missing"},
       {"camera:\n  fps: 30\n  fps: 25", "rig.yaml:3: camera.fps is already given on line 2"},
       {"camera: {baseline: 0,12}", "write a decimal point"},
@@ -196,6 +202,22 @@ TEST_F(RigFileTest, EveryWayToDescribeALensOrItsScaledCopyGivesOnePinhole) {
                 FitRectified(ReadText("camera: {fx: 640, cx: 630, cy: 490}"), {640, 480}, DepthInput::kNone);
               }),
               HasSubstr("camera.width and camera.height"));
+}
+
+TEST_F(RigFileTest, KnownLengthsFollowAScaledCopyAndMustLieInThePicture) {
+  const RigFile file = ReadText(
+      "camera: {width: 64, height: 48}\nscene: {heights: [{foot: [20.5, 40.5], top: [20.5, 10.5], length: 6 "
+      "ft}]}");
+  const KnownLength known = FitRectified(file, {32, 24}, DepthInput::kNone).rig.known_lengths.at(0);
+  EXPECT_EQ(known.from_px, cv::Point2d(10, 20));
+  EXPECT_EQ(known.to_px, cv::Point2d(10, 5));
+  EXPECT_NEAR(known.length_m, 1.829, 1e-3);
+  EXPECT_TRUE(known.is_height);
+  EXPECT_THAT(ErrorOf([&] {
+                FitRectified(ReadText("scene: {distances: [{from: [1, 1], to: [99, 1], length: 2}]}"),
+                             {32, 24}, DepthInput::kNone);
+              }),
+              HasSubstr("scene.distances reaches outside"));
 }
 
 TEST_F(RigFileTest, MaskAndGreyCardFollowAScaledCopy) {

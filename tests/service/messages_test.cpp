@@ -150,6 +150,8 @@ TEST(FrameMessage, KeepsEveryPixelAndTheWholeRig) {
   sent.rig.site = {57.0138, -9.9876, 20};
   sent.rig.ground_albedo = 0.21F;
   sent.rig.pose.pitch_deg = -15.123456789;
+  sent.rig.sun = {200.5, 31};
+  sent.rig.known_lengths = {{{9, 12}, {10, 1.5}, 1.8, true}};
   sent.rig.reference_patch = {{1, 2, 3, 4}, {0.1F, 0.2F, 0.3F}};
   sent.rig.ignore = cv::Mat1b(sent.rig.size, 7);
   sent.frame = NoiseFrame(sent.rig.size);
@@ -171,6 +173,8 @@ TEST(FrameMessage, KeepsEveryPixelAndTheWholeRig) {
   EXPECT_EQ(received.rig.response, sent.rig.response);
   EXPECT_EQ(received.rig.pose.pitch_deg, sent.rig.pose.pitch_deg);
   EXPECT_FALSE(received.rig.pose.heading_deg);
+  EXPECT_EQ(received.rig.sun.value_or(StatedSun()).elevation_deg, 31);
+  EXPECT_EQ(received.rig.known_lengths.at(0).to_px, cv::Point2d(10, 1.5));
   EXPECT_EQ(received.inspection.sky_votes[2].weights, sent.inspection.sky_votes[2].weights);
 }
 

@@ -12,6 +12,7 @@
 #include "camera/output_guard.h"
 #include "camera/recording/layout.h"
 #include "camera/recording/picture_folder.h"
+#include "service/cli/camera/scene_command.h"
 #include "service/cli/program.h"
 
 namespace gnomon {
@@ -129,6 +130,10 @@ BoardSearch SearchPairs(const std::vector<PicturePair>& pairs, const Checkerboar
 
 void RunCalibrate(const CalibrateCommand& command) {
   OutputGuard().AdmitNewFile(command.output);
+  if (command.from_scene) {
+    RunSceneCommand({.source = command.pictures.front(), .rig_file = command.rig_file}, command.output);
+    return;
+  }
   if (command.board.inner_corners.empty()) {
     RunCurveCommand(command.curve, ListPictures(command.pictures), command.output);
     return;

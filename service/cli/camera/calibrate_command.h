@@ -12,6 +12,8 @@ namespace gnomon {
 struct CalibrateCommand {
   std::vector<std::string> pictures;
   bool side_by_side = false;
+  bool from_scene = false;  ///< Solves the camera from the one clip or photo in `pictures`.
+  std::optional<std::filesystem::path> rig_file;
   Checkerboard board;  ///< Without one, it measures the tone curve.
   CurveCommand curve;
   std::filesystem::path output;

@@ -85,7 +85,8 @@ void AddCurveFlags(CLI::App& flags, CurveCommand& curve) {
 void AddCalibrate(CLI::App& app) {
   auto command = std::make_shared<CalibrateCommand>();
   CLI::App& flags = *app.add_subcommand(
-      "calibrate", "Measure one lens or a stereo pair by a checkerboard, or a camera's tone curve");
+      "calibrate",
+      "Measure a lens or a stereo pair by a checkerboard, a camera by its scene, or a tone curve");
   flags
       .add_option(
           "PICTURES", command->pictures,
@@ -106,13 +107,22 @@ void AddCalibrate(CLI::App& app) {
       ->check(CLI::Range(0.001, 0.9))
       ->needs(board);
   flags.add_flag("--side-by-side", command->side_by_side, "Each picture holds both eyes")->needs(board);
+  CLI::Option* scene =
+      flags.add_flag("--scene", command->from_scene,
+                     "Solve lens, pose and sun from one clip, recording or photo, and write a rig file");
+  AddPathOption(flags, "--rig", command->rig_file, "What is known already; the output keeps it")
+      ->needs(scene);
   AddCurveFlags(flags, command->curve);
   AddPathOption(flags, "--output", command->output,
-                "A new file, for the rig's camera.calibration or camera.response")
+                "A new file: a rig, or one for a rig's camera.calibration or camera.response")
       ->required();
   flags.callback([command, &flags] {
-    if (flags.count("--board") + flags.count("--bracket") + flags.count("--grey-scale") != 1)
-      throw CLI::ValidationError("give one of --board, --bracket and --grey-scale");
+    if (flags.count("--board") + flags.count("--scene") + flags.count("--bracket") +
+            flags.count("--grey-scale") !=
+        1)
+      throw CLI::ValidationError("give one of --board, --scene, --bracket and --grey-scale");
+    if (command->from_scene && command->pictures.size() != 1)
+      throw CLI::ValidationError("--scene takes one clip, recording or photo");
     RunCalibrate(*command);
   });
 }
