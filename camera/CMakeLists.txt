@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBUSB REQUIRED IMPORTED_TARGET libusb-1.0)
 
-# The value types alone, which is all that estimation/ may use.
+# The value types alone, which with gnomon_remap is all that estimation/ may use.
 gnomon_library(gnomon_camera_types SOURCES camera_model.cpp response.cpp PUBLIC opencv_core)
 
 gnomon_library(gnomon_yuv SOURCES yuv.cpp PUBLIC opencv_core PRIVATE hwy::hwy)

@@ -117,25 +117,58 @@ struct YuyvSampler {
   YuvWeights weights;
 };
 
-template <typename Sampler>
-HWY_INLINE void RemapRows(const Sampler sampler, const cv::Mat_<std::int32_t>& shifts, int first_column,
-                          cv::Mat3b& output) {
+// Where a run of output pixels is read, in 1/16 pixel.
+struct Places {
+  Ints x;
+  Ints y;
+};
+
+struct TabulatedPlaces {
+  HWY_INLINE Places operator()(int row, int start) const {
+    const IntTag di;
+    const Ints shift = hn::LoadU(di, shifts[row] + start);
+    return {hn::Add(hn::ShiftRight<16>(hn::ShiftLeft<16>(shift)),
+                    hn::Add(hn::ShiftLeft<4>(hn::Iota(di, 0)), hn::Set(di, 16 * (first_column + start)))),
+            hn::Add(hn::ShiftRight<16>(shift), hn::Set(di, 16 * row))};
+  }
+
+  const cv::Mat_<std::int32_t> shifts;
+  int first_column;
+};
+
+struct ProjectedPlaces {
+  HWY_INLINE Places operator()(int row, int start) const {
+    const FloatTag df;
+    const auto columns = hn::Add(hn::Iota(df, 0), hn::Set(df, static_cast<float>(start)));
+    const auto times_row = [&](int i) {
+      return hn::MulAdd(columns, hn::Set(df, matrix(i, 0)),
+                        hn::Set(df, matrix(i, 1) * static_cast<float>(row) + matrix(i, 2)));
+    };
+    const auto scale = hn::Div(hn::Set(df, 16.0F), times_row(2));
+    const auto inside = [&](int i, int size) {
+      return hn::Min(hn::Max(hn::NearestInt(hn::Mul(times_row(i), scale)), hn::Zero(IntTag())),
+                     hn::Set(IntTag(), 16 * (size - 1)));
+    };
+    return {inside(0, picture.width), inside(1, picture.height)};
+  }
+
+  cv::Matx33f matrix;
+  cv::Size picture;
+};
+
+template <typename Sampler, typename Placer>
+HWY_INLINE void RemapRows(const Sampler sampler, const Placer placer, int first_column, cv::Mat3b& output) {
   const IntTag di;
   const int lanes = static_cast<int>(hn::Lanes(di));
   const int width = output.cols;
   const Ints last_column = hn::Set(di, first_column + width - 2);
   const Ints last_row = hn::Set(di, output.rows - 2);
   const int last_offset = (output.rows - 1) * sampler.stride;
-  const Ints lane_columns = hn::ShiftLeft<4>(hn::Iota(di, first_column));
   for (int row = 0; row < output.rows; ++row) {
-    const std::int32_t* row_shifts = shifts[row];
     std::uint8_t* out = output.ptr(row);
     for (int next = 0; next < width; next += lanes) {
       const int start = std::min(next, width - lanes);  // The last vector overlaps the one before.
-      const Ints shift = hn::LoadU(di, row_shifts + start);
-      const Ints x = hn::Add(hn::ShiftRight<16>(hn::ShiftLeft<16>(shift)),
-                             hn::Add(lane_columns, hn::Set(di, 16 * start)));
-      const Ints y = hn::Add(hn::ShiftRight<16>(shift), hn::Set(di, 16 * row));
+      const auto [x, y] = placer(row, start);
       const Ints left = hn::Min(hn::ShiftRight<4>(x), last_column);
       const Ints top = hn::Min(hn::ShiftRight<4>(y), last_row);
       const Ints row_offset = hn::Mul(top, hn::Set(di, sampler.stride));
@@ -150,12 +183,18 @@ HWY_INLINE void RemapRows(const Sampler sampler, const cv::Mat_<std::int32_t>& s
 
 void RemapEye(const RawPicture& source, const cv::Mat_<std::int32_t>& shifts, int first_column,
               cv::Mat3b& output) {
+  const TabulatedPlaces places{shifts, first_column};
   if (source.pixels.channels() == 2) {
-    RemapRows(YuyvSampler(source), shifts, first_column, output);
+    RemapRows(YuyvSampler(source), places, first_column, output);
   } else {
-    RemapRows(ColorSampler{source.pixels.data, static_cast<int>(source.pixels.step)}, shifts, first_column,
+    RemapRows(ColorSampler{source.pixels.data, static_cast<int>(source.pixels.step)}, places, first_column,
               output);
   }
+}
+
+void ProjectPicture(const cv::Mat3b& picture, const cv::Matx33f& picture_from_output, cv::Mat3b& output) {
+  RemapRows(ColorSampler{picture.data, static_cast<int>(picture.step)},
+            ProjectedPlaces{picture_from_output, picture.size()}, 0, output);
 }
 
 }  // namespace gnomon::HWY_NAMESPACE
@@ -165,6 +204,11 @@ HWY_AFTER_NAMESPACE();
 namespace gnomon {
 
 HWY_EXPORT(RemapEye);
+HWY_EXPORT(ProjectPicture);
+
+namespace {
+constexpr int kWidestVector = 16;
+}  // namespace
 
 Remapper::Remapper(const cv::Mat2f& positions) : shifts_(positions.size()) {
   const auto shift = [](float position, int from, int size) {
@@ -183,7 +227,6 @@ Remapper::Remapper(const cv::Mat2f& positions) : shifts_(positions.size()) {
 }
 
 cv::Mat3b Remapper::Apply(const RawPicture& source, int first_column) const {
-  constexpr int kWidestVector = 16;
   const cv::Mat& pixels = source.pixels;
   if (shifts_.cols < kWidestVector || pixels.rows < 2) {
     Fail("a picture of {}x{} pixels is too small to work with", shifts_.cols, pixels.rows);
@@ -192,6 +235,13 @@ cv::Mat3b Remapper::Apply(const RawPicture& source, int first_column) const {
   CV_Assert(pixels.rows == shifts_.rows && first_column >= 0 && first_column + shifts_.cols <= pixels.cols);
   cv::Mat3b output(shifts_.size());
   HWY_DYNAMIC_DISPATCH(RemapEye)(source, shifts_, first_column, output);
+  return output;
+}
+
+cv::Mat3b WarpPerspective(const cv::Mat3b& picture, const cv::Matx33f& picture_from_output) {
+  CV_Assert(picture.cols >= kWidestVector && picture.rows >= 2);
+  cv::Mat3b output(picture.size());
+  HWY_DYNAMIC_DISPATCH(ProjectPicture)(picture, picture_from_output, output);
   return output;
 }
 

@@ -21,4 +21,7 @@ class Remapper {
   cv::Mat_<std::int32_t> shifts_;  // In 1/16 pixel: across in the low half, down in the high half.
 };
 
+/// The same resampling through a homography, several times quicker than OpenCV's. The size stays.
+cv::Mat3b WarpPerspective(const cv::Mat3b& picture, const cv::Matx33f& picture_from_output);
+
 }  // namespace gnomon

@@ -84,7 +84,7 @@ gnomon_library(gnomon_estimation
     uncertainty.cpp
     view_keeper.cpp
   PUBLIC gnomon_camera_types gnomon_daylight
-  PRIVATE fmt::fmt gnomon_depth_maps gnomon_estimation_kernels opencv_imgproc)
+  PRIVATE fmt::fmt gnomon_depth_maps gnomon_estimation_kernels gnomon_remap opencv_imgproc)
 # Many small files that all read Eigen: in batches they compile in a quarter of the time.
 if(NOT CMAKE_UNITY_BUILD)
   set_target_properties(gnomon_estimation PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)

@@ -31,17 +31,15 @@ void DescribeGeometryDoubt(const SceneState& scene, Estimate& estimate) {
   if (!scene.overcast && estimate.pose.heading_deg && sun.azimuth_deg > kGuessedSunDeg) {
     warn(
         "No moving shadow has shown where the sun stands, so its direction is a guess. The rig can state it "
-        "as "
-        "sun.azimuth and sun.elevation.");
+        "as sun.azimuth and sun.elevation.");
   } else if (camera.tilt_deg > kGuessedTiltDeg) {
     warn(
         "Too little in view shows the camera's tilt, so it is a guess. The rig can state pose.pitch and "
         "camera.fx.");
   } else if (camera.height_log > kGuessedHeightLog) {
     warn(
-        "Too little in view shows the scene's scale, so sizes are a guess. The rig can state pose.height, or "
-        "a known "
-        "length under `scale`.");
+        "Too little in view shows the scene's scale, so sizes are a guess. The rig can state pose.height, "
+        "scene.heights or scene.distances.");
   }
 }
 

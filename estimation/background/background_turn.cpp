@@ -32,13 +32,11 @@ void Background::Turn(const Warp& warp, const Frame& frame, const cv::Mat1b& ign
   History fresh;
   fresh.adopted = TicksOf(age);
   std::vector<History> history(history_.size(), fresh);
-  for (cv::Point pixel; pixel.y < size.height; ++pixel.y) {
-    for (pixel.x = 0; pixel.x < size.width; ++pixel.x) {
-      if (is_new(pixel) != 0) continue;
-      if (const cv::Point from = back(pixel); cv::Rect({}, size).contains(from))
-        history[IndexOf(pixel)] = history_[IndexOf(from)];
+  back.ForEachRun(size, [&](cv::Point to, cv::Point from, int count) {
+    for (int i = 0; i < count; ++i, ++to.x, ++from.x) {
+      if (is_new(to) == 0) history[IndexOf(to)] = history_[IndexOf(from)];
     }
-  }
+  });
   history_ = std::move(history);
   held_cells_ = 0;
   best_mover_distance_ = 0;

@@ -1,3 +1,4 @@
+#include <cstring>
 #include <utility>
 
 #include "estimation/stages.h"
@@ -8,7 +9,9 @@ namespace {
 
 /// What the frame does not show of the view, or must not, then seems not to have changed.
 void ShowSceneWhereUnseen(const SceneState& scene, const Warp& warp, cv::Mat3b& picture) {
-  const cv::Mat1b ignored = warp.Map(scene.rig.ignore);
+  cv::Mat1b ignored;
+  if (!scene.rig.ignore.empty())
+    cv::compare(warp.Map(scene.rig.ignore), scene.rig.ignore, ignored, cv::CMP_GT);
   for (int y = 0; y < picture.rows; ++y) {
     const auto show = [&](int x) {
       const Rgb levels = scene.background.Levels({x, y});
@@ -17,9 +20,13 @@ void ShowSceneWhereUnseen(const SceneState& scene, const Warp& warp, cv::Mat3b& 
     const cv::Range shown = warp.Shown(y, picture.size());
     for (int x = 0; x < shown.start; ++x) show(x);
     for (int x = shown.end; x < picture.cols; ++x) show(x);
-    for (int x = 0; x < ignored.cols; ++x) {
-      if (ignored(y, x) != 0 && scene.rig.ignore(y, x) == 0) show(x);
-    }
+    if (ignored.empty()) continue;
+    const uchar* row = ignored[y];
+    const uchar* end = row + ignored.cols;
+    const auto next = [&](const uchar* from) {
+      return static_cast<const uchar*>(std::memchr(from, 255, static_cast<size_t>(end - from)));
+    };
+    for (const uchar* at = next(row); at != nullptr; at = next(at + 1)) show(static_cast<int>(at - row));
   }
 }
 

@@ -1,7 +1,9 @@
 #include "estimation/stabilization/warp.h"
 
-#include <opencv2/imgproc.hpp>
+#include <cstring>
+#include <opencv2/core.hpp>
 
+#include "camera/remap.h"
 #include "estimation/kernels.h"
 #include "estimation/numbers.h"
 
@@ -59,6 +61,33 @@ cv::Range Warp::Shown(int row, cv::Size size) const {
   return first <= last ? cv::Range(cvCeil(first), cvFloor(last) + 1) : cv::Range(0, 0);
 }
 
+void Warp::ForEachRun(cv::Size size, const std::function<void(cv::Point, cv::Point, int)>& take) const {
+  constexpr int kStraightPx = 64;  // Over so many pixels, the shift changes at an even rate.
+  for (int y = 0; y < size.height; ++y) {
+    const cv::Range shown = Shown(y, size);
+    for (int first = shown.start; first < shown.end; first += kStraightPx) {
+      const int end = std::min(first + kStraightPx, shown.end);
+      const auto shift_at = [&](int x) { return (*this)(cv::Point(x, y)) - cv::Point2f(cv::Point(x, y)); };
+      const cv::Point2f start = shift_at(first);
+      const cv::Point2f rate = (shift_at(end) - start) / ToFloat(end - first);
+      const cv::Point2f pixels_per_step(1 / (std::abs(rate.x) + 1e-6F), 1 / (std::abs(rate.y) + 1e-6F));
+      for (int x = first; x < end;) {
+        const cv::Point2f shift = start + ToFloat(x - first) * rate;
+        const cv::Point whole(shift);
+        // The run ends where the shift rounds to another pixel.
+        const cv::Point2f rest = cv::Point2f(whole) - shift;
+        const float reach = std::min((0.5F + (rate.x < 0 ? -rest.x : rest.x)) * pixels_per_step.x,
+                                     (0.5F + (rate.y < 0 ? -rest.y : rest.y)) * pixels_per_step.y);
+        const int count = std::min(end - x, 1 + static_cast<int>(reach));
+        take({x, y},
+             {std::clamp(x + whole.x, 0, size.width - count), std::clamp(y + whole.y, 0, size.height - 1)},
+             count);
+        x += count;
+      }
+    }
+  }
+}
+
 double Warp::LostShare(cv::Size size) const {
   const int stride = size.height / 100 + 1;
   double shown = 0;
@@ -70,10 +99,7 @@ double Warp::LostShare(cv::Size size) const {
 cv::Mat3b Warp::Picture(const cv::Mat3b& picture) const {
   if (IsIdentity()) return picture;
   if (const std::optional<cv::Point2f> shift_px = Shift()) return ShiftPicture(picture, *shift_px);
-  cv::Mat3b warped;
-  cv::warpPerspective(picture, warped, matrix_, picture.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
-                      cv::BORDER_REPLICATE);
-  return warped;
+  return WarpPerspective(picture, matrix_);
 }
 
 cv::Mat Warp::Map(const cv::Mat& map, double outside) const {
@@ -81,14 +107,11 @@ cv::Mat Warp::Map(const cv::Mat& map, double outside) const {
   const cv::Point whole(shift_px.value_or(cv::Point2f()));
   if (map.empty() || (shift_px && whole == cv::Point())) return map;
   cv::Mat warped(map.size(), map.type(), cv::Scalar::all(outside));
-  if (shift_px) {
-    const cv::Rect all({}, map.size());
-    const cv::Rect from = (all + whole) & all;
-    map(from).copyTo(warped(from - whole));
-  } else {
-    cv::warpPerspective(map, warped, matrix_, map.size(), cv::INTER_NEAREST | cv::WARP_INVERSE_MAP,
-                        cv::BORDER_TRANSPARENT);
-  }
+  const size_t bytes = map.elemSize();
+  ForEachRun(map.size(), [&](cv::Point in_view, cv::Point in_frame, int count) {
+    std::memcpy(warped.ptr(in_view.y, in_view.x), map.ptr(in_frame.y, in_frame.x),
+                bytes * static_cast<size_t>(count));
+  });
   return warped;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <functional>
 
 #include "camera/frame.h"
 #include "camera/rig.h"
@@ -33,6 +34,9 @@ class Warp {
   cv::Range Shown(int row, cv::Size size) const;
   /// The share of the view that it does not.
   double LostShare(cv::Size size) const;
+  /// Covers what it shows with runs along rows: their first pixel in the view, the nearest in the frame, and
+  /// their length.
+  void ForEachRun(cv::Size size, const std::function<void(cv::Point, cv::Point, int)>& take) const;
 
   // Each of these takes a picture of the frame to the view, and shares it if nothing moves.
 

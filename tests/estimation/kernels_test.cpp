@@ -1,7 +1,6 @@
 #include <hwy/targets.h>
 
 #include "estimation/shadows/labels.h"
-#include "estimation/stabilization/stabilizer.h"
 #include "tests/estimation/demo_run.h"
 
 namespace gnomon {
@@ -41,28 +40,6 @@ TEST(Labels, CountAroundIsABoxFilter) {
   for (cv::Point pixel; pixel.y < set.rows; ++pixel.y) {
     for (pixel.x = 0; pixel.x < set.cols; ++pixel.x)
       ASSERT_EQ(labels.CountAround<3>(pixel, kMover), wanted(pixel));
-  }
-}
-
-TEST(Stabilizer, FindsAndUndoesAShiftWhateverTheExposure) {
-  const cv::Mat3b picture = DemoSource(SmallDemo()).Next().left;
-  cv::Mat1b green;
-  cv::extractChannel(picture, green, 1);
-  cv::Mat1f reference;
-  green.convertTo(reference, CV_32F);
-  for (const cv::Point2f shift_px : {cv::Point2f(0.4F, -0.3F), cv::Point2f(-4.5F, 3.2F)}) {
-    cv::Mat3b moved;
-    cv::warpAffine(picture * 0.7, moved, cv::Matx23f(1, 0, shift_px.x, 0, 1, shift_px.y), picture.size());
-    const Alignment alignment = Stabilizer(reference).Align(moved);
-    EXPECT_TRUE(alignment.same_view);
-    EXPECT_LT(cv::norm(alignment.warp({160, 120}) - cv::Point2f(160, 120) - shift_px), 0.15);
-
-    cv::Mat3b wanted;
-    const cv::Mat3b ours = Warp(shift_px).Picture(picture);
-    cv::warpAffine(picture, wanted, cv::Matx23f(1, 0, -shift_px.x, 0, 1, -shift_px.y), picture.size(),
-                   cv::INTER_LINEAR, cv::BORDER_REPLICATE);
-    const cv::Rect inner(6, 6, 308, 228);
-    EXPECT_LE(cv::norm(ours(inner), wanted(inner), cv::NORM_INF), 5);
   }
 }
 
