@@ -55,7 +55,7 @@ struct StabilizerOptions {
   float least_view_agreement =
       0.3F;                      ///< Chance matches a tenth of the landmarks; a crowd may hide two thirds.
   float sure_agreement = 0.45F;  ///< For going back to an earlier view, which must not happen by chance.
-  float good_agreement = 0.85F;  ///< Over the last frame's. With less, other shifts are tried.
+  float good_agreement = 0.7F;   ///< Over the last frame's. With less, other shifts are tried.
 };
 inline constexpr StabilizerOptions kStabilizer;
 

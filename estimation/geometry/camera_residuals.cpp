@@ -14,7 +14,10 @@ constexpr double kImpossibleDeviations = 30;
 constexpr double kSteepestHorizon = 1.55;
 constexpr double kRootOfTwoPi = 2.5066;
 
-double DiagonalOf(cv::Size picture) { return std::hypot(picture.width, picture.height); }
+/// Several times quicker than std::hypot, which guards against overflow.
+double Hypot(double a, double b) { return std::sqrt(a * a + b * b); }
+
+double DiagonalOf(cv::Size picture) { return Hypot(picture.width, picture.height); }
 
 Intrinsics LensOf(const CameraEvidence& evidence, const Parameters& parameters) {
   const double focal_px =
@@ -76,7 +79,7 @@ void AddPosture(const Figure& person, const std::optional<Standing>& standing, c
   const cv::Point2f axis = person.head - person.foot;
   const double height_px = cv::norm(axis);
   residuals.push_back({upright.cross(axis) / (cv::norm(upright) * height_px + 1e-6) /
-                           std::hypot(kSolver.lean_deviation, kSolver.outline_deviation_px / height_px),
+                           Hypot(kSolver.lean_deviation, kSolver.outline_deviation_px / height_px),
                        weight});
   if (!person.tip) return;
   for (const float miss : TipMiss(person, *standing, camera.view, camera.shadow))
@@ -90,14 +93,14 @@ void AddTrack(const Track& track, const TrialCamera& camera, std::vector<Residua
   const double trust = TrustIn(track);
   const double weight = trust * std::min(1.0, kSolver.looks_per_track / count);
   const auto scatter_log = [&](const Figure& figure) {
-    return std::hypot(is_person ? kSolver.gait_deviation_log : kSolver.aspect_deviation_log,
-                      kSolver.outline_deviation_px / figure.box.height);
+    return Hypot(is_person ? kSolver.gait_deviation_log : kSolver.aspect_deviation_log,
+                 kSolver.outline_deviation_px / figure.box.height);
   };
   std::array<std::optional<double>, kFigure.most_per_track> sizes_log;
   for (size_t i = 0; i < track.size(); ++i) {
     const std::optional<Standing> standing = StandingOf(track[i], camera.view);
     if (standing) sizes_log[i] = std::log(standing->size);
-    const double deviation_log = std::hypot(
+    const double deviation_log = Hypot(
         is_person ? kSolver.person_deviation_log : kSolver.vehicle_deviation_log, scatter_log(track[i]));
     residuals.push_back({sizes_log[i] ? *sizes_log[i] / deviation_log : kImpossibleDeviations,
                          trust / count * (is_person ? kSolver.person_weight : kSolver.vehicle_weight)});
@@ -105,9 +108,9 @@ void AddTrack(const Track& track, const TrialCamera& camera, std::vector<Residua
   }
   for (size_t early = 0, late = (track.size() + 1) / 2; late < track.size(); ++early, ++late) {
     const std::optional<double>&before = sizes_log[early], &after = sizes_log[late];
-    residuals.push_back({before && after ? (*after - *before) /
-                                               std::hypot(scatter_log(track[early]), scatter_log(track[late]))
-                                         : kImpossibleDeviations,
+    residuals.push_back({before && after
+                             ? (*after - *before) / Hypot(scatter_log(track[early]), scatter_log(track[late]))
+                             : kImpossibleDeviations,
                          weight});
   }
 }

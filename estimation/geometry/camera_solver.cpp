@@ -128,6 +128,9 @@ std::vector<Interpretation> InterpretationsOf(const CameraEvidence& evidence) {
     std::erase_if(beam, [](const Interpretation& one) { return !std::isfinite(one.log_probability); });
     std::ranges::stable_sort(beam, std::greater(), &Interpretation::log_probability);
     if (beam.size() > kSolver.kept_readings) beam.resize(kSolver.kept_readings);
+    while (beam.size() > 1 &&
+           beam[0].log_probability - beam.back().log_probability > kSolver.negligible_log_odds)
+      beam.pop_back();
   };
   for (const Claim& claim : ClaimsOf(evidence)) {
     for (size_t i = 0, count = beam.size(); i < count; ++i) {

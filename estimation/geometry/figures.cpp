@@ -111,11 +111,7 @@ std::optional<cv::Point2f> FindTip(const Figure& person, const Pixels& shadow, c
 }
 
 Reaches OverhangOf(const Pixels& body, const Pixels& shadow) {
-  const Reaches of_body = ReachesOf(RowEnds(body));
-  Reaches overhang = ReachesOf(RowEnds(shadow));
-  for (size_t i = 0; i < overhang.size(); ++i)
-    overhang[i] = std::max(0.0F, overhang[i] - of_body[i]) / std::sqrt(ToFloat(body.size()));
-  return overhang;
+  return (ReachesOf(RowEnds(shadow)) - ReachesOf(RowEnds(body))).max(0) / std::sqrt(ToFloat(body.size()));
 }
 
 /// Gives each part of the shadows to the figure that it touches. One that touches several is nobody's.
@@ -181,19 +177,12 @@ std::optional<Standing> StandingVehicle(const Figure& vehicle, const GroundCamer
 }  // namespace
 
 Reaches ReachesOf(std::span<const cv::Point2f> points) {
-  static const auto kDirections = [] {
-    std::array<cv::Point2f, Reaches().size()> directions;
-    for (size_t i = 0; i < directions.size(); ++i) {
-      const float angle = 2 * kPi * ToFloat(i) / ToFloat(directions.size());
-      directions[i] = {std::cos(angle), std::sin(angle)};
-    }
-    return directions;
-  }();
-  Reaches reaches;
-  reaches.fill(std::numeric_limits<float>::lowest());
-  for (const cv::Point2f point : points) {
-    for (size_t i = 0; i < reaches.size(); ++i) reaches[i] = std::max(reaches[i], point.dot(kDirections[i]));
-  }
+  static const Reaches kAngles =
+      Reaches::LinSpaced(0, Reaches::SizeAtCompileTime - 1) * 2 * kPi / Reaches::SizeAtCompileTime;
+  static const Reaches kRight = kAngles.cos();
+  static const Reaches kDown = kAngles.sin();
+  Reaches reaches = Reaches::Constant(std::numeric_limits<float>::lowest());
+  for (const cv::Point2f point : points) reaches = reaches.max(point.x * kRight + point.y * kDown);
   return reaches;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "estimation/geometry/ground_camera.h"
@@ -9,7 +8,7 @@
 namespace gnomon {
 
 /// How far an outline reaches in each of these directions of the picture, evenly spaced from the right.
-using Reaches = std::array<float, 12>;
+using Reaches = Eigen::Array<float, 12, 1>;
 Reaches ReachesOf(std::span<const cv::Point2f> points);
 
 /// One mover in one frame, in the few pixels that tell of the camera and the sun.

@@ -10,20 +10,29 @@ constexpr double kOutlierDensity =
     0.02;  ///< Over that of a residual of 0; the two are equal at 4 deviations.
 constexpr double kDifferenceStep = 5e-4;  ///< Large enough for residuals that are computed in floats.
 constexpr int kMostIterations = 15;
-constexpr double kSettledCost = 0.01;
+constexpr double kSettledCost = 0.03;
 
-/// The cost of a residual, and the share of its weight with which it still pulls.
-std::pair<double, double> LossOf(const Residual& residual) {
-  const double square = residual.deviations * residual.deviations;
-  if (residual.tails == Tails::kNormal) return {square / 2, 1};
-  const double nearness = 1 / (1 + square / 3);  // The root of Student's density with 3 degrees of freedom.
-  const double density = nearness * nearness + (residual.tails == Tails::kOutliers ? kOutlierDensity : 0);
-  return {-std::log(density), nearness * nearness * nearness / density};
+/// The root of Student's density with 3 degrees of freedom.
+double NearnessOf(const Residual& residual) {
+  return 1 / (1 + residual.deviations * residual.deviations / 3);
+}
+
+double DensityOf(const Residual& residual) {
+  return std::pow(NearnessOf(residual), 2) + (residual.tails == Tails::kOutliers ? kOutlierDensity : 0);
+}
+
+/// The share of its weight with which a residual still pulls.
+double PullOf(const Residual& residual) {
+  const double nearness = NearnessOf(residual);
+  return residual.tails == Tails::kNormal ? 1 : nearness * nearness * nearness / DensityOf(residual);
 }
 
 double CostOf(const std::vector<Residual>& residuals) {
   double cost = 0;
-  for (const Residual& residual : residuals) cost += residual.weight * LossOf(residual).first;
+  for (const Residual& residual : residuals) {
+    cost += residual.weight * (residual.tails == Tails::kNormal ? std::pow(residual.deviations, 2) / 2
+                                                                : -std::log(DensityOf(residual)));
+  }
   return cost;
 }
 
@@ -57,7 +66,7 @@ RobustFit FitRobustly(const Residuals& residuals, const Parameters& start) {
     Parameters pull = Parameters::Zero();
     for (size_t r = 0; r < here.size(); ++r) {
       const double miss = here[r].deviations;
-      const double weight = here[r].weight * LossOf(here[r]).second;
+      const double weight = here[r].weight * PullOf(here[r]);
       fit.information += weight * slopes[r] * slopes[r].transpose();
       pull -= weight * miss * slopes[r];
     }
@@ -68,9 +77,10 @@ RobustFit FitRobustly(const Residuals& residuals, const Parameters& start) {
       const Parameters next = fit.mean + damped.ldlt().solve(pull);
       there.clear();
       residuals(next, there);
-      if (!(CostOf(there) < fit.cost)) continue;
+      const double cost = CostOf(there);
+      if (!(cost < fit.cost)) continue;
       fit.mean = next;
-      fit.cost = CostOf(there);
+      fit.cost = cost;
       std::swap(here, there);
       break;
     }

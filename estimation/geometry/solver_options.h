@@ -38,9 +38,9 @@ struct FigureOptions {
   std::size_t most_tracks = 24;     ///< The people's mean height is then good to about 1 %.
   float most_vehicle_looks = 20;    ///< However many vehicles pass, they share the errors of the usual car.
   float person_sun_deviation_deg = 1.5F;  ///< What all people's shadows share.
-  Seconds longest_sun_interval{
-      5};              ///< Between fits of the sun; a young scene has them after a tenth of its age.
-  Seconds revisit{1};  ///< A figure is replaced by one that stands in its place so much later.
+  /// Between fits of the sun. A young scene has them after a fifth of its age.
+  Seconds longest_sun_interval{5};
+  Seconds revisit{1};            ///< A figure is replaced by one that stands in its place so much later.
   float size_tolerance = 0.05F;  ///< Of a figure against the rest of its track.
   float trusted_figures = 7;     ///< In a track.
   float half_trusted_pixels = 250;
@@ -92,13 +92,14 @@ struct SolverOptions {
   double square_log_odds = -1;       ///< That two level directions are at right angles.
   double most_point_log_odds = 1.5;  ///< Even a clear vanishing point may be a ramp's or a roof's.
   std::size_t kept_readings = 6;     ///< Ways of reading the vanishing points that are followed up.
+  double negligible_log_odds = 7;    ///< A reading this much less likely than the best is dropped.
 
   // No amount of evidence removes the lens's distortion or the local people's height.
   double least_focal_deviation_log = 0.03;
   double least_height_deviation_log = 0.03;
   double least_tilt_deviation_deg = 0.4;
 
-  double evidence_growth = 1.25;  ///< The camera is solved again when there are this many times the figures.
+  double evidence_growth = 1.4;   ///< The camera is solved again when there are this many times the figures.
   Seconds lines_again_after{30};  ///< The first picture may be dark or crowded...
   double lines_age_growth = 8;    ///< ...so lines are sought again at ages that grow by this factor.
 };

@@ -46,7 +46,7 @@ void RelearnCells(SceneState& scene, const Frame& frame) {
 void FollowTurn(SceneState& scene, const Frame& frame, const Warp& warp) {
   TurnGeometry(scene, warp);
   scene.background.Turn(warp, frame, scene.rig.ignore, scene.age);
-  scene.stabilizer = Stabilizer(scene.background.plane(1), scene.rig.intrinsics);
+  scene.stabilizer.Rebase(scene.background.plane(1));
   scene.turned_at = scene.age;
   RelearnCells(scene, frame);
 }

@@ -9,6 +9,9 @@ namespace {
 constexpr int kBlocksPerSide = 13;
 constexpr size_t kBlocksRenewedPerFrame = 3;
 constexpr int kTrialsPerSide = 5;
+/// One landmark in so many shows that a still camera has stayed so, and one in so many rates a trial shift.
+constexpr size_t kStillStride = 4;
+constexpr size_t kSearchStride = 9;
 
 /// Removes the mean, and returns the length of what is left.
 float Centre(std::span<float> values) {
@@ -25,6 +28,12 @@ Stabilizer::Stabilizer(const cv::Mat1f& reference, const std::optional<Intrinsic
       spacing_px_(std::max(2, reference.cols / 320)),
       landmarks_(static_cast<size_t>(kBlocksPerSide) * kBlocksPerSide),
       last_picture_(reference) {
+  Rebase(reference);
+}
+
+void Stabilizer::Rebase(const cv::Mat1f& reference) {
+  reference_ = reference;
+  last_warp_ = Warp();
   for (size_t block = 0; block < landmarks_.size(); ++block) ChooseLandmark(block);
 }
 
@@ -87,6 +96,7 @@ std::optional<Stabilizer::Pattern> Stabilizer::Sample(const cv::Mat3b& picture, 
 
 Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, const Warp& warp, size_t stride) const {
   Fit fit{.warp = warp, .matches = {}};
+  if (stride != kSearchStride) fit.matches.reserve(landmarks_.size());
   size_t usable = 0;
   size_t shown = 0;
   size_t agreeing = 0;
@@ -101,7 +111,7 @@ Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, const Warp& warp, si
     const float correlation =
         scale * std::inner_product(seen->begin(), seen->end(), landmark.pattern.begin(), 0.0F);
     if (correlation > kStabilizer.least_correlation) ++agreeing;
-    if (correlation < 0.5F || stride > 1) continue;
+    if (correlation < 0.5F || stride == kSearchStride) continue;
     const float weight = 1 / (1.03F - correlation);
     Match& match = fit.matches.emplace_back(Match{landmark.pixel, {}, {}});
     for (size_t i = 0; i < kPatchPoints; ++i) {
@@ -117,14 +127,14 @@ Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, const Warp& warp, si
   return fit;
 }
 
-Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, const Warp& start) const {
+Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, const Warp& start, size_t stride) const {
   constexpr int kMostSteps = 8;
   constexpr double kSettledPx = 0.04;
   // Gauss and Newton's steps, in the eight freedoms of a homography about the picture's centre.
   const double radius_px = std::hypot(picture.cols, picture.rows) / 2;
   const cv::Matx33d pixel_from_centred(radius_px, 0, picture.cols / 2.0, 0, radius_px, picture.rows / 2.0, 0,
                                        0, 1);
-  Fit fit = FitAt(picture, start, 1);
+  Fit fit = FitAt(picture, start, stride);
   for (int round = 0; round < kMostSteps && !fit.matches.empty(); ++round) {
     cv::Matx<float, 8, 8> normal;
     cv::Vec<float, 8> pull;
@@ -146,7 +156,7 @@ Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, const Warp& start) 
       fit.warp = next;
       break;
     }
-    fit = FitAt(picture, next, 1);
+    fit = FitAt(picture, next, stride);
   }
   return fit;
 }
@@ -172,14 +182,13 @@ std::optional<Warp> Stabilizer::Leap(const cv::Mat3b& picture) const {
 }
 
 Warp Stabilizer::Search(const cv::Mat3b& picture) const {
-  constexpr size_t kStride = 9;
   const int reach = Nearest(kStabilizer.widest_sway * ToFloat(picture.cols / spacing_px_));
   Warp best = last_warp_;
   float best_agreement = 0;
   for (int y = -reach; y <= reach; ++y) {
     for (int x = -reach; x <= reach; ++x) {
       const Warp warp(Warp(cv::Point(x, y) * spacing_px_).matrix() * last_warp_.matrix());
-      const float agreement = FitAt(picture, warp, kStride).agreement;
+      const float agreement = FitAt(picture, warp, kSearchStride).agreement;
       if (agreement > best_agreement) std::tie(best, best_agreement) = std::pair(warp, agreement);
     }
   }
@@ -207,17 +216,25 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
     // A stride without a factor in common with the count scatters the renewals over the picture.
     ChooseLandmark(next_block_ = (next_block_ + 45) % landmarks_.size());
   }
-  Fit fit = Refine(picture, last_warp_);
+  Fit fit;
   const auto is_poor = [&] {
     return fit.agreement <
            std::max(kStabilizer.least_view_agreement, kStabilizer.good_agreement * last_agreement_);
   };
+  const bool was_still = last_warp_.IsIdentity() && last_step_.IsIdentity();
+  if (was_still) fit = Refine(picture, Warp(), kStillStride);
+  if (!was_still || is_poor() || !Simplified(fit).IsIdentity()) {
+    // A pan goes on at its pace, whereas a sway is as likely to turn back.
+    const cv::Point2f centre(ToFloat(picture.cols) / 2, ToFloat(picture.rows) / 2);
+    const bool is_panning = cv::norm(last_step_(centre) - centre) > spacing_px_;
+    fit = Refine(picture, is_panning ? Warp(last_step_.matrix() * last_warp_.matrix()) : last_warp_, 1);
+  }
   const auto try_from = [&](const std::optional<Warp>& start) {
     if (!start) return;
-    if (Fit other = Refine(picture, *start); other.agreement > fit.agreement) fit = std::move(other);
+    if (Fit other = Refine(picture, *start, 1); other.agreement > fit.agreement) fit = std::move(other);
   };
-  if (is_poor()) try_from(Leap(picture));
   if (is_poor()) try_from(Search(picture));
+  if (is_poor()) try_from(Leap(picture));
 
   Alignment alignment{Simplified(fit)};
   if (!alignment.warp.IsIdentity()) {
@@ -229,6 +246,7 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
     return {.warp = Warp(), .same_view = false};
   alignment.is_sure = fit.has_landmarks && fit.agreement >= kStabilizer.sure_agreement;
   last_picture_ = picture;
+  last_step_ = Warp(alignment.warp.matrix() * last_warp_.Inverse().matrix());
   last_warp_ = alignment.warp;
   last_agreement_ = fit.agreement;
   return alignment;

@@ -25,6 +25,9 @@ class Stabilizer {
 
   Alignment Align(const cv::Mat3b& picture);
 
+  /// Takes another reference, which shows the view of the last picture.
+  void Rebase(const cv::Mat1f& reference);
+
  private:
   static constexpr size_t kPatchPoints = 9;
   using Pattern = std::array<float, kPatchPoints>;
@@ -55,7 +58,7 @@ class Stabilizer {
   cv::Point PatchPoint(cv::Point centre, size_t point) const;
   std::optional<Pattern> Sample(const cv::Mat3b& picture, const Warp& warp, cv::Point pixel) const;
   Fit FitAt(const cv::Mat3b& picture, const Warp& warp, size_t stride) const;
-  Fit Refine(const cv::Mat3b& picture, const Warp& start) const;
+  Fit Refine(const cv::Mat3b& picture, const Warp& start, size_t stride) const;
   std::optional<Warp> Leap(const cv::Mat3b& picture) const;
   Warp Search(const cv::Mat3b& picture) const;
   Warp Simplified(const Fit& fit) const;
@@ -68,6 +71,7 @@ class Stabilizer {
   // Of the last frame that showed the view.
   cv::Mat last_picture_;
   Warp last_warp_;
+  Warp last_step_;  ///< From the frame before that one.
   float last_agreement_ = 1;
 };
 

@@ -9,7 +9,7 @@ namespace {
 /// A corner of a usual car's convex hull, in shares of its length, width and height. The others mirror it.
 constexpr std::array<std::array<float, 3>, 3> kCarCorners = {
     {{0.47F, 0.47F, 0.1F}, {0.48F, 0.46F, 0.55F}, {0.22F, 0.36F, 1}}};
-constexpr size_t kCornerCount = 4 * kCarCorners.size();
+constexpr int kCornerCount = 4 * kCarCorners.size();
 /// Wheels and sills are as dark as the shadow, so the outline may begin at any of these shares of the height.
 constexpr std::array kDarkSills = {0.1F, 0.2F};
 constexpr size_t kLooksPerVehicle = 3;
@@ -24,58 +24,59 @@ constexpr float kOverhangDeviation = 0.08F;
 class StandIn {
  public:
   StandIn(const Figure& vehicle, const Standing& standing, const GroundCamera& view)
-      : view_(view), seen_(vehicle.overhang.value_or(Reaches())), size_px_(std::sqrt(vehicle.area_px)) {
+      : view_(view),
+        seen_(Levelled(vehicle.overhang.value_or(Reaches::Zero()))),
+        size_px_(std::sqrt(vehicle.area_px)) {
     const Eigen::Vector3f along = CourseOf(vehicle, view);
     const Eigen::Vector3f across(-along.y(), along.x(), 0);
-    for (size_t i = 0; i < kCornerCount; ++i) {
-      const auto [length, width, height] = kCarCorners[i / 4];
-      corners_[i] =
+    for (int i = 0; i < kCornerCount; ++i) {
+      const auto [length, width, height] = kCarCorners[static_cast<size_t>(i / 4)];
+      const Eigen::Vector3f foot =
           standing.place + standing.size * ((i % 2 == 0 ? length : -length) * kFigure.car_length_m * along +
-                                            (i % 4 < 2 ? width : -width) * kFigure.car_width_m * across +
-                                            height * kFigure.car_height_m * Eigen::Vector3f::UnitZ());
+                                            (i % 4 < 2 ? width : -width) * kFigure.car_width_m * across);
+      feet_.row(i) = view.Homogeneous(foot - view.eye()).transpose();
+      heights_m_[i] = standing.size * height * kFigure.car_height_m;
     }
-    for (float& overhang : seen_) overhang = Levelled(overhang);
-    for (size_t i = 0; i < bodies_.size(); ++i)
-      bodies_[i] =
-          ReachesAlong(Eigen::Vector3f::Zero(), kDarkSills[i] * standing.size * kFigure.car_height_m);
+    for (size_t i = 0; i < bodies_.size(); ++i) {
+      // Blur gives the rim of a shadow to the mover.
+      bodies_[i] = ToFloat(kSolver.outline_deviation_px) +
+                   ReachesAlong(Eigen::Vector3f::UnitZ(),
+                                heights_m_.max(kDarkSills[i] * standing.size * kFigure.car_height_m));
+    }
   }
 
   /// Robust, since a shadow may be hidden in part, or run into another.
   float Misfit(const Eigen::Vector3f& sun) const {
-    const Reaches shadow = ReachesAlong(-sun / sun.z());
+    const Reaches shadow = ReachesAlong({-sun.x() / sun.z(), -sun.y() / sun.z(), 0}, heights_m_);
     float least = std::numeric_limits<float>::infinity();
-    for (const Reaches& body : bodies_) {
-      // Blur gives the rim of a shadow to the mover.
-      float squares = 0;
-      for (size_t i = 0; i < shadow.size(); ++i)
-        squares += Square(
-            Levelled(std::max(0.0F, shadow[i] - body[i] - ToFloat(kSolver.outline_deviation_px)) / size_px_) -
-            seen_[i]);
-      least = std::min(least, squares);
-    }
-    return std::log1p(least / (ToFloat(shadow.size()) * Square(kOverhangDeviation)));
+    for (const Reaches& body : bodies_)
+      least = std::min(least, (Levelled((shadow - body).max(0) * (1 / size_px_)) - seen_).square().mean());
+    return std::log(1 + least / Square(kOverhangDeviation));
   }
 
  private:
-  /// The error of an overhang grows with it; that of its root does not.
-  static float Levelled(float overhang) { return std::sqrt(overhang + 0.01F); }
+  using Corners = Eigen::Array<float, kCornerCount, 1>;
 
-  /// Of the corners, each raised to `lowest_m` and then moved by its height times `step`.
-  Reaches ReachesAlong(const Eigen::Vector3f& step, float lowest_m = 0) const {
+  /// The error of an overhang grows with it; that of its root does not.
+  static Reaches Levelled(const Reaches& overhang) { return (overhang + 0.01F).sqrt(); }
+
+  /// Of the points that lie `step` times their height from under each corner.
+  Reaches ReachesAlong(const Eigen::Vector3f& step, const Corners& heights_m) const {
+    const Eigen::Vector3f seen_step = view_.Homogeneous(step);
+    const Corners depth = (feet_.col(2) + seen_step.z() * heights_m).max(1e-3F);
+    const Corners x = (feet_.col(0) + seen_step.x() * heights_m) / depth;
+    const Corners y = (feet_.col(1) + seen_step.y() * heights_m) / depth;
     std::array<cv::Point2f, kCornerCount> pixels;
-    for (size_t i = 0; i < kCornerCount; ++i) {
-      Eigen::Vector3f corner = corners_[i];
-      corner.z() = std::max(corner.z(), lowest_m);
-      pixels[i] = view_.PixelOf(corner + corner.z() * step);
-    }
+    for (int i = 0; i < kCornerCount; ++i) pixels[static_cast<size_t>(i)] = {x[i], y[i]};
     return ReachesOf(pixels);
   }
 
   const GroundCamera& view_;
   Reaches seen_;
   float size_px_;
-  std::array<Eigen::Vector3f, kCornerCount> corners_;
-  std::array<Reaches, kDarkSills.size()> bodies_{};
+  Eigen::Array<float, kCornerCount, 3> feet_;  ///< Homogeneous pixels of the ground under the corners.
+  Corners heights_m_;
+  std::array<Reaches, kDarkSills.size()> bodies_;
 };
 
 /// The negative logarithm of the likelihood of a sun, but for a constant.

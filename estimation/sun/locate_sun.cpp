@@ -11,7 +11,7 @@ void ObserveWithoutDepth(SceneState& scene, const GroundCamera& view) {
   const bool is_new_camera = scene.figures_read == 0;
   if (verdict == Verdict::kNoSun || scene.night || scene.figures_read == scene.tracks.kept_count() ||
       (!is_new_camera &&
-       scene.age - scene.sun_observed_at < std::min(scene.age / 10, kFigure.longest_sun_interval)))
+       scene.age - scene.sun_observed_at < std::min(scene.age / 5, kFigure.longest_sun_interval)))
     return;
   scene.figures_read = scene.tracks.kept_count();
   scene.sun_observed_at = scene.age;

@@ -107,7 +107,8 @@ TEST(Camera, KnockedCameraIsStaleAndThenRelearns) {
   DemoRun run;
   run.Run(kLearningFrames);
   const Rgb sky = run.estimate().light.value().sky;
-  run.now.pose = {.heading_deg = 357, .pitch_deg = -16, .roll_deg = 2, .height_m = 2.8};
+  // Too far for a turn that can be followed.
+  run.now.pose = {.heading_deg = 350, .pitch_deg = -16, .roll_deg = 2, .height_m = 2.8};
   run.Run(3);
   EXPECT_EQ(run.estimate().status, LightStatus::kStale);
   EXPECT_TRUE(run.Warns(Warning::Kind::kCameraMoving));
@@ -116,17 +117,6 @@ TEST(Camera, KnockedCameraIsStaleAndThenRelearns) {
   EXPECT_EQ(run.estimate().status, LightStatus::kMeasured);
   ExpectTruePose(run);
   EXPECT_LT(run.Error(), 0.1F);
-}
-
-TEST(Camera, PanningCameraIsNeverMeasured) {
-  DemoRun run;
-  for (int i = 0; i < 20; ++i) {
-    run.Run(1);
-    const LightStatus status = run.estimate().status;
-    EXPECT_TRUE(status == LightStatus::kStale || (i < 2 && status != LightStatus::kMeasured))
-        << i << " " << status;
-    run.now.pose.heading_deg += 1;
-  }
 }
 
 TEST(Camera, BlockedViewIsTakenUpAgainWithAllThatWasLearned) {

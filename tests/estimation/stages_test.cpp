@@ -15,9 +15,9 @@ namespace {
 class Stages : public testing::Test {
  protected:
   /// Runs the stages that every frame goes through, a tenth of a second after the last.
-  FrameContext& Show(Frame frame, cv::Point2f sway_px = {}) {
+  FrameContext& Show(Frame frame, const Warp& warp = {}) {
     frame.captured.elapsed = elapsed_ += std::chrono::milliseconds(100);
-    FrameContext& context = context_.emplace(frame, sway_px);
+    FrameContext& context = context_.emplace(frame, warp);
     Stabilize(*scene_, context);
     CompareWithBackground(*scene_, context);
     return context;
@@ -57,12 +57,12 @@ TEST_F(Stages, SwayIsMeasuredToATenthOfAPixelAndUndone) {
   const cv::Point2f sway_px(2, -4);
   Frame frame = painted_.Paint();
   const cv::Mat3b steady = frame.left;
-  frame.left = ShiftPicture(steady, -sway_px);
+  frame.left = Warp(-sway_px).Picture(steady);
   const Alignment alignment = scene_->stabilizer.Align(frame.left);
   EXPECT_TRUE(alignment.is_sure);
-  EXPECT_LT(cv::norm(alignment.shift_px - sway_px), 0.1);
+  EXPECT_LT(cv::norm(alignment.warp.Shift().value() - sway_px), 0.1);
   const cv::Rect inner(8, 8, 300, 220);
-  EXPECT_EQ(cv::norm(Show(frame, sway_px).frame.left(inner), steady(inner)), 0);
+  EXPECT_EQ(cv::norm(Show(frame, Warp(sway_px)).frame.left(inner), steady(inner)), 0);
 }
 
 TEST_F(Stages, ExposureIsMatchedInEachChannelAndChangesNoPixel) {
