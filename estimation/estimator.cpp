@@ -87,7 +87,7 @@ struct Estimator::State {
     const bool dark_night = cause.kind == Warning::Kind::kCameraBlinded &&
                             (views.scene() != nullptr ? views.scene()->sun : idle_sun).IsNight();
     estimate.status = dark_night ? LightStatus::kNight : LightStatus::kStale;
-    estimate.warnings.push_back(std::move(cause));
+    estimate.warnings.insert(estimate.warnings.begin(), std::move(cause));  // Clients show the first.
     if (!last_light) return estimate;
     const auto since = std::chrono::abs(now.elapsed - last_light->moment.elapsed);
     if (last_light->age) estimate.age = *last_light->age + since;

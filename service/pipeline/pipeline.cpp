@@ -30,7 +30,8 @@ Estimate Pipeline::ProcessForLight(Frame& frame) {
   Frame with_depth = frame;
   if (frame.disparity.empty()) with_depth.disparity = last_matched_;
   FollowBars(with_depth);
-  Estimate estimate = freeze_.IsFrozen(frame) ? EstimateWhileFrozen(frame) : estimator_->Process(with_depth);
+  Estimate estimate = !may_be_still_ && freeze_.IsFrozen(frame) ? EstimateWhileFrozen(frame)
+                                                                : estimator_->Process(with_depth);
   WarnOfDrift(estimate);
   times_.estimation += std::chrono::steady_clock::now() - started;
   return estimate;

@@ -38,6 +38,9 @@ class Pipeline {
   /// Takes up a saved scene before `next_frame` is processed. False if that shows another view.
   bool Resume(const LearnedScene& scene, Frame& next_frame);
 
+  /// For a photo that is shown again and again, which is no frozen camera.
+  void AllowStillPicture() { may_be_still_ = true; }
+
   /// Forgets all that it has learned.
   void Reset();
 
@@ -65,6 +68,7 @@ class Pipeline {
   BlackBars bars_;
   FreezeDetector freeze_;
   StageTimes times_;
+  bool may_be_still_ = false;
   bool drifted_ = false;
 };
 

@@ -41,6 +41,9 @@ class RigFollower final : public FrameSource {
   const Rig& rig() const override { return rig_; }
   int RigVersion() const override { return version_; }
   bool IsLive() const override { return is_live_; }
+  std::optional<std::int64_t> FrameCount() const override {
+    return source_ ? source_->FrameCount() : std::nullopt;
+  }
   std::int64_t DroppedFrames() const override {
     return dropped_before_ + (source_ ? source_->DroppedFrames() : 0);
   }

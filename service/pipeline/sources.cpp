@@ -49,19 +49,28 @@ class LoopedSource : public FrameSource {
  public:
   LoopedSource(std::unique_ptr<FrameSource> first_pass,
                std::function<std::unique_ptr<FrameSource>()> open_again)
-      : rig_(first_pass->rig()), pass_(std::move(first_pass)), open_again_(std::move(open_again)) {}
+      : rig_(first_pass->rig()),
+        is_one_picture_(first_pass->FrameCount() == 1),
+        pass_(std::move(first_pass)),
+        open_again_(std::move(open_again)) {}
 
   const Rig& rig() const override { return rig_; }
+  std::optional<std::int64_t> FrameCount() const override {
+    return is_one_picture_ ? std::optional<std::int64_t>(1) : std::nullopt;
+  }
 
   Reading Read(const std::stop_token& stop) override {
     Reading reading = pass_->Read(stop);
     const bool restarts = std::holds_alternative<EndOfSource>(reading) && !stop.stop_requested();
-    if (restarts) {
+    if (restarts && picture_) {
+      reading = *picture_;
+    } else if (restarts) {
       pass_ = open_again_();
       if (pass_->rig().size != rig_.size) Fail("the pictures' size has changed since the loop began");
       reading = pass_->Read(stop);
     }
     if (Frame* frame = std::get_if<Frame>(&reading)) {
+      if (is_one_picture_) picture_ = *frame;
       if (restarts) shift_ = latest_ + step_ - frame->captured.elapsed;
       frame->captured.elapsed += shift_;
       if (next_index_ > 0 && frame->captured.elapsed > latest_) step_ = frame->captured.elapsed - latest_;
@@ -73,6 +82,8 @@ class LoopedSource : public FrameSource {
 
  private:
   Rig rig_;
+  bool is_one_picture_;
+  std::optional<Frame> picture_;
   std::unique_ptr<FrameSource> pass_;
   std::function<std::unique_ptr<FrameSource>()> open_again_;
   std::int64_t next_index_ = 0;

@@ -33,7 +33,8 @@ std::unique_ptr<FrameSource> OpenForServing(const SourceName& name, bool loop, b
 /// Delivers each frame of a source that is not live at the pace of its capture.
 std::unique_ptr<FrameSource> Paced(std::unique_ptr<FrameSource> source);
 
-/// Opens a source anew at each end. Index and elapsed time run on, while the calendar repeats.
+/// Opens a source anew at each end. Index and elapsed time run on, while the calendar repeats. A
+/// single picture is read only once, and its FrameCount() stays 1.
 std::unique_ptr<FrameSource> Looped(std::unique_ptr<FrameSource> first_pass,
                                     std::function<std::unique_ptr<FrameSource>()> open_again);
 

@@ -96,6 +96,7 @@ void CameraSession::Take(Frame& frame) {
     if (store_) spdlog::info("resumed the saved scene");
     pending_scene_.reset();
   }
+  if (source_->FrameCount() == 1) pipeline_.AllowStillPicture();
   Estimate estimate = pipeline_.ProcessForLight(frame);
   if (options_.solved) options_.solved->light.Revise(estimate);
   statistics_.CountFrame(frame, pipeline_, source_->DroppedFrames());

@@ -7,6 +7,8 @@
 #include <deque>
 #include <opencv2/core/utility.hpp>
 
+#include "base/picture_file.h"
+#include "service/pipeline/sources.h"
 #include "service/server/estimate_message.h"
 #include "service/server/push_source.h"
 #include "tests/service/support/fixtures.h"
@@ -197,6 +199,16 @@ TEST(Pipeline, TheRelativeLightIgnoresAStepOfTheCamerasExposure) {
   EXPECT_NEAR(after.unit() / before.unit(), 0.6, 0.02);
   EXPECT_LT((FromMessage(after.sun()) / FromMessage(before.sun()) - 1).abs().maxCoeff(), 0.03);
   EXPECT_LT((FromMessage(after.sky()) / FromMessage(before.sky()) - 1).abs().maxCoeff(), 0.03);
+}
+
+TEST(CameraSession, APhotoInALoopIsNoFrozenCamera) {
+  const Scratch scratch;
+  const std::string photo = scratch.Write("photo.png", EncodePng(DemoSource(SmallDemo()).Next().left));
+  std::unique_ptr<FrameSource> looped = Looped(OpenNamedSource({photo}), nullptr);
+  CameraSession session(std::move(looped), {});
+  const std::jthread running([&](const std::stop_token& stop) { session.Run(stop); });
+  ASSERT_TRUE(Eventually([&] { return session.estimates().Latest()->estimate().moment.elapsed > 12s; }));
+  EXPECT_NE(session.estimates().Latest()->estimate().status, LightStatus::kStale);
 }
 
 /// Counts how often it is asked for an exposure, which it cannot set. Its last frame comes two minutes late.
