@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "service/engines/known.h"
 #include "service/pipeline/pipeline.h"
+#include "service/pipeline/solved_clip.h"
 
 namespace gnomon::analysis {
 namespace {
@@ -52,8 +53,19 @@ std::optional<nlohmann::json> KeyOf(const Frame& frame, const Estimate& estimate
                         {"veil", {veil[2], veil[1], veil[0]}}};
 }
 
+// All of a file, and `count` frames of an endless source.
+SolvedClip SolveShot(FrameSource& source, std::optional<std::int64_t> count) {
+  ProgressBar progress("frames solved", count ? count : source.FrameCount());
+  const std::stop_source enough;
+  return SolveClip(source, enough.get_token(), [&](std::int64_t done) {
+    progress.Show(done);
+    if (StopSignal().stop_requested()) Fail("stopped before the scene was solved");
+    if (done == count) enough.request_stop();
+  });
+}
+
 // Calls `take` with each frame and its estimate, up to `count` of them.
-void RunThrough(FrameSource& source, Pipeline& pipeline, const std::optional<LearnedScene>& known,
+void RunThrough(FrameSource& source, Pipeline& pipeline, const std::optional<SolvedClip>& solved,
                 std::int64_t count, const std::function<void(const Frame&, const Estimate&)>& take) {
   ProgressBar progress("frames", std::min(count, source.FrameCount().value_or(count)));
   for (std::int64_t done = 0; done < count; progress.Show(++done)) {
@@ -61,8 +73,10 @@ void RunThrough(FrameSource& source, Pipeline& pipeline, const std::optional<Lea
     if (const Outage* outage = std::get_if<Outage>(&reading)) Fail("{}", outage->cause);
     Frame* frame = std::get_if<Frame>(&reading);
     if (frame == nullptr) return;
-    if (done == 0 && known) pipeline.Resume(*known, *frame);
-    take(*frame, pipeline.Process(*frame));
+    if (done == 0 && solved && solved->scene) pipeline.Resume(*solved->scene, *frame);
+    Estimate estimate = pipeline.Process(*frame);
+    if (solved) solved->light.Revise(estimate);
+    take(*frame, estimate);
   }
 }
 
@@ -74,12 +88,11 @@ nlohmann::json FilmShot(const Input& input, const std::filesystem::path& folder)
                                           : kMostSceneFrames + 1;
   if (std::min(count, source->FrameCount().value_or(0)) > kMostSceneFrames)
     Fail("a scene has at most {} frames: name the last one with --frame", kMostSceneFrames);
-  std::optional<LearnedScene> known;
-  if (!source->IsLive()) {  // A first reading solves the scene, so that it is right from the first frame.
-    Pipeline rehearsal(source->rig());
-    RunThrough(*source, rehearsal, std::nullopt, count, [](const Frame&, const Estimate&) {});
-    known = rehearsal.estimator().Learned();
-    source = OpenInput(input);
+  std::optional<SolvedClip> solved;
+  std::error_code no_file;
+  if (!source->IsLive() && !std::filesystem::is_fifo(input.name.source, no_file)) {
+    solved = SolveShot(*source, is_endless ? std::optional(count) : std::nullopt);
+    source = Reread(OpenInput(input), *solved, 0);
   }
   const Rig& rig = source->rig();
   Pipeline pipeline(rig);
@@ -88,7 +101,7 @@ nlohmann::json FilmShot(const Input& input, const std::filesystem::path& folder)
   int frames = 0;
   std::chrono::duration<double> length{};
   std::optional<std::chrono::nanoseconds> start;
-  RunThrough(*source, pipeline, known, std::min(count, kMostSceneFrames),
+  RunThrough(*source, pipeline, solved, std::min(count, kMostSceneFrames),
              [&](const Frame& frame, const Estimate& estimate) {
                if (!start) start = frame.captured.elapsed;
                length = frame.captured.elapsed - *start;
