@@ -27,6 +27,8 @@ struct FrameContext {
   std::optional<Labelling> labelling;
   Casters casters;  ///< With depth and a known sun, each where it covers its shadow best.
   std::optional<ShadowFit> shadow_fit;
+  std::optional<TimedEvidence>
+      vehicle_evidence;                  ///< With depth: the segmenter's, of this frame or a recent one.
   bool darkness_may_be_contact = false;  ///< The ground beside a vehicle is dark in any weather.
   bool shadows_can_vote = false;         ///< They look like the sun's, and lie where it would put them.
   cv::Mat1b mover_distance;              ///< In cells, to the nearest mover or shadow.

@@ -181,10 +181,9 @@ struct LabellingOptions {
   float least_attenuation_log = 0.13F;  ///< A fainter darkening is the sky that a mover hides, not the sun.
   float deepest_contact_log = 0.6F;     ///< Between its feet, that can be this much.
   float least_wall_attenuation_log =
-      0.35F;                        ///< A wall has its own share of the sun, so any tint will do from here.
-  float blue_shadow_share = 0.15F;  ///< Of the movers' area; blue shoes stay below it.
-  float blue_share_beside_vehicles = 0.3F;  ///< Of the deep darkening; a blue car's bounce light gives less.
-  float most_tint_noise_log = 0.15F;        ///< In a noisier pixel, any tint is chance.
+      0.35F;                          ///< A wall has its own share of the sun, so any tint will do from here.
+  float blue_shadow_share = 0.15F;    ///< Of the movers' area; blue shoes stay below it.
+  float most_tint_noise_log = 0.15F;  ///< In a noisier pixel, any tint is chance.
   Seconds voteless_until_new_tint{
       0.6};  ///< Shadows that lie right but never vote have another tint than expected.
 
@@ -392,6 +391,7 @@ struct StillShadowOptions {
   /// In diagonals of the picture. Dark walls and stripes under a simulated overcast sky reach 0.07.
   float least_evidence_by_look = 0.08F;
   float least_predicted_length = 0.03F;
+  float deepest_contact_log = 1;  ///< Beside a parked car, without any sun.
 
   std::size_t most_traced = 24;             ///< Edges; each costs two probes.
   float deviation_by_look_log = 0.25F;      ///< What casts them hides an unknown part of the sky.

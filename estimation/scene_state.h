@@ -87,6 +87,7 @@ struct SceneState {
   bool sun_observed = false;     ///< Whether the last search found shadows, in any direction.
   bool night = false;
 
+  std::optional<TimedEvidence> vehicle_evidence;
   WeatherPool weather;
   PictureChange picture_change;
   IlluminationFilter filter;

@@ -69,6 +69,7 @@ void MeasureShadows(SceneState& scene, const FrameContext& context) {
       !doubts_clock && scene.sun.SunInWorld() && scene.SunElevationDeg() < kSun.lowest_shining_sun_deg;
   scene.weather.Add(sun_is_down ? SunEvidence() : context.labelling.value().evidence, context.interval,
                     context.picture_change_log);
+  if (context.vehicle_evidence) scene.vehicle_evidence = context.vehicle_evidence;
   const Verdict verdict = sun_is_down ? Verdict::kNoSun : scene.weather.verdict();
   scene.night = scene.sun.IsNight() && verdict == Verdict::kNoSun;
   scene.watched += context.Glance();

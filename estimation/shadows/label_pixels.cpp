@@ -22,25 +22,19 @@ void KeepCellsNearMovers(const Grid& grid, Labelling& labelling) {
     labelling.busy_cells[0][i] &= has_mover[static_cast<size_t>(groups[0][i])];
 }
 
-/// The candidates that are deeply darkened, and those among them with daylight's shift to blue, which hiding
-/// an overcast sky cannot give.
-struct DeepPixels {
-  DeepPixels(const Difference& difference, const Labelling& labelling) {
-    for (const cv::Point pixel : labelling.candidates) {
-      if (!labelling.labels.Has(pixel, kDeep) || difference.LogNoise(pixel) > kLabelling.most_tint_noise_log)
-        continue;
-      all += 1;
-      blue += ToFloat(ShadowTint().FitsClosely(difference.LogRatio(pixel), 0));
-    }
-  }
-
-  float all = 0;
-  float blue = 0;
-};
+/// Counts the candidates that are deeply darkened with daylight's shift to blue, which hiding an overcast sky
+/// cannot give.
+float CountBlueShadow(const Difference& difference, const Labelling& labelling) {
+  return ToFloat(std::ranges::count_if(labelling.candidates, [&](cv::Point pixel) {
+    return labelling.labels.Has(pixel, kDeep) &&
+           difference.LogNoise(pixel) <= kLabelling.most_tint_noise_log &&
+           ShadowTint().FitsClosely(difference.LogRatio(pixel), 0);
+  }));
+}
 
 /// Whether the casters' shadows lie where the believed sun puts them, or nowhere.
 SunEvidence FitCasters(const SceneState& scene, const GroundCamera& view, FrameContext& context,
-                       const Labelling& labelling) {
+                       const Labelling& labelling, Segmenter& segmenter) {
   CasterBuilder(scene.grid)
       .Build(scene.DifferenceOf(context), labelling.labels, labelling.movers, view, context.casters);
   if (context.casters.casters.empty()) return {};
@@ -54,26 +48,34 @@ SunEvidence FitCasters(const SceneState& scene, const GroundCamera& view, FrameC
   if (!has_sun) context.casters.Clear();
   if (std::ranges::any_of(context.casters.casters,
                           [&](const Caster& caster) { return context.casters.IsVehicle(caster); })) {
-    const DeepPixels deep(scene.DifferenceOf(context), labelling);
-    context.darkness_may_be_contact = deep.blue <= kLabelling.blue_share_beside_vehicles * deep.all;
+    // The ground beside a vehicle is dark in any weather, and only its look tells which.
+    const bool is_fresh = scene.vehicle_evidence &&
+                          scene.age - scene.vehicle_evidence->seen_at < kTiming.busiest_analysis_interval;
+    context.vehicle_evidence =
+        is_fresh ? scene.vehicle_evidence
+                 : TimedEvidence{segmenter.Label(scene.DifferenceOf(context), scene.rig.ignore).evidence,
+                                 scene.age};
+    const SunEvidence& by_look = context.vehicle_evidence.value().evidence;
+    context.darkness_may_be_contact = by_look.log_odds < kWeather.sun_log_odds;
+    if (context.darkness_may_be_contact) return by_look;
   }
   if (coverage.points < kSun.fewest_points) return {};
-  if (has_sun && coverage.DarkShare() > kSun.present_dark_share && !context.darkness_may_be_contact)
-    return {kWeather.shadow_found, 1};
+  if (has_sun && coverage.DarkShare() > kSun.present_dark_share) return {kWeather.shadow_found, 1};
   // A shadow that is missing here but was found elsewhere speaks against the rig, not against the sun.
   if (scene.sun_observed || (has_sun && coverage.DarkShare() > kSun.absent_dark_share)) return {};
-  const float blue = DeepPixels(scene.DifferenceOf(context), labelling).blue;
+  const float blue = CountBlueShadow(scene.DifferenceOf(context), labelling);
   if (blue > kLabelling.blue_shadow_share * ToFloat(labelling.movers.size())) return {};
   return {kWeather.shadow_missing, 1};
 }
 
-void LabelByGeometry(const SceneState& scene, const GroundCamera& view, FrameContext& context) {
+void LabelByGeometry(const SceneState& scene, const GroundCamera& view, FrameContext& context,
+                     Segmenter& segmenter) {
   const Difference difference = scene.DifferenceOf(context);
   const ShadowTint tint = scene.Tint();
   Labelling& labelling = context.labelling.emplace(LabelByDepth(difference, tint, scene.rig.ignore));
   KeepCellsNearMovers(scene.grid, labelling);
-  labelling.evidence = FitCasters(scene, view, context, labelling);
-  context.shadows_can_vote = labelling.evidence.log_odds > 0;
+  labelling.evidence = FitCasters(scene, view, context, labelling, segmenter);
+  context.shadows_can_vote = labelling.evidence.log_odds > 0 && !context.darkness_may_be_contact;
   // Without a sun, what darkens beside a mover is only the sky that it hides.
   if (scene.night || labelling.evidence.log_odds < 0 || (scene.overcast && !context.shadows_can_vote)) return;
 
@@ -105,7 +107,7 @@ void LabelByLook(const SceneState& scene, FrameContext& context, Segmenter& segm
 
 void LabelPixels(const SceneState& scene, FrameContext& context, Segmenter& segmenter) {
   if (scene.HasGeometry()) {
-    LabelByGeometry(scene, scene.pose.view().value(), context);
+    LabelByGeometry(scene, scene.pose.view().value(), context, segmenter);
   } else {
     LabelByLook(scene, context, segmenter);
   }

@@ -13,6 +13,11 @@ struct SunEvidence {
   float weight = 0;    ///< 0 without casters in view, up to 1 for a clear view of them.
 };
 
+struct TimedEvidence {
+  SunEvidence evidence;
+  Seconds seen_at;  ///< The scene's age.
+};
+
 /// The movers and shadows of one frame.
 struct Labelling {
   explicit Labelling(const Grid& grid) : labels(grid.picture()), busy_cells(grid.cells(), 0) {}

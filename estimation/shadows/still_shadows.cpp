@@ -116,11 +116,20 @@ std::vector<ShadowEdge> FindShadowEdgesByGeometry(const Background& background, 
   });
   std::vector<ShadowEdge> group = LargestGroup(edges);
   float predicted = 0;
-  // Faint edges count less: an overcast sky leaves those at the foot of things.
+  float sun_share = 0;
+  float blueness = 0;
+  float depth_beyond_contact_log = 0;
+  // An overcast sky leaves faint, grey edges at the foot of things. So faint ones count less, and must be
+  // blue.
   for (const auto& [edge, agreement] : group) {
-    if (!surfaces(grid.CellOf(edge.bright_pixel)).sun_hidden)
-      predicted += agreement * edge.length * Square(std::min(1.0F, -edge.ratio_log[1]));
+    if (surfaces(grid.CellOf(edge.bright_pixel)).sun_hidden) continue;
+    const float length = agreement * edge.length;
+    predicted += length * Square(std::min(1.0F, -edge.ratio_log[1] / kStill.deepest_contact_log));
+    sun_share += length * (1 - std::exp(edge.ratio_log[1]));
+    blueness += length * BluenessOf(edge);
+    depth_beyond_contact_log += length * (-edge.ratio_log[1] - kStill.deepest_contact_log);
   }
+  if (depth_beyond_contact_log < 0 && blueness < kStill.least_blueness_by_look * sun_share) return {};
   return predicted > kStill.least_predicted_length ? group : std::vector<ShadowEdge>();
 }
 
