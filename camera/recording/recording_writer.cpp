@@ -37,7 +37,7 @@ std::string RigText(const Rig& rig) {
   const auto add_known = [&](std::string_view key, const std::optional<double>& value) {
     if (value) add(key, *value);
   };
-  text += "site:\n";
+  if (rig.site || rig.ground_albedo) text += "site:\n";
   if (rig.site) {
     add("latitude", rig.site->latitude_deg);
     add("longitude", rig.site->longitude_deg);

@@ -142,11 +142,10 @@ MeasuredResponse ResponseFromBracket(std::vector<BracketedPicture> pictures) {
   constexpr double kLeastStep = 1.1;
   constexpr int kQuantiles = 40;
   std::ranges::sort(pictures, {}, &BracketedPicture::exposure);
-  const auto repeats =
-      std::ranges::unique(pictures, [](const BracketedPicture& a, const BracketedPicture& b) {
-        return b.exposure < kLeastStep * a.exposure;
-      });
-  pictures.erase(repeats.begin(), repeats.end());
+  const auto is_repeat = [](const BracketedPicture& a, const BracketedPicture& b) {
+    return b.exposure < kLeastStep * a.exposure;
+  };
+  pictures.erase(std::unique(pictures.begin(), pictures.end(), is_repeat), pictures.end());
   if (pictures.size() < 3) Fail("a bracket needs 3 different exposures, and this has {}", pictures.size());
 
   std::vector<LevelPair> pairs;
