@@ -23,6 +23,7 @@ gnomon_library(gnomon_estimation
     geometry/pose_estimator.cpp
     geometry/robust_fit.cpp
     geometry/self_calibration.cpp
+    geometry/skyline.cpp
     geometry/surfaces.cpp
     geometry/survey_geometry.cpp
     geometry/vanishing_points.cpp

@@ -35,11 +35,14 @@ void AddUsualCamera(const CameraEvidence& evidence, const TrialCamera& camera, c
                     std::vector<Residual>& residuals) {
   constexpr double kLongestShadow = 5;
   const double pitch_deg = PitchOf(parameters, camera.intrinsics.fy / DiagonalOf(evidence.picture));
+  const double ground_share =
+      0.5 - std::tan(Radians(pitch_deg)) * camera.intrinsics.fy / evidence.picture.height;
   for (const double deviations :
        {(parameters[kFocalLog] - std::log(kSolver.usual_focal_diagonals)) / kSolver.focal_deviation_log,
         (pitch_deg - kSolver.usual_pitch_deg) / kSolver.pitch_deviation_deg,
         Degrees(parameters[kRoll]) / kSolver.roll_deviation_deg,
         (parameters[kHeightLog] - std::log(kSolver.usual_height_m)) / kSolver.height_deviation_log,
+        std::max(0.0, kSolver.least_ground_share - ground_share) / kSolver.ground_share_deviation,
         parameters[kShadowX] / kLongestShadow, parameters[kShadowY] / kLongestShadow})
     residuals.push_back({deviations, 1, Tails::kNormal});
 }
@@ -121,6 +124,16 @@ double AddNormal(double miss, double variance, double range, std::vector<Residua
   return std::log(range / (kRootOfTwoPi * std::sqrt(variance)) + 1);
 }
 
+double AddSkylineClaim(const SkylineDip& dip, double diagonal_px, const TrialCamera& camera,
+                       std::vector<Residual>& residuals) {
+  const double above_horizon = camera.view.Ray(dip.pixel).z() * camera.intrinsics.fy / diagonal_px;
+  const double deviation = (kSkyline.below_deviation_diagonals + kSkyline.above_deviation_diagonals) / 2;
+  const double stretch = deviation / (above_horizon > 0 ? kSkyline.below_deviation_diagonals
+                                                        : kSkyline.above_deviation_diagonals);
+  return (dip.is_blue ? kSkyline.blue_log_odds : kSkyline.white_log_odds) +
+         AddNormal(above_horizon * stretch, deviation * deviation, 1, residuals);
+}
+
 double AddPointClaim(const CameraEvidence& evidence, const TrialCamera& camera, const Claim& claim,
                      std::vector<Residual>& residuals) {
   const Eigen::Matrix3d pixel_from_centred = CentredFromPixel(evidence.picture).inverse();
@@ -196,6 +209,8 @@ void AddPlainResiduals(const CameraEvidence& evidence, const Parameters& paramet
 
 double AddClaimResiduals(const CameraEvidence& evidence, const TrialCamera& camera, const Claim& claim,
                          std::vector<Residual>& residuals) {
+  if (claim.kind == Claim::Kind::kSkyline)
+    return AddSkylineClaim(evidence.skyline.value(), DiagonalOf(evidence.picture), camera, residuals);
   const SkyAngles sun = evidence.sun.value_or(SkyAngles());
   if (claim.kind == Claim::Kind::kElevation) {
     return kSolver.clock_log_odds +

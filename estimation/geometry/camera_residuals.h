@@ -41,6 +41,7 @@ struct Claim {
     kUpright,    ///< The edges of vanishing point `first` are.
     kLevel,      ///< They are level.
     kSquare,     ///< They are at right angles to those of `second`.
+    kSkyline,    ///< What looks like sky is.
     kElevation,  ///< The sun stands as high as the clock says.
     kAzimuth,    ///< It stands where the clock and the stated heading say.
   };

@@ -93,6 +93,7 @@ bool HasTips(const CameraEvidence& evidence) {
 
 std::vector<Claim> ClaimsOf(const CameraEvidence& evidence) {
   std::vector<Claim> claims;
+  if (evidence.skyline && !evidence.pose.pitch_deg) claims.push_back({Claim::Kind::kSkyline});
   if (HasTips(evidence) && evidence.sun && evidence.sun->elevation_deg > kSun.lowest_shadow_sun_deg &&
       evidence.sun->elevation_deg < kSun.highest_tip_sun_deg) {
     claims.push_back({Claim::Kind::kElevation});
@@ -190,11 +191,14 @@ SolvedCamera SolveCamera(const CameraEvidence& evidence) {
       std::hypot(Degrees(deviations.focal_log) / 2, deviations.tilt_deg);
   if (HasTips(evidence) && deviations.sun_azimuth_deg > 0) {
     const double azimuth_deg = SunThatCasts(best.shadow).azimuth_deg;
-    deviations.sun_azimuth_deg = deviation(0, [&](const TrialCamera& camera) {
-      return TurnBetween(SunThatCasts(camera.shadow).azimuth_deg, azimuth_deg);
-    });
-    deviations.sun_elevation_deg =
-        deviation(0, [](const TrialCamera& camera) { return SunThatCasts(camera.shadow).elevation_deg; });
+    // People's shadows may narrow that. Where their tips are false, they say nothing.
+    deviations.sun_azimuth_deg =
+        std::min(deviations.sun_azimuth_deg, deviation(0, [&](const TrialCamera& camera) {
+                   return TurnBetween(SunThatCasts(camera.shadow).azimuth_deg, azimuth_deg);
+                 }));
+    deviations.sun_elevation_deg = std::min(
+        deviations.sun_elevation_deg,
+        deviation(0, [](const TrialCamera& camera) { return SunThatCasts(camera.shadow).elevation_deg; }));
   }
   return {best.intrinsics, best.pose, deviations};
 }

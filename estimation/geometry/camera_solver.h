@@ -1,6 +1,7 @@
 #pragma once
 
 #include "estimation/geometry/figure_tracks.h"
+#include "estimation/geometry/skyline.h"
 #include "estimation/geometry/solved_camera.h"
 #include "estimation/geometry/vanishing_points.h"
 
@@ -13,6 +14,7 @@ struct CameraEvidence {
   PartialPose pose;
   std::vector<KnownLength> known_lengths;
   std::vector<VanishingPoint> vanishing_points;
+  std::optional<SkylineDip> skyline;
   std::vector<Track> tracks;
   double turn_focal_log = 0;     ///< The mean of what turns of the camera have shown, in pixels...
   double turn_weight = 0;        ///< ...and the inverse of its variance.

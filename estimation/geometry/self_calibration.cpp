@@ -29,14 +29,15 @@ SelfCalibration::SelfCalibration(const Rig& rig) : ignore_(rig.ignore) {
   if (rig.sun && !rig.pose.heading_deg) evidence_.pose.heading_deg = 0;
 }
 
-std::optional<SolvedCamera> SelfCalibration::Update(const cv::Mat1f& levels, const FigureTracks& tracks,
+std::optional<SolvedCamera> SelfCalibration::Update(const Background& background, const FigureTracks& tracks,
                                                     const std::optional<SkyAngles>& sun, Seconds age) {
   if (evidence_.intrinsics && evidence_.pose.pitch_deg && evidence_.pose.height_m) return std::nullopt;
   bool is_due = established_ ? tracks.ended_trust() >= trust_due_ : tracks.kept_count() >= figures_due_;
   is_due |= std::exchange(has_news_, false);
   if (age >= lines_due_) {
     lines_due_ = std::max(kSolver.lines_again_after, age * kSolver.lines_age_growth);
-    std::vector<VanishingPoint> points = FindVanishingPoints(levels, ignore_);
+    std::vector<VanishingPoint> points = FindVanishingPoints(background.plane(1), ignore_);
+    if (!evidence_.skyline) evidence_.skyline = FindSkylineDip(background.Picture(), ignore_);
     if (SignificanceOf(points) > SignificanceOf(evidence_.vanishing_points)) {
       evidence_.vanishing_points = std::move(points);
       is_due = true;
@@ -76,6 +77,12 @@ void SelfCalibration::Turn(const cv::Matx33d& new_from_old, const PartialPose& s
     const Eigen::Matrix3d scaled = turn / (turn * seen.point).norm();
     seen.point = scaled * seen.point;
     seen.covariance = scaled * seen.covariance * scaled.transpose();
+  }
+  if (evidence_.skyline) {
+    const cv::Point3d dip = new_from_old * evidence_.skyline->pixel;
+    constexpr double kLeastDepthRatio = 0.3;  // With less, it is about to pass behind the camera.
+    evidence_.skyline->pixel = cv::Point2d(dip.x, dip.y) / dip.z;
+    if (dip.z < kLeastDepthRatio) evidence_.skyline.reset();
   }
   // Known lengths hold for the first view, and live on in the camera that they gave.
   if (!evidence_.known_lengths.empty() && solved) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "estimation/background/background.h"
 #include "estimation/geometry/camera_solver.h"
 
 namespace gnomon {
@@ -10,8 +11,8 @@ class SelfCalibration {
  public:
   explicit SelfCalibration(const Rig& rig);
 
-  /// The camera, if it has been solved anew. `levels` is the still scene's green.
-  std::optional<SolvedCamera> Update(const cv::Mat1f& levels, const FigureTracks& tracks,
+  /// The camera, if it has been solved anew.
+  std::optional<SolvedCamera> Update(const Background& background, const FigureTracks& tracks,
                                      const std::optional<SkyAngles>& sun, Seconds age);
 
   /// Takes up a camera that was solved before. It stands until the scene gives a surer one.

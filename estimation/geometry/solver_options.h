@@ -22,6 +22,22 @@ struct LineOptions {
 };
 inline constexpr LineOptions kLines;
 
+struct SkylineOptions {
+  int samples_per_side = 64;
+  int fewest_samples = 3;   ///< Of sky, from the top of a column.
+  int fewest_columns = 12;  ///< With that much; fewer may be a blue van or a white gable.
+  int darkest_blue_level = 140;
+  int least_blue_over_red_levels = 25;  ///< Grey paving under a cold white balance stays below.
+  int darkest_white_level = 215;
+  int greatest_step_levels = 30;  ///< Of blue, from one sample to the next. More is an edge.
+  // The horizon lies below the sky's lowest point by what trees and houses hide, and above it on a hilltop.
+  double below_deviation_diagonals = 0.1;
+  double above_deviation_diagonals = 0.015;
+  double blue_log_odds = 2;  ///< That it is sky at all.
+  double white_log_odds = 0;
+};
+inline constexpr SkylineOptions kSkyline;
+
 struct FigureOptions {
   int fewest_pixels = 40;           ///< A smaller mover has no shape.
   int fewest_shadow_pixels = 15;    ///< A smaller shadow has no tip.
@@ -68,6 +84,8 @@ struct SolverOptions {
   double roll_deviation_deg = 2.5;
   double usual_height_m = 3.5;
   double height_deviation_log = 0.8;
+  double least_ground_share = 0.2;  ///< Of the picture's height: nobody aims this camera at the sky alone.
+  double ground_share_deviation = 0.1;
 
   double outline_deviation_px = 1.2;
   double person_deviation_log = 0.06;   ///< Of adults' heights.

@@ -5,7 +5,7 @@ namespace gnomon {
 bool SolveSingleCamera(SceneState& scene) {
   if (scene.background.has_depth()) return false;
   const std::optional<SolvedCamera> solved =
-      scene.calibration.Update(scene.background.plane(1), scene.tracks, scene.sun.AlmanacSun(), scene.age);
+      scene.calibration.Update(scene.background, scene.tracks, scene.sun.AlmanacSun(), scene.age);
   if (!solved) return false;
   scene.pose.Adopt(*solved);
   scene.figures_read = 0;

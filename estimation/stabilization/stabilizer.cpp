@@ -67,8 +67,12 @@ void Stabilizer::ChooseLandmark(size_t block) {
     best.slope_x[i] = (reference_(point.y, point.x + 1) - reference_(point.y, point.x - 1)) / (2 * length);
     best.slope_y[i] = (reference_(point.y + 1, point.x) - reference_(point.y - 1, point.x)) / (2 * length);
   }
-  Centre(best.slope_x);
-  Centre(best.slope_y);
+  // A change of mean or contrast says nothing of a shift.
+  for (Pattern* slope : {&best.slope_x, &best.slope_y}) {
+    Centre(*slope);
+    const float along = std::inner_product(slope->begin(), slope->end(), best.pattern.begin(), 0.0F);
+    for (size_t i = 0; i < kPatchPoints; ++i) (*slope)[i] -= along * best.pattern[i];
+  }
   landmarks_[block] = best;
 }
 
@@ -129,7 +133,7 @@ Stabilizer::Fit Stabilizer::FitAt(const cv::Mat3b& picture, const Warp& warp, si
 
 Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, const Warp& start, size_t stride) const {
   constexpr int kMostSteps = 8;
-  constexpr double kSettledPx = 0.04;
+  constexpr double kSettledStep = 0.08;  // Over the spacing.
   // Gauss and Newton's steps, in the eight freedoms of a homography about the picture's centre.
   const double radius_px = std::hypot(picture.cols, picture.rows) / 2;
   const cv::Matx33d pixel_from_centred(radius_px, 0, picture.cols / 2.0, 0, radius_px, picture.rows / 2.0, 0,
@@ -152,7 +156,7 @@ Stabilizer::Fit Stabilizer::Refine(const cv::Mat3b& picture, const Warp& start, 
     const cv::Matx33d change(1 + step[2], step[3], step[0], step[4], 1 + step[5], step[1], step[6], step[7],
                              1);
     const Warp next(fit.warp.matrix() * pixel_from_centred * change * pixel_from_centred.inv());
-    if (cv::norm(step) * radius_px < 4 * kSettledPx * spacing_px_) {
+    if (cv::norm(step) * radius_px < kSettledStep * spacing_px_) {
       fit.warp = next;
       break;
     }
@@ -242,8 +246,15 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
                               : FocalOf(alignment.warp, picture.size()).misfit_px) /
                        std::hypot(picture.cols, picture.rows);
   }
-  if (!(fit.agreement >= kStabilizer.least_view_agreement && alignment.travel < kStabilizer.most_travel))
+  // A camera that travels on may chance to match by the far scenery alone, so a lost view needs more to
+  // return.
+  const float least_agreement =
+      is_lost_ && !alignment.warp.Shift() ? kStabilizer.sure_agreement : kStabilizer.least_view_agreement;
+  is_lost_ = !(fit.agreement >= least_agreement && alignment.travel < kStabilizer.most_travel);
+  if (is_lost_) {
+    last_step_ = Warp();
     return {.warp = Warp(), .same_view = false};
+  }
   alignment.is_sure = fit.has_landmarks && fit.agreement >= kStabilizer.sure_agreement;
   last_picture_ = picture;
   last_step_ = Warp(alignment.warp.matrix() * last_warp_.Inverse().matrix());

@@ -12,13 +12,17 @@ constexpr std::array<std::array<float, 3>, 3> kCarCorners = {
 constexpr int kCornerCount = 4 * kCarCorners.size();
 /// Wheels and sills are as dark as the shadow, so the outline may begin at any of these shares of the height.
 constexpr std::array kDarkSills = {0.1F, 0.2F};
+/// A figure whose size is further than this from a person's is a lorry seen from behind, or a scrap.
+constexpr float kOddestPersonLog = 0.5F;
 constexpr size_t kLooksPerVehicle = 3;
 constexpr float kStrayShadows = 0.03F;  ///< The agreement at which a tip is as likely to be a false one.
 constexpr float kSharpness =
     2;  ///< The weights are cautious; this much more fits the errors on random scenes.
 constexpr double kLowestSunDeg = 4;
 constexpr double kHighestSunDeg = 82;
-constexpr float kOverhangDeviation = 0.08F;
+/// Of an overhang's root: by a vehicle's shape, and by the blur of its outline.
+constexpr float kOverhangDeviation = 0.05F;
+constexpr float kOverhangDeviationPx = 2;
 
 /// A usual car in the place of a vehicle.
 class StandIn {
@@ -51,7 +55,7 @@ class StandIn {
     float least = std::numeric_limits<float>::infinity();
     for (const Reaches& body : bodies_)
       least = std::min(least, (Levelled((shadow - body).max(0) * (1 / size_px_)) - seen_).square().mean());
-    return std::log(1 + least / Square(kOverhangDeviation));
+    return std::log(1 + least / (Square(kOverhangDeviation) + Square(kOverhangDeviationPx / size_px_)));
   }
 
  private:
@@ -86,8 +90,11 @@ class ShadowMisfit {
     for (Track track : tracks) {
       const float trust = TrustIn(track);
       const bool is_person = track[0].kind == Figure::Kind::kPerson;
-      std::erase_if(track,
-                    [&](const Figure& figure) { return !figure.HasShadow() || !StandingOf(figure, view); });
+      std::erase_if(track, [&](const Figure& figure) {
+        const std::optional<Standing> standing = StandingOf(figure, view);
+        return !figure.HasShadow() || !standing ||
+               (is_person && std::abs(std::log(standing->size)) > kOddestPersonLog);
+      });
       // The largest have the best outlines.
       std::ranges::sort(track, std::greater(), &Figure::area_px);
       if (!is_person && track.size() > kLooksPerVehicle) track.resize(kLooksPerVehicle);

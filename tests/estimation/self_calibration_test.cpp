@@ -74,6 +74,18 @@ TEST(SolveCamera, KnownHeightOrDistanceGivesTheScale) {
   }
 }
 
+TEST(SolveCamera, HorizonLiesBelowTheSky) {
+  cv::Mat3b picture(480, 640, cv::Vec3b(70, 90, 80));
+  CameraEvidence evidence;
+  evidence.picture = picture.size();
+  EXPECT_FALSE(FindSkylineDip(picture, {}));
+  EXPECT_LT(SolveCamera(evidence).pose.pitch_deg, -10);
+  picture(cv::Rect(0, 0, 400, 260)) = cv::Vec3b(230, 180, 140);
+  evidence.skyline = FindSkylineDip(picture, {});
+  EXPECT_NEAR(evidence.skyline.value().pixel.y, 260, 8);
+  EXPECT_NEAR(SolveCamera(evidence).pose.pitch_deg, 4, 3);
+}
+
 TEST(SolveCamera, SeveralKnownLengthsGiveTheWholeCamera) {
   CameraEvidence evidence;
   evidence.picture = {640, 480};

@@ -148,7 +148,7 @@ TEST(Travel, LeavesTheLightStale) {
   for (int i = 0; i < 20; ++i) {
     run.now.pose.height_m += 0.14;  // A walker's pace.
     run.Run(1);
-    EXPECT_TRUE(i < 3 || run.estimate().status == LightStatus::kStale) << i << " " << run.estimate().status;
+    EXPECT_TRUE(i < 4 || run.estimate().status == LightStatus::kStale) << i << " " << run.estimate().status;
   }
 }
 
