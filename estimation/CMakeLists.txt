@@ -69,6 +69,7 @@ gnomon_library(gnomon_estimation
     shadows/label_pixels.cpp
     shadows/mover_map.cpp
     shadows/segmenter.cpp
+    shadows/segmenter_input.cpp
     shadows/segmenter_network.cpp
     shadows/shadow_reach.cpp
     shadows/still_edges.cpp

@@ -25,10 +25,11 @@ void ScheduleAnalysis(SceneState& scene, const FrameContext& context) {
 void RunStages(SceneState& scene, FrameContext& context, Segmenter& segmenter, const StageListener& done) {
   Stabilize(scene, context);
   done("stabilization");
+  context.interval = scene.age - scene.analysed_at.value_or(Seconds());
+  context.is_analysed = !scene.analysed_at || context.interval >= scene.analysis_interval;
   CompareWithBackground(scene, context);
   done("differencing");
-  context.interval = scene.age - scene.analysed_at.value_or(Seconds());
-  if (scene.analysed_at && context.interval < scene.analysis_interval) return;
+  if (!context.is_analysed) return;
 
   SurveyGeometry(scene, context);
   done("geometry");
@@ -106,8 +107,12 @@ struct Estimator::State {
 
   /// The latest frame with its labelling, if it showed the scene.
   const FrameContext* Labelled() {
-    if (latest && !latest->labelling) LabelPixels(*views.scene(), *latest, segmenter);
-    return latest ? &*latest : nullptr;
+    if (!latest) return nullptr;
+    const SceneState& scene = *views.scene();
+    if (latest->changes.bits.empty())
+      latest->changes = scene.background.CompareWithoutLearning(latest->frame.left, latest->exposure);
+    if (!latest->labelling) LabelPixels(scene, *latest, segmenter);
+    return &*latest;
   }
 
   Rig rig;

@@ -19,8 +19,9 @@ struct FrameContext {
   Frame frame;     ///< With the sway undone, once it has been stabilized.
   Warp warp;       ///< Where the scene's view lay in the frame as it was captured.
   Seconds step{};  ///< Since the scene's last frame.
+  bool is_analysed = false;
   Exposure exposure;
-  Changes changes;
+  Changes changes;  ///< May be empty in a frame that is not analysed, until its maps are asked for.
 
   // Only in frames that are analysed, or whose maps are asked for.
   Seconds interval{};  ///< Since the last frame that was analysed.

@@ -60,9 +60,10 @@ struct StabilizerOptions {
 inline constexpr StabilizerOptions kStabilizer;
 
 struct ExposureOptions {
-  std::size_t fewest_patches = 40;  ///< For a median that movers do not sway.
-  float darkest_useful_level = 4;   ///< Below it, the black level matters more than the gain.
-  float least_noise_levels = 1;     ///< Rounding and compression leave this much of a quiet sensor.
+  std::size_t fewest_patches = 40;   ///< For a median that movers do not sway.
+  float ignored_change_log = 0.01F;  ///< It may wait for the next frame that is analysed.
+  float darkest_useful_level = 4;    ///< Below it, the black level matters more than the gain.
+  float least_noise_levels = 1;      ///< Rounding and compression leave this much of a quiet sensor.
   float least_range_levels =
       8;  ///< Between the darkest and brightest twentieth of a picture that shows a scene.
   // The linear light of usual ground, between which a power law is fitted to the response.

@@ -63,8 +63,9 @@ struct SceneState {
 
   std::optional<Moment> last_frame;
   Seconds age{};
-  Seconds daylight{};  ///< The part of that in which it was not night.
-  Seconds watched{};   ///< The sum of the analysed frames' glances.
+  Seconds daylight{};        ///< The part of that in which it was not night.
+  Seconds watched{};         ///< The sum of the analysed frames' glances.
+  Seconds uncompared_for{};  ///< Since the background has learned from a frame.
   std::optional<Seconds> analysed_at;
   Seconds analysis_interval = kTiming.analysis_interval;  ///< From then to the next.
   std::optional<Seconds> turned_at;                       ///< When it was last carried over to another view.

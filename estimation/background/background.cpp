@@ -59,23 +59,39 @@ Background::Background(const ResponseTable& response, const Grid& grid, const cv
   depth_support_ = (disparity > 0) / 255;
 }
 
-Changes Background::Compare(const cv::Mat3b& picture, const Exposure& exposure, Seconds step) {
+Changes Background::CompareRows(const cv::Mat3b& picture, const Exposure& exposure,
+                                const auto& row_at) const {
   const ColourComparison colours{.gain = {exposure.gain[0], exposure.gain[1], exposure.gain[2]},
                                  .offset = response_.offset(),
                                  .tolerance_levels = kBackground.noise_deviations * exposure.noise_levels,
                                  .tolerance_relative = kBackground.least_change_log / response_.exponent()};
-  const float calm_rate = std::min(BlendFactor(step, kBackground.calm_time_constant), 0.6F);
-  const float held_rate = std::min(BlendFactor(step, kBackground.held_time_constant), calm_rate / 2);
   Changes changes{cv::Mat1b(picture.size()), {}};
   changes.pixels.reserve(picture.total() / 8);
   for (int y = 0; y < picture.rows; ++y) {
-    if (y % grid_.step() == 0)
-      RatesOfRow(held_cells_[y / grid_.step()], grid_.step(), calm_rate, held_rate, rates_);
-    CompareColourRow(picture.ptr(y), rates_.data(), colours, {planes_[0][y], planes_[1][y], planes_[2][y]},
-                     changes.bits[y], static_cast<size_t>(picture.cols));
+    CompareColourRow(picture.ptr(y), rates_.data(), colours, row_at(y), changes.bits[y],
+                     static_cast<size_t>(picture.cols));
     ListRecoloured(y, changes);
   }
   return changes;
+}
+
+Changes Background::Compare(const cv::Mat3b& picture, const Exposure& exposure, Seconds step) {
+  const float calm_rate = std::min(BlendFactor(step, kBackground.calm_time_constant), 0.6F);
+  const float held_rate = std::min(BlendFactor(step, kBackground.held_time_constant), calm_rate / 2);
+  return CompareRows(picture, exposure, [&](int y) {
+    if (y % grid_.step() == 0)
+      RatesOfRow(held_cells_[y / grid_.step()], grid_.step(), calm_rate, held_rate, rates_);
+    return std::array{planes_[0][y], planes_[1][y], planes_[2][y]};
+  });
+}
+
+Changes Background::CompareWithoutLearning(const cv::Mat3b& picture, const Exposure& exposure) const {
+  cv::Mat1f copy(3, picture.cols);
+  return CompareRows(picture, exposure, [&](int y) {
+    for (int channel = 0; channel < 3; ++channel)
+      std::copy_n(planes_[static_cast<size_t>(channel)][y], copy.cols, copy[channel]);
+    return std::array{copy[0], copy[1], copy[2]};
+  });
 }
 
 void Background::AverageDepth(const DisparityMap& disparity, const Changes& changes, bool all_rows) {

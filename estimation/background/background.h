@@ -35,6 +35,8 @@ class Background {
 
   /// Finds what changed, and learns from the rest: quickly, but for the cells that are held.
   Changes Compare(const cv::Mat3b& picture, const Exposure& exposure, Seconds step);
+  /// The same changes. The background also keeps its own exposure.
+  Changes CompareWithoutLearning(const cv::Mat3b& picture, const Exposure& exposure) const;
 
   /// Averages the disparity, and takes in the changes that have come to stay, sooner or later by their
   /// labels. Returns the cells whose depth that has changed.
@@ -100,6 +102,8 @@ class Background {
   static Ticks TicksOf(Seconds age) {
     return Ticks(static_cast<std::uint32_t>(std::llround(age / Ticks(1))));
   }
+  /// `row_at` gives the remembered levels of a row, which are overwritten.
+  Changes CompareRows(const cv::Mat3b& picture, const Exposure& exposure, const auto& row_at) const;
   void AverageDepth(const DisparityMap& disparity, const Changes& changes, bool all_rows);
   Seconds DelayFor(cv::Point pixel, const History& history, const DisparityMap& disparity,
                    const Labels& labels) const;

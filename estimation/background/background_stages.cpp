@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "estimation/stages.h"
 
 namespace gnomon {
@@ -5,8 +7,15 @@ namespace gnomon {
 void CompareWithBackground(SceneState& scene, FrameContext& context) {
   context.exposure =
       scene.exposure_meter.Measure(context.frame.left, scene.background, scene.albedos.open_cells());
-  context.changes = scene.background.Compare(context.frame.left, context.exposure, context.step);
   const Rgb gain = context.exposure.gain.pow(scene.background.response().exponent());
+  scene.uncompared_for += context.step;
+  // Comparing reads and writes every pixel, so it can wait unless the exposure has changed.
+  if (!context.is_analysed && scene.uncompared_for < kTiming.analysis_interval &&
+      (gain.log().abs() < kExposure.ignored_change_log).all())
+    return;
+
+  context.changes =
+      scene.background.Compare(context.frame.left, context.exposure, std::exchange(scene.uncompared_for, {}));
   scene.ground.Scale(gain);
   scene.filter.Shift(Quantity::kIrradiance, gain.log());
 }

@@ -15,7 +15,7 @@ struct GroundLight {
   Rgb irradiance = Rgb::Ones();          ///< Of sun and sky together.
   Rgb sky_share = Rgb::Constant(0.25F);  ///< The sky's part in that, 0..1.
 
-  /// `sun_up` is the cosine between the sun and the ground's normal.
+  /// `sun_up` is the cosine between the sun and the ground's normal. This is Madsen and Lal's eq. 11.
   SunAndSky Split(float sun_up) const {
     return {irradiance * (1 - sky_share) / std::max(sun_up, kLeastSunUp), irradiance * sky_share};
   }

@@ -4,7 +4,8 @@
 
 namespace gnomon {
 
-/// The mean radiance of the open ground within 20 m, on which the scale of the light rests.
+/// The mean radiance of the open ground within 20 m, on which the scale of the light rests, as in Madsen and
+/// Lal's eq. 14.
 class GroundMean {
  public:
   GroundMean(const Grid& grid, float vignetting) : grid_(grid), vignetting_(vignetting) {}

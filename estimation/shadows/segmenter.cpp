@@ -1,8 +1,7 @@
 #include "estimation/shadows/segmenter.h"
 
-#include <opencv2/imgproc.hpp>
-
 #include "estimation/shadows/changed_regions.h"
+#include "estimation/shadows/segmenter_input.h"
 #include "estimation/shadows/segmenter_network.h"
 
 namespace gnomon {
@@ -10,81 +9,6 @@ namespace {
 
 /// The classes, in the order of the network's outputs.
 enum PixelClass { kStillClass, kShadowClass, kMoverClass };
-
-/// Sets `sums` to the sums over squares of `factor` pixels, in row `y` of such squares.
-template <int kChannels, typename Value, typename Sum>
-void SumSquares(const cv::Mat& picture, int y, int factor, std::vector<Sum>& sums) {
-  const std::ptrdiff_t squares = picture.cols / factor;
-  const std::ptrdiff_t count = squares * factor * kChannels;
-  sums.assign(picture.ptr<Value>(y * factor), picture.ptr<Value>(y * factor) + count);
-  Sum* __restrict sum = sums.data();
-  for (int row = 1; row < factor; ++row) {
-    const auto* __restrict values = picture.ptr<Value>(y * factor + row);
-    for (std::ptrdiff_t i = 0; i < count; ++i) sum[i] += values[i];
-  }
-  if (factor == 1) return;
-  for (std::ptrdiff_t x = 0; x < squares; ++x) {
-    std::array<Sum, kChannels> total{};
-    for (std::ptrdiff_t column = x * factor; column < (x + 1) * factor; ++column) {
-      for (size_t channel = 0; channel < kChannels; ++channel)
-        total[channel] += (sum + column * kChannels)[channel];
-    }
-    std::ranges::copy(total, sum + x * kChannels);
-  }
-}
-
-/// Shrinks a region of frame and background by `factor`, and pads them by repeating their edges.
-void FillInput(const Difference& difference, const cv::Mat1b& ignore, cv::Rect region, int factor,
-               FeatureMap& input) {
-  static const auto kInputs = [] {
-    std::array<std::int16_t, 256> table{};
-    for (size_t level = 0; level < table.size(); ++level)
-      table[level] = SegmenterNetwork::InputOf(static_cast<int>(level));
-    return table;
-  }();
-  constexpr int kStride = SegmenterNetwork::kStride;
-  const cv::Size size = region.size() / factor;
-  const cv::Size padded = (size + cv::Size(kStride - 1, kStride - 1)) / kStride * kStride;
-  input.Reshape(padded / 2, 4 * 3);
-  const auto width = static_cast<size_t>(size.width);
-  const float mean = 1 / ToFloat(factor * factor);
-  std::vector<int> sums;
-  std::vector<float> plane_sums;
-  std::vector<std::uint8_t> frame(3 * width);
-  std::array<std::vector<std::uint8_t>, 3> still;
-  const auto levels = [mean](const auto& from, std::vector<std::uint8_t>& to) {
-    std::transform(from.begin(), from.begin() + std::ssize(to), to.begin(), [mean](auto sum) {
-      return static_cast<std::uint8_t>(std::clamp(static_cast<float>(sum) * mean + 0.5F, 0.0F, 255.0F));
-    });
-  };
-  for (int y = 0; y < padded.height; ++y) {
-    if (y < size.height) {
-      SumSquares<3, std::uint8_t>(difference.picture(region), y, factor, sums);
-      levels(sums, frame);
-      for (size_t channel = 0; channel < 3; ++channel) {
-        SumSquares<1, float>(difference.background.plane(2 - channel)(region), y, factor, plane_sums);
-        still[channel].resize(width);
-        levels(plane_sums, still[channel]);
-      }
-      if (!ignore.empty()) {
-        SumSquares<1, std::uint8_t>(ignore(region), y, factor, sums);
-        for (size_t i = 0; i < frame.size(); ++i)
-          frame[i] = sums[i / 3] != 0 ? still[i % 3][i / 3] : frame[i];
-      }
-    }
-    for (int side = 0; side < 2; ++side) {
-      const int first = 3 * (y % 2 * 2 + side);
-      const std::array rows{input.Row(first, y / 2), input.Row(first + 1, y / 2),
-                            input.Row(first + 2, y / 2)};
-      for (int block = 0; block < padded.width / 2; ++block) {
-        const size_t x = std::min(static_cast<size_t>(2 * block + side), width - 1);
-        rows[0][block] = {kInputs[frame[3 * x]], kInputs[frame[3 * x + 1]]};
-        rows[1][block] = {kInputs[frame[3 * x + 2]], kInputs[still[0][x]]};
-        rows[2][block] = {kInputs[still[1][x]], kInputs[still[2][x]]};
-      }
-    }
-  }
-}
 
 /// By how much a class leads the other two at each pixel of the input, in the network's fixed point.
 void FindLeads(const FeatureMap& pixels, PixelClass kind, cv::Mat1s& leads) {
@@ -198,7 +122,7 @@ Labelling Segmenter::Label(const Difference& difference, const cv::Mat1b& ignore
   SunBlocks sun;
   for (const cv::Rect& region : regions) {
     result.segmented_share += ToFloat(region.area()) / ToFloat(size.area());
-    FillInput(difference, ignore, region, factor, network_->input);
+    FillSegmenterInput(difference, ignore, region, factor, network_->input);
     network.Run(network_->input);
     CopyAmbient(network.pixels(),
                 result.ambient_log(cv::Rect(region.tl() / result.ambient_step_px, blocks_of(region.size()))));

@@ -7,7 +7,7 @@
 namespace gnomon {
 
 /// What a shadow does to a pixel: the logarithm of shadowed over lit, in each channel. Minus its mean is
-/// the shadow's log attenuation, and the rest is Madsen and Lal's shift in log-chromaticity.
+/// the shadow's log attenuation, and the rest is Madsen and Lal's shift in log-chromaticity, eqs. 6 and 7.
 ///
 /// Their fixed gate on the shift's direction loses most real shadows, so it only serves, widened, until the
 /// votes have shown the tint of this light.
