@@ -129,7 +129,8 @@ class Compositor::Passes {
     }
     Finished("occlusion and antialiasing", options);
     if (shot.picture.empty()) composition_.DrawBackdrop(device_, shot, real_, defocus);
-    Keyed keyed = composition_.Draw(device_, shot, real_, {plain, models_, look, &changed_, with_layers});
+    Keyed keyed =
+        composition_.Draw(device_, shot, real_, {plain, models_, look, &changed_, &covered_, with_layers});
     Finished("composition", options);
     if (can_keep) drawn_ = has_moved ? now : before;
     return keyed;
@@ -147,7 +148,14 @@ class Compositor::Passes {
     std::vector<ActorLight> lights;
     for (const Actor* actor : cast_.models) lights.emplace_back(shot, scene, *actor);
     Finished("dome weights and real shadows", options);
-    if (!is_restaged && std::ranges::equal(lights, lights_, &ActorLight::LooksLike)) return false;
+    if (!is_restaged) {
+      real_.gain = lights.front().GainOver(lights_.front());
+      const auto is_alike = [&](const ActorLight& a, const ActorLight& b) {
+        return a.LooksLike(b, real_.gain);
+      };
+      if (std::ranges::equal(lights, lights_, is_alike)) return false;
+    }
+    real_.gain.setOnes();
     lights_ = std::move(lights);
     for (std::size_t i = 0; i < lights_.size(); ++i) {
       Actor& actor = *cast_.models[i];
@@ -162,11 +170,13 @@ class Compositor::Passes {
 
   void FindChangedTiles(const Shot& shot, const RealScene& scene, bool fills_picture, int body_margin_px) {
     changed_ = Tiles(shot.view.size);
+    covered_ = Tiles(shot.view.size);
     if (fills_picture) changed_.Add(shot.view.Whole());
     for (const Actor* actor : cast_.models) {
-      changed_.Add(Grown(actor->body_area, body_margin_px));
+      covered_.Add(Grown(actor->body_area, body_margin_px));
       changed_.Add(actor->sun_shadow_area);
     }
+    changed_.Add(covered_);
     sky_shadows_.clear();
     for (const Actor* actor : cast_.above_ground) {
       const SkyShadowTiles& tiles = sky_shadows_.emplace_back(FindSkyShadow(shot, scene, *actor));
@@ -188,6 +198,7 @@ class Compositor::Passes {
   std::optional<Arrangement> drawn_;
   std::vector<ActorLight> lights_;
   Tiles changed_;
+  Tiles covered_;
   std::vector<SkyShadowTiles> sky_shadows_;
   bool is_crossed_ = false;  ///< A mover is in front of the models or behind them.
   const gl::Texture* models_ = nullptr;

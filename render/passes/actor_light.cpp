@@ -12,14 +12,12 @@ namespace {
 
 /// A flat or sunken model looks at its surroundings from this share of its size above the ground.
 constexpr float kLowestProbeShare = 0.05F;
-/// Light that changes by this share moves a mid-grey by half a level.
-constexpr float kUnseenLightShare = 0.008F;
+/// Light that changes by this share moves a mid-grey by under one level.
+constexpr float kUnseenLightShare = 0.015F;
 /// Of 255, in any one sunbeam; it is no more than the noise of a shadow's edge.
 constexpr double kUnseenBeamChange = 4;
-
-bool IsAboutSameLight(const Rgb& a, const Rgb& b) {
-  return ((a - b).abs() <= kUnseenLightShare * a.max(b)).all();
-}
+/// A gain also scales what a model emits, so it must stay small.
+constexpr float kMostGainChange = 0.04F;
 
 }  // namespace
 
@@ -37,9 +35,17 @@ ActorLight::ActorLight(const Shot& shot, const RealScene& scene, const Actor& ac
                         on_model, actor.model().albedo);
 }
 
-bool ActorLight::LooksLike(const ActorLight& other) const {
-  return IsAboutSameLight(sun, other.sun) &&
-         std::ranges::equal(weights.ambient, other.weights.ambient, IsAboutSameLight) &&
+Rgb ActorLight::GainOver(const ActorLight& other) const {
+  constexpr std::size_t kUp = 4;
+  return (sun + weights.ambient[kUp] + 1e-9F) / (other.sun + other.weights.ambient[kUp] + 1e-9F);
+}
+
+bool ActorLight::LooksLike(const ActorLight& other, const Rgb& gain) const {
+  const auto is_alike = [&](const Rgb& own, const Rgb& others) {
+    return ((own - gain * others).abs() <= kUnseenLightShare * own).all();
+  };
+  return ((gain - 1).abs() < kMostGainChange).all() && is_alike(sun, other.sun) &&
+         std::ranges::equal(weights.ambient, other.weights.ambient, is_alike) &&
          real_sun.size() == other.real_sun.size() &&
          (real_sun.empty() || cv::norm(real_sun, other.real_sun, cv::NORM_INF) <= kUnseenBeamChange);
 }

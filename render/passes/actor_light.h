@@ -11,8 +11,9 @@ struct ActorLight {
   /// The actor's sun map must follow the shot's sun.
   ActorLight(const Shot& shot, const RealScene& scene, const Actor& actor);
 
-  /// Whether a model that was shaded by one would pass for shaded by the other.
-  bool LooksLike(const ActorLight& other) const;
+  Rgb GainOver(const ActorLight& other) const;
+  /// Whether a model that was shaded by `other` would, times `gain`, pass for shaded by this.
+  bool LooksLike(const ActorLight& other, const Rgb& gain) const;
   void UploadTo(Actor& actor) const;
 
   Rgb sun = Rgb::Zero();

@@ -43,14 +43,18 @@ Keyed Composition::Draw(gl::Device& device, const Shot& shot, const RealLayer& r
     gl::Device::ClearColour(1, Eigen::Vector4f::Zero());
     gl::Device::ClearColour(2, Eigen::Vector4f::Ones());
   }
-  gl::Program& program =
-      device.UseOnPixels("compose.frag", (shot.picture.empty() ? "BACKDROP" : real.Defines()) +
-                                             (parts.with_layers ? " LAYERS" : ""));
-  real.SetShadows(program, shot);
-  camera_.Set(program, shot, parts.look);
-  program.Set("picture", picture_).Set("layer", *parts.models);
-  if (shot.picture.empty()) program.Set("backdrop", *background_);
-  device.Fill(rectangles);
+  const std::string defines =
+      (shot.picture.empty() ? "BACKDROP" : real.Defines()) + (parts.with_layers ? " LAYERS" : "");
+  for (const auto& [tiles, more_defines] :
+       {std::pair{*parts.covered, " MODELS"}, {parts.changed->Without(*parts.covered), ""}}) {
+    if (tiles.Bounds().empty()) continue;
+    gl::Program& program = device.UseOnPixels("compose.frag", defines + more_defines);
+    real.SetShadows(program, shot);
+    camera_.Set(program, shot, parts.look);
+    program.Set("picture", picture_).Set("layer", *parts.models);
+    if (shot.picture.empty()) program.Set("backdrop", *background_);
+    device.Fill(tiles.Rectangles());
+  }
 
   Keyed keyed{.composite = shot.picture.empty() ? cv::Mat3b(shot.view.size) : shot.picture.clone()};
   const cv::Mat pixels = gl::Device::Read(area);

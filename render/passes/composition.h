@@ -19,6 +19,7 @@ class Composition {
     const gl::Texture* models;
     Look look;
     const Tiles* changed;  ///< Nothing else is uploaded, shaded or read back.
+    const Tiles* covered;  ///< The part of that in which a model may show.
     bool with_layers;
   };
   Keyed Draw(gl::Device& device, const Shot& shot, const RealLayer& real, const Parts& parts);

@@ -99,6 +99,7 @@ void RealLayer::SetShadows(gl::Program& program, const Shot& shot) const {
   program.Set("sky_kept", sky_kept_)
       .Set("shadow_density", shadow_density)
       .Set("ambient", ambient_)
+      .Set("gain", gain)
       .Set("sun", shot.light.sun_in_world)
       .Set("sun_irradiance", shot.light.HasSun() ? shot.light.irradiance.sun : Rgb::Zero());
   if (sun_kept_ != nullptr) program.Set("sun_kept", *sun_kept_);

@@ -36,6 +36,7 @@ class RealLayer {
   std::string Defines() const;
 
   float shadow_density = 1;  ///< As in Stage.
+  Rgb gain = Rgb::Ones();    ///< Of all the light, since the models and their sky shadows were drawn.
 
  private:
   cv::Rect area_;

@@ -45,6 +45,12 @@ void Tiles::Add(const cv::Rect& area) {
 
 void Tiles::Add(const Tiles& others) { cv::bitwise_or(chosen_, others.chosen_, chosen_); }
 
+Tiles Tiles::Without(const Tiles& others) const {
+  Tiles rest(picture_);
+  cv::subtract(chosen_, others.chosen_, rest.chosen_);
+  return rest;
+}
+
 cv::Rect Tiles::Bounds() const {
   cv::Rect bounds;
   for (const cv::Rect& run : Rectangles()) bounds |= run;

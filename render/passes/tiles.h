@@ -16,6 +16,7 @@ class Tiles {
 
   void Add(const cv::Rect& area);
   void Add(const Tiles& others);
+  Tiles Without(const Tiles& others) const;
 
   /// Rectangles that cover the part, without overlap.
   std::vector<cv::Rect> Rectangles() const;

@@ -17,7 +17,11 @@ vec3 ToneMapped(vec3 light) {
 }
 
 void main() {
+#ifdef MODELS
   vec4 models = texelFetch(layer, ivec2(gl_FragCoord.xy), 0);
+#else
+  const vec4 models = vec4(0);
+#endif
   vec3 real = texelFetch(picture, ivec2(gl_FragCoord.xy), 0).rgb;
   float uncovered = 1 - models.a;
 #ifdef BACKDROP
@@ -39,7 +43,7 @@ void main() {
   vec3 shadowed = Encode(relit) + decoded[1];
   vec3 whole = shadowed;
   if (models.a > 0) {
-    vec3 own = NoDarkerThan(black, Falloff() * models.rgb / models.a + veil);
+    vec3 own = NoDarkerThan(black, Falloff() * gain * models.rgb / models.a + veil);
     whole = Encode(models.a * own + uncovered * relit) + uncovered * decoded[1];
   }
   vec3 grain_here = MissingGrain(uncovered * min(shadowed / max(real, 1e-3) + step(real, vec3(0)), 1));

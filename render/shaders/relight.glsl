@@ -7,6 +7,7 @@ uniform sampler2D spot_kept;
 uniform sampler2D past_stand_ins;
 uniform float shadow_density;
 uniform vec3 ambient[6];
+uniform vec3 gain;  // See RealLayer in passes/real_layer.h.
 uniform vec3 sun;
 uniform vec3 sun_irradiance;
 
@@ -16,7 +17,7 @@ vec3 Relighting(vec3 radiance) {
   ivec2 pixel = ivec2(gl_FragCoord.xy);
   vec4 receiver = texelFetch(real_receivers, pixel, 0);
   if (receiver.a < 0) return vec3(1);
-  vec3 skylight = FromCube(ambient, receiver.xyz) + 1e-6;
+  vec3 skylight = gain * FromCube(ambient, receiver.xyz) + 1e-6;
 #ifdef STAND_INS
   receiver.a *= texelFetch(past_stand_ins, pixel, 0).r;
 #endif
