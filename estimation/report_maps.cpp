@@ -46,7 +46,7 @@ SceneMaps MapsOf(const SceneState& scene, const FrameContext& context) {
   const Labels& labels = context.labelling.value().labels;
   return {context.warp.Inverse().Disparity(scene.background.Disparity()),
           InFrame(SunlitMap(difference, labels, scene), context, 255),
-          InFrame(MoverMap(difference, labels), context), WorldFromGround(scene).col(2)};
+          InFrame(MoverMap(difference, context.labelling.value()), context), WorldFromGround(scene).col(2)};
 }
 
 Inspection InspectionOf(const SceneState& scene, const FrameContext& context) {

@@ -61,14 +61,20 @@ void MoveOutlines(const Difference& difference, const cv::Rect& box, cv::Mat1b& 
 
 }  // namespace
 
-cv::Mat1b MoverMap(const Difference& difference, const Labels& labels) {
-  cv::Mat1b movers = labels.MaskOf(kMover);
-  cv::Rect box = cv::boundingRect(movers);
-  if (box.empty()) return movers;
-  const int margin = difference.grid.step() + kOutlineSlackPx;
-  box = (box - cv::Point(margin, margin) + cv::Size(2 * margin, 2 * margin)) & cv::Rect({}, movers.size());
-  CloseGaps(difference, labels, box, movers);
-  for (int step = 0; step < kOutlineSlackPx; ++step) MoveOutlines(difference, box, movers);
+cv::Mat1b MoverMap(const Difference& difference, const Labelling& labelling) {
+  const Grid& grid = difference.grid;
+  cv::Mat1b movers(grid.picture(), 0);
+  for (const cv::Point pixel : labelling.movers)
+    movers(pixel) = labelling.labels.Has(pixel, kMover) ? 255 : 0;
+  cv::Mat near;
+  cv::dilate(labelling.busy_cells, near, cv::Mat());
+  std::vector<std::vector<cv::Point>> groups;
+  cv::findContours(near, groups, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  for (const std::vector<cv::Point>& group : groups) {
+    const cv::Rect box = grid.PixelsOf(cv::boundingRect(group));
+    CloseGaps(difference, labelling.labels, box, movers);
+    for (int step = 0; step < kOutlineSlackPx; ++step) MoveOutlines(difference, box, movers);
+  }
   return movers;
 }
 
