@@ -60,7 +60,10 @@ SunEvidence FitCasters(const SceneState& scene, const GroundCamera& view, FrameC
     if (context.darkness_may_be_contact) return by_look;
   }
   if (coverage.points < kSun.fewest_points) return {};
-  if (has_sun && coverage.DarkShare() > kSun.present_dark_share) return {kWeather.shadow_found, 1};
+  if (has_sun && coverage.DarkShare() > kSun.present_dark_share) {
+    fit.FitToHulls(*sun, context.casters);
+    return {kWeather.shadow_found, 1};
+  }
   // A shadow that is missing here but was found elsewhere speaks against the rig, not against the sun.
   if (scene.sun_observed || (has_sun && coverage.DarkShare() > kSun.absent_dark_share)) return {};
   const float blue = CountBlueShadow(scene.DifferenceOf(context), labelling);

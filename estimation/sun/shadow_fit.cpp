@@ -107,6 +107,33 @@ Coverage ShadowFit::Align(const Eigen::Vector3f& sun_in_ground, Casters& casters
   return total;
 }
 
+void ShadowFit::FitToHulls(const Eigen::Vector3f& sun_in_ground, Casters& casters) const {
+  const auto landing_of = [&](const Eigen::Vector3f& point) -> std::optional<cv::Point> {
+    const Eigen::Vector3f ground = point - sun_in_ground * (point.z() / sun_in_ground.z());
+    const Eigen::Vector3f projected = pixel_from_ground_ * Eigen::Vector3f(ground.x(), ground.y(), 1);
+    const Eigen::Vector2f at = projected.hnormalized().array() + 0.5F;
+    if (!(projected.z() > 0 && cv::Rect2f({}, grid_.picture()).contains({at.x(), at.y()})))
+      return std::nullopt;
+    return cv::Point(static_cast<int>(at.x()), static_cast<int>(at.y()));
+  };
+  for (const Caster& caster : casters.casters) {
+    for (Ball& ball : casters.BallsOf(caster)) {
+      const std::optional<cv::Point> own = landing_of(ball.centre);
+      const bool is_outside = own && !labels_.Has(*own, kCandidate) && !labels_.Has(*own, kMover) &&
+                              lit_cells_(grid_.CellOf(*own)) != 0;
+      for (int trial = 2; is_outside && trial < 2 * (kShiftsEachWay + 1); ++trial) {
+        const int shift = trial % 2 == 0 ? trial / 2 : -(trial / 2);
+        const Eigen::Vector3f moved =
+            ball.centre + caster.away * (kCaster.relief_m * ToFloat(shift) / kShiftsEachWay);
+        const std::optional<cv::Point> landing = landing_of(moved);
+        if (!landing || !labels_.Has(*landing, kCandidate)) continue;
+        ball.centre = moved;
+        break;
+      }
+    }
+  }
+}
+
 Coverage ShadowFit::CoverAll(const SkyAngles& angles) const {
   const Eigen::Vector3f sun = DirectionInWorld(angles);
   const size_t stride = (points_.size() / kFinePoints) | 1;  // Odd, since the points come in pairs.

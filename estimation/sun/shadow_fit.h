@@ -34,6 +34,10 @@ class ShadowFit {
   /// its disparity. Returns the coverage there.
   Coverage Align(const Eigen::Vector3f& sun_in_ground, Casters& casters) const;
 
+  /// A caster's visual hull is what lies both in its outline and on the sunbeams that end in its shadow. This
+  /// moves each ball that lies outside it along its line of sight, to the nearest place inside.
+  void FitToHulls(const Eigen::Vector3f& sun_in_ground, Casters& casters) const;
+
   /// The best direction of all.
   SunObservation Search() const;
 
