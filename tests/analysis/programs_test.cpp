@@ -37,9 +37,12 @@ TEST(InspectAndExport, TakeTheLightOfARunningDaemon) {
 
 TEST(InspectAndExport, SayWhyTheyCannotWrite) {
   const Scratch folder;
+  const Scratch inputs;
+  cv::Mat3b without_shadows(240, 320);
+  cv::RNG(1).fill(without_shadows, cv::RNG::UNIFORM, 100, 180);
+  const std::string photo = inputs.Write("gravel.png", EncodePng(without_shadows));
   const auto errors = [&](const char* command, const std::string& file) {
-    const Outcome outcome =
-        RunToEnd({Program("gnomon"), command, "demo", "--frame", "0", "--output", folder / file});
+    const Outcome outcome = RunToEnd({Program("gnomon"), command, photo, "--output", folder / file});
     EXPECT_EQ(outcome.status, 1) << file;
     return outcome.errors;
   };

@@ -19,7 +19,7 @@ Environment LightToExport(const Estimate& estimate) {
   for (const Warning& warning : estimate.warnings) spdlog::warn("{}", warning.sentence);
   if (!environment) {
     Fail("there is no light to export: the status is {}{}", StatusName(estimate.status),
-         estimate.status == LightStatus::kWaiting ? ", until something that moves has cast a shadow"
+         estimate.status == LightStatus::kWaiting ? ", since no clear shadow has been seen"
                                                   : ", without sun and sky");
   }
   return *environment;
