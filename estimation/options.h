@@ -350,8 +350,8 @@ struct VotingOptions {
   float independent_votes = 250;      ///< For the sky's shape; the votes' errors are far from independent.
 
   // The error that all votes share.
-  float least_bias_log = 0.031F;    ///< By the sky's shape and unseen walls.
-  float bias_per_occlusion = 0.1F;  ///< For each unit of ambient light that was taken to be hidden.
+  float least_bias_log = 0.03F;      ///< By the sky's shape and unseen walls.
+  float bias_per_occlusion = 0.09F;  ///< For each unit of ambient light that was taken to be hidden.
   /// Over the peak's deviation, when votes have a quarter of `clean_weight`: those beside a vehicle or in a
   /// thin shadow all err the same way.
   float bias_of_doubtful_votes = 3.5F;

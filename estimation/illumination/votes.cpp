@@ -27,7 +27,8 @@ std::optional<Measurement> VotePool::Count(const SkyShape& shape, const LightHis
   float occlusion = 0;
   for (const Ballot& ballot : ballots_) {
     const Rgb vote = ballot.Vote(shares, now);
-    const Rgb weight = ballot.Weight(now);
+    // What is far darker than any sky leaves the ground is more likely black cloth, if anything else votes.
+    const Rgb weight = ballot.Weight(now) / (1 + Square(kCurve.least_sky_share / 2 / std::exp(vote[1])));
     squared_weights += weight.square();
     occlusion += weight[1] * (1 - shares.row(1).dot(ballot.sample.after.sky_visibility));
     for (int channel = 0; channel < 3; ++channel)

@@ -63,6 +63,15 @@ TEST(Voting, VotesAreCarriedAlongWithTheTrackedLight) {
   EXPECT_TRUE(share.value.exp().isConstant(0.4F, 0.01F));
 }
 
+TEST(Voting, BlackClothLosesToFewerVotesThatASkyCanGive) {
+  VotePool votes;
+  votes.Add(std::vector(120, SampleUnder(Rgb::Constant(0.007F), {}, {}, {})), {});
+  EXPECT_TRUE(votes.Count({}, {}).value().value.exp().isConstant(
+      0.007F, 0.05F));  // As a camera that crushes shadows gives.
+  votes.Add(std::vector(80, SampleUnder(Rgb::Constant(0.06F), {}, {}, {})), {});
+  EXPECT_TRUE(votes.Count({}, {}).value().value.exp().isConstant(0.06F, 0.05F));
+}
+
 TEST(Voting, ScatteredVotesElectNothing) {
   cv::RNG random(1);
   std::vector<ShadowSample> samples(300);

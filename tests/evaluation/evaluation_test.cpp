@@ -37,6 +37,17 @@ TEST(RandomScenes, NoOvercastSceneGetsASunAndMostSunnyOnesDo) {
   EXPECT_LT(errors_with_depth[kScenes / 2], 0.2F);
 }
 
+TEST(RandomScenes, DarknessBesideVehiclesIsNoSunWithDepth) {
+  const std::array overcast{simulation::Filming{.sunny = false}};
+  for (const std::uint64_t seed : {1008U, 1010U}) {
+    const simulation::RandomScene scene(seed, {320, 240});
+    ASSERT_TRUE(scene.has_vehicles());
+    const SceneScore score = Evaluate(scene, overcast, 4)[0];
+    EXPECT_EQ(score.wrong, 0) << seed;
+    EXPECT_GT(score.right, 0.5F) << seed;
+  }
+}
+
 TEST(FrameRate, HardlyChangesTheError) {
   // With depth, which pixels happen to vote moves the error by about a point at any one rate.
   for (const auto& [depth, most_spread] :
