@@ -6,8 +6,8 @@
 namespace gnomon {
 namespace {
 
-constexpr double kOutlierDensity =
-    0.02;  ///< Over that of a residual of 0; the two are equal at 4 deviations.
+/// Over that of a residual of 0; the two are equal at 4 deviations.
+constexpr double kOutlierDensity = 0.02;
 constexpr double kDifferenceStep = 5e-4;  ///< Large enough for residuals that are computed in floats.
 constexpr int kMostIterations = 15;
 constexpr double kSettledCost = 0.03;

@@ -37,7 +37,7 @@ std::optional<SolvedCamera> SelfCalibration::Update(const Background& background
   if (age >= lines_due_) {
     lines_due_ = std::max(kSolver.lines_again_after, age * kSolver.lines_age_growth);
     std::vector<VanishingPoint> points = FindVanishingPoints(background.plane(1), ignore_);
-    if (!evidence_.skyline) evidence_.skyline = FindSkylineDip(background.Picture(), ignore_);
+    if (!evidence_.skyline) evidence_.skyline = FindSkylineDip(background, ignore_);
     if (SignificanceOf(points) > SignificanceOf(evidence_.vanishing_points)) {
       evidence_.vanishing_points = std::move(points);
       is_due = true;

@@ -5,6 +5,8 @@
 
 namespace gnomon {
 
+class Background;
+
 /// Where the sky seems to reach furthest down the picture. The horizon lies below that, and seldom far.
 struct SkylineDip {
   cv::Point2d pixel;
@@ -12,6 +14,6 @@ struct SkylineDip {
 };
 
 /// Nothing unless much of the picture's top looks like sky. `ignore` is empty, or nonzero on pixels to skip.
-std::optional<SkylineDip> FindSkylineDip(const cv::Mat3b& picture, const cv::Mat1b& ignore);
+std::optional<SkylineDip> FindSkylineDip(const Background& background, const cv::Mat1b& ignore);
 
 }  // namespace gnomon

@@ -26,10 +26,10 @@ struct SkylineOptions {
   int samples_per_side = 64;
   int fewest_samples = 3;   ///< Of sky, from the top of a column.
   int fewest_columns = 12;  ///< With that much; fewer may be a blue van or a white gable.
-  int darkest_blue_level = 140;
-  int least_blue_over_red_levels = 25;  ///< Grey paving under a cold white balance stays below.
-  int darkest_white_level = 215;
-  int greatest_step_levels = 30;  ///< Of blue, from one sample to the next. More is an edge.
+  float darkest_blue_level = 140;
+  float least_blue_over_red_levels = 25;  ///< Grey paving under a cold white balance stays below.
+  float darkest_white_level = 215;
+  float greatest_step_levels = 30;  ///< Of blue, from one sample to the next. More is an edge.
   // The horizon lies below the sky's lowest point by what trees and houses hide, and above it on a hilltop.
   double below_deviation_diagonals = 0.1;
   double above_deviation_diagonals = 0.015;

@@ -1,5 +1,6 @@
 // A single camera that solves itself.
 
+#include "estimation/background/background.h"
 #include "estimation/geometry/camera_solver.h"
 #include "tests/estimation/demo_run.h"
 
@@ -78,10 +79,13 @@ TEST(SolveCamera, HorizonLiesBelowTheSky) {
   cv::Mat3b picture(480, 640, cv::Vec3b(70, 90, 80));
   CameraEvidence evidence;
   evidence.picture = picture.size();
-  EXPECT_FALSE(FindSkylineDip(picture, {}));
+  const auto find_dip = [&] {
+    return FindSkylineDip(Background(ResponseTable(Response()), Grid(picture.size()), picture, {}), {});
+  };
+  EXPECT_FALSE(find_dip());
   EXPECT_LT(SolveCamera(evidence).pose.pitch_deg, -10);
   picture(cv::Rect(0, 0, 400, 260)) = cv::Vec3b(230, 180, 140);
-  evidence.skyline = FindSkylineDip(picture, {});
+  evidence.skyline = find_dip();
   EXPECT_NEAR(evidence.skyline.value().pixel.y, 260, 8);
   EXPECT_NEAR(SolveCamera(evidence).pose.pitch_deg, 4, 3);
 }
