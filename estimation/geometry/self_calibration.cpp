@@ -32,7 +32,12 @@ SelfCalibration::SelfCalibration(const Rig& rig) : ignore_(rig.ignore) {
 std::optional<SolvedCamera> SelfCalibration::Update(const Background& background, const FigureTracks& tracks,
                                                     const std::optional<SkyAngles>& sun, Seconds age) {
   if (evidence_.intrinsics && evidence_.pose.pitch_deg && evidence_.pose.height_m) return std::nullopt;
-  bool is_due = established_ ? tracks.ended_trust() >= trust_due_ : tracks.kept_count() >= figures_due_;
+  const auto new_figures = static_cast<double>(tracks.kept_count() - solved_figures_);
+  // The few figures that come after many scraps may be the only good ones.
+  const bool has_grown =
+      new_figures > (kSolver.evidence_growth - 1) * static_cast<double>(solved_figures_) + 2 ||
+      (new_figures > 0 && age > kSolver.evidence_growth * solved_at_ + kSolver.shortest_wait);
+  bool is_due = established_ ? tracks.ended_trust() >= trust_due_ : has_grown;
   is_due |= std::exchange(has_news_, false);
   if (age >= lines_due_) {
     lines_due_ = std::max(kSolver.lines_again_after, age * kSolver.lines_age_growth);
@@ -45,7 +50,8 @@ std::optional<SolvedCamera> SelfCalibration::Update(const Background& background
   }
   if (!is_due) return std::nullopt;
 
-  figures_due_ = static_cast<size_t>(kSolver.evidence_growth * static_cast<double>(tracks.kept_count())) + 3;
+  solved_figures_ = tracks.kept_count();
+  solved_at_ = age;
   trust_due_ = tracks.ended_trust() + kFigure.most_tracks;
   evidence_.tracks = tracks.Tracks();
   evidence_.sun = sun;
@@ -59,7 +65,7 @@ void SelfCalibration::ObserveFocal(double focal_px, double deviation_log) {
   if (!(deviation_log < kSolver.focal_deviation_log)) return;
   const double weight = 1 / (deviation_log * deviation_log);
   // Solving again is costly, and moves what stands in the picture.
-  has_news_ = std::ilogb(evidence_.turn_weight + weight) / 2 != std::ilogb(evidence_.turn_weight + 1) / 2;
+  has_news_ |= std::ilogb(evidence_.turn_weight + weight) / 2 != std::ilogb(evidence_.turn_weight + 1) / 2;
   evidence_.turn_weight += weight;
   evidence_.turn_focal_log +=
       (std::log(focal_px) - evidence_.turn_focal_log) * weight / evidence_.turn_weight;
@@ -91,6 +97,9 @@ void SelfCalibration::Turn(const cv::Matx33d& new_from_old, const PartialPose& s
   }
 }
 
-void SelfCalibration::Recall(const SolvedCamera& camera) { established_ = camera; }
+void SelfCalibration::Recall(const SolvedCamera& camera) {
+  established_ = camera;
+  has_news_ = false;
+}
 
 }  // namespace gnomon

@@ -29,8 +29,9 @@ class SelfCalibration {
   CameraEvidence evidence_;
   cv::Mat1b ignore_;
   Seconds lines_due_{};
-  bool has_news_ = false;
-  std::size_t figures_due_ = 0;
+  bool has_news_ = true;
+  std::size_t solved_figures_ = 0;  ///< How many had been kept when it was last solved.
+  Seconds solved_at_{};
   double trust_due_ = 0;
   std::optional<SolvedCamera> established_;
 };

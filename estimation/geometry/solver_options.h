@@ -117,6 +117,8 @@ struct SolverOptions {
   double least_height_deviation_log = 0.03;
   double least_tilt_deviation_deg = 0.4;
 
+  /// With any new figure, it is also solved again this long after the scene's age has grown as the next says.
+  Seconds shortest_wait{0.5};
   double evidence_growth = 1.4;   ///< The camera is solved again when there are this many times the figures.
   Seconds lines_again_after{30};  ///< The first picture may be dark or crowded...
   double lines_age_growth = 8;    ///< ...so lines are sought again at ages that grow by this factor.

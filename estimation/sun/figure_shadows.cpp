@@ -16,8 +16,11 @@ constexpr std::array kDarkSills = {0.1F, 0.2F};
 constexpr float kOddestPersonLog = 0.5F;
 constexpr size_t kLooksPerVehicle = 3;
 constexpr float kStrayShadows = 0.03F;  ///< The agreement at which a tip is as likely to be a false one.
-constexpr float kSharpness =
-    2;  ///< The weights are cautious; this much more fits the errors on random scenes.
+/// The agreement of a shadow that only points the right way, and how roughly it does so in the picture.
+constexpr float kRoughShadows = 0.2F;
+constexpr float kRoughDeviationRad = 0.25F;
+/// The weights are cautious; this much more fits the errors on random scenes.
+constexpr float kSharpness = 2;
 constexpr double kLowestSunDeg = 4;
 constexpr double kHighestSunDeg = 82;
 /// Of an overhang's root: by a vehicle's shape, and by the blur of its outline.
@@ -119,8 +122,8 @@ class ShadowMisfit {
     for (const auto& [vehicle, weight] : vehicles_) misfit += weight * vehicle.Misfit(sun);
     misfit *= VehicleFactor();
     for (const Walker& walker : people_)
-      misfit -=
-          kFigure.vehicles_per_person * walker.weight * std::log(kStrayShadows + Agreement(walker, sun));
+      misfit -= kFigure.vehicles_per_person * walker.weight *
+                std::log(kStrayShadows + Agreement(walker, sun) + RoughAgreement(walker, sun));
     return misfit + Square(ToFloat((angles.elevation_deg - kSun.usual_elevation_deg) /
                                    kSun.unknown_elevation_deviation_deg)) /
                         (2 * kSharpness);
@@ -170,6 +173,16 @@ class ShadowMisfit {
     return 1 /
            Square(1 +
                   TipMiss(walker.figure, walker.standing, view_, -sun.head<2>() / sun.z()).squaredNorm() / 3);
+  }
+
+  /// A figure whose legs are lost, or a shadow whose tip is hidden, still shows which way the shadow points.
+  float RoughAgreement(const Walker& walker, const Eigen::Vector3f& sun) const {
+    const Eigen::Vector3f& place = walker.standing.place;
+    const cv::Point2f expected =
+        view_.PixelOf(place - Eigen::Vector3f(sun.x(), sun.y(), 0)) - view_.PixelOf(place);
+    const cv::Point2f seen = walker.figure.tip.value() - walker.figure.foot;
+    const float cosine = seen.dot(expected) / std::sqrt(seen.dot(seen) * expected.dot(expected) + 1e-6F);
+    return kRoughShadows / Square(1 + 2 * (1 - cosine) / (3 * Square(kRoughDeviationRad)));
   }
 
   /// The deviation of a normal distribution that has nine tenths of its mass as near to the peak, along one
