@@ -34,12 +34,15 @@ struct Interpretation {
 Parameters StartAt(const CameraEvidence& evidence, double pitch_deg) {
   Parameters start = UsualParameters(evidence, pitch_deg);
   const TrialCamera camera(evidence, start);
-  std::vector<float> sizes;  // Each as often as its track is trusted.
+  std::vector<float> sizes;  // Each in proportion to its weight.
   std::array<std::vector<float>, 2> shadows;
   for (const Track& track : evidence.tracks) {
+    const double weight =
+        TrustIn(track) / static_cast<double>(track.size()) *
+        (track[0].kind == Figure::Kind::kPerson ? kSolver.person_weight : kSolver.vehicle_weight);
     for (const Figure& figure : track) {
       if (const std::optional<Standing> standing = StandingOf(figure, camera.view))
-        sizes.insert(sizes.end(), static_cast<size_t>(1 + 8 * TrustIn(track)), standing->size);
+        sizes.insert(sizes.end(), static_cast<size_t>(1 + 200 * weight), standing->size);
       if (const std::optional<Eigen::Vector2f> shadow = ShadowPerHeight(figure, camera.view)) {
         shadows[0].push_back(shadow->x());
         shadows[1].push_back(shadow->y());

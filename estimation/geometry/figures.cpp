@@ -83,6 +83,39 @@ Figure OutlineOf(const Pixels& body, cv::Size picture) {
   return figure;
 }
 
+/// Grey legs are often labelled as shadow. They lie on the person's axis, down to where the line of the rest
+/// of the shadow meets it. Moves them to the body, and returns whether there were any.
+bool RecoverLegs(const Figure& person, Pixels& body, Pixels& shadow) {
+  const cv::Point2f axis = person.foot - person.head;
+  const auto beside_px = [&](cv::Point pixel) {
+    return ToFloat((cv::Point2f(pixel) - person.foot).cross(axis)) / axis.y;
+  };
+  const auto is_on_axis = [&](cv::Point pixel) {
+    return std::abs(beside_px(pixel)) < kFigure.legs_half_width * axis.y;
+  };
+  cv::Matx22d normal;
+  cv::Vec2d sums;
+  for (const cv::Point pixel : shadow) {
+    if (is_on_axis(pixel)) continue;
+    const cv::Vec2d terms(1, beside_px(pixel));
+    normal += terms * terms.t();
+    sums += terms * pixel.y;
+  }
+  if (2 * normal(0, 0) < static_cast<double>(shadow.size())) return false;
+  const cv::Vec2d line = normal.solve(sums, cv::DECOMP_LU);
+  const double lost_px = line[0] - person.foot.y;
+  if (std::abs(line[1]) > kFigure.steepest_shadow || lost_px < kFigure.shortest_lost_legs * axis.y ||
+      lost_px > axis.y)
+    return false;
+  const auto is_leg = [&](cv::Point pixel) { return pixel.y <= line[0] && is_on_axis(pixel); };
+  if (static_cast<double>(std::ranges::count_if(shadow, is_leg)) <
+      lost_px * kFigure.legs_half_width * axis.y / 2)
+    return false;
+  std::ranges::copy_if(shadow, std::back_inserter(body), is_leg);
+  std::erase_if(shadow, is_leg);
+  return true;
+}
+
 std::optional<cv::Point2f> FindTip(const Figure& person, const Pixels& shadow, const GroundCamera& view) {
   const std::optional<Standing> standing = StandingOf(person, view);
   if (!standing) return std::nullopt;
@@ -208,14 +241,16 @@ std::vector<Figure> FindFigures(const Grid& grid, const Labelling& labelling, bo
     });
     std::vector<Figure> figures;
     for (const Pixels& body : bodies) figures.push_back(OutlineOf(body, grid.picture()));
-    const std::vector<Pixels> owned = ShadowsOf(figures, shadows[group], gap_px);
+    std::vector<Pixels> owned = ShadowsOf(figures, shadows[group], gap_px);
     for (size_t i = 0; i < figures.size(); ++i) {
       Figure& figure = all.emplace_back(figures[i]);
       if (std::ssize(owned[i]) < kFigure.fewest_shadow_pixels ||
           !IsWhole(cv::boundingRect(owned[i]), grid.picture()))
         continue;
+      if (figure.kind == Figure::Kind::kPerson && RecoverLegs(figure, bodies[i], owned[i]))
+        figure = OutlineOf(bodies[i], grid.picture());
       if (figure.kind == Figure::Kind::kPerson) figure.tip = FindTip(figure, owned[i], view);
-      if (figure.kind == Figure::Kind::kVehicle) figure.overhang = OverhangOf(bodies[i], owned[i]);
+      if (figures[i].kind == Figure::Kind::kVehicle) figure.overhang = OverhangOf(bodies[i], owned[i]);
     }
   }
   return all;

@@ -39,20 +39,23 @@ struct SkylineOptions {
 inline constexpr SkylineOptions kSkyline;
 
 struct FigureOptions {
-  int fewest_pixels = 40;           ///< A smaller mover has no shape.
-  int fewest_shadow_pixels = 15;    ///< A smaller shadow has no tip.
-  float least_slenderness = 1.7F;   ///< Height over width; less is a vehicle or a group.
-  float most_slenderness = 7;       ///< More is a sliver of something.
-  float widest_head = 0.75F;        ///< Of the body's width; a lorry's roof is as wide as the rest.
-  float narrowest_chest = 0.85F;    ///< Of the same; scraps of movers are widest anywhere.
-  float least_solidity = 0.8F;      ///< Of a vehicle in its convex hull; people side by side leave gaps.
-  float widest_shadow = 0.3F;       ///< How far a person's shadow may lie from its line, over their height.
-  float least_overlap = 0.2F;       ///< Of the boxes of one mover in two frames, over their union.
-  Seconds longest_gap{0.6};         ///< In a track.
-  float least_stride = 0.05F;       ///< Between the figures that are kept of a track, over their size.
-  std::size_t most_per_track = 10;  ///< More share their errors.
-  std::size_t most_tracks = 24;     ///< The people's mean height is then good to about 1 %.
-  float most_vehicle_looks = 20;    ///< However many vehicles pass, they share the errors of the usual car.
+  int fewest_pixels = 40;            ///< A smaller mover has no shape.
+  int fewest_shadow_pixels = 15;     ///< A smaller shadow has no tip.
+  float least_slenderness = 1.7F;    ///< Height over width; less is a vehicle or a group.
+  float most_slenderness = 7;        ///< More is a sliver of something.
+  float widest_head = 0.75F;         ///< Of the body's width; a lorry's roof is as wide as the rest.
+  float narrowest_chest = 0.85F;     ///< Of the same; scraps of movers are widest anywhere.
+  float least_solidity = 0.8F;       ///< Of a vehicle in its convex hull; people side by side leave gaps.
+  float widest_shadow = 0.3F;        ///< How far a person's shadow may lie from its line, over their height.
+  float legs_half_width = 0.15F;     ///< Over the height of a body that lacks them.
+  float shortest_lost_legs = 0.12F;  ///< The same; less is a stride.
+  float steepest_shadow = 1.5F;      ///< Its slope in the picture. A steeper one cannot be told from legs.
+  float least_overlap = 0.2F;        ///< Of the boxes of one mover in two frames, over their union.
+  Seconds longest_gap{0.6};          ///< In a track.
+  float least_stride = 0.05F;        ///< Between the figures that are kept of a track, over their size.
+  std::size_t most_per_track = 10;   ///< More share their errors.
+  std::size_t most_tracks = 24;      ///< The people's mean height is then good to about 1 %.
+  float most_vehicle_looks = 20;     ///< However many vehicles pass, they share the errors of the usual car.
   float person_sun_deviation_deg = 1.5F;  ///< What all people's shadows share.
   /// Between fits of the sun. A young scene has them after a fifth of its age.
   Seconds longest_sun_interval{5};
@@ -117,9 +120,10 @@ struct SolverOptions {
   double least_height_deviation_log = 0.03;
   double least_tilt_deviation_deg = 0.4;
 
-  /// With any new figure, it is also solved again this long after the scene's age has grown as the next says.
+  /// The camera is solved again when the number of figures has grown by this factor, or with any new figure
+  /// when the scene's age has, and `shortest_wait` more.
+  double evidence_growth = 1.4;
   Seconds shortest_wait{0.5};
-  double evidence_growth = 1.4;   ///< The camera is solved again when there are this many times the figures.
   Seconds lines_again_after{30};  ///< The first picture may be dark or crowded...
   double lines_age_growth = 8;    ///< ...so lines are sought again at ages that grow by this factor.
 };
