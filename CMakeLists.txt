@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Gnomon VERSION 0.1.1 DESCRIPTION "Sun and sky light from moving shadows" LANGUAGES C CXX)
+project(Gnomon VERSION 0.2.0 DESCRIPTION "Sun and sky light from moving shadows" LANGUAGES C CXX)
 
 option(GNOMON_TESTS "Build the test suites" OFF)
 
