@@ -16,7 +16,8 @@
 #include "tests/camera/support/stereo_demo.h"
 #include "tests/service/support/process.h"
 
-// A stereo camera with a contrast curve and glare, of which the rig says nothing.
+// A stereo camera with a contrast curve and glare, of which the rig says nothing. It gives the ground's
+// albedo.
 
 namespace gnomon {
 namespace {
@@ -60,9 +61,10 @@ class ContrastyCamera : public testing::Test {
   std::string RigFile(const std::string& more = "") const {
     const Site site = SiteOfMorning(std::chrono::system_clock::now());
     return scratch_.Write("rig.yaml",
-                          fmt::format("site: {{latitude: {}, longitude: {}}}\n"
+                          fmt::format("site: {{latitude: {}, longitude: {}, ground_albedo: {}}}\n"
                                       "camera: {{fx: {}, baseline: 0.12, layout: side_by_side, {}}}\n",
-                                      site.latitude_deg, site.longitude_deg, rig_.intrinsics->fx, more));
+                                      site.latitude_deg, site.longitude_deg, rig_.ground_albedo.value(),
+                                      rig_.intrinsics->fx, more));
   }
 
   // Of the light that the curve gives to shade, over that of sunlit ground, in per cent.
