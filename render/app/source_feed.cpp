@@ -74,6 +74,7 @@ std::vector<float> GreyCurveOf(const ToneMapper& mapper) {
   }
   const cv::Mat3b working = mapper.Apply(ramp);
   std::vector<float> curve;
+  curve.reserve(kEntries);
   for (int row = 0; row < kEntries; ++row)
     curve.push_back(
         std::max(static_cast<float>(cv::mean(working.row(row))[1] / 255), row == 0 ? 0 : curve.back()));

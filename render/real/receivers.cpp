@@ -100,11 +100,11 @@ cv::Mat ReceiverMap(const Shot& shot, const RealScene& scene, const cv::Rect& ar
     for (int column = 0; column < area.width; ++column) {
       // A normal comes from many pixels, so neighbours on one surface can share it.
       const cv::Point at = area.tl() + cv::Point(column, row);
-      if (things[column] == 0) {
-        out[column] = ground;
-      } else if (scene.has_depth ? scene.IsStandIn(at) : scene.stand_ins.NearnessAt(at) > 0) {
+      const bool is_stand_in =
+          things[column] != 0 && (scene.has_depth ? scene.IsStandIn(at) : scene.stand_ins.NearnessAt(at) > 0);
+      if (is_stand_in) {
         out[column] = packed(Eigen::Vector3f(scene.stand_ins.surfaces(at - scene.stand_ins.area.tl()).val));
-      } else if (!scene.has_depth) {
+      } else if (things[column] == 0 || !scene.has_depth) {
         out[column] = ground;
       } else if (column % 3 != 0 && std::abs(things[column] - things[column - 1]) < flat / 3) {
         out[column] = out[column - 1];

@@ -63,7 +63,7 @@ TEST_F(SkyLight, DarkSkylineInViewDimsUprightSurfaces) {
   const Stage stage = StageOf(Box({-0.5F, 0, 5}, {0.5F, 1, 6}, Matte(1)));
   EXPECT_THAT(KeptAt(compositor.Draw(shot, stage), shot, {0, 0, 5.5F}), GreyNear(1, 0.02F));
   shot.picture.rowRange(0, 120) = cv::Vec3b();
-  EXPECT_THAT(KeptAt(compositor.Draw(shot, stage), shot, {0, 0, 5.5F}), GreyNear(0.88, 0.04F));
+  EXPECT_THAT(KeptAt(compositor.Draw(shot, stage), shot, {0, 0, 5.5F}), GreyNear(0.84, 0.04F));
 }
 
 TEST_F(SkyLight, ModelShadowsItselfOnItsPlanes) {
