@@ -84,7 +84,8 @@ bool SunDirectionEstimator::MayBeDayByNight() const {
 }
 
 std::optional<double> SunDirectionEstimator::Heading() const {
-  if (given_heading_deg_ && !heading_contradicted_) return given_heading_deg_;
+  const bool is_sun_stated = has_almanac_ && !site_;
+  if (given_heading_deg_ && (!heading_contradicted_ || is_sun_stated)) return given_heading_deg_;
   return has_almanac_ ? learned_heading_deg_ : std::nullopt;
 }
 
@@ -257,7 +258,8 @@ void SunDirectionEstimator::Reconcile(const Offsets& pooled, double tolerance_de
     return AngleBetween(
         sun, {seen_in_level.azimuth_deg + given_heading_deg_.value_or(0), seen_in_level.elevation_deg});
   };
-  if (std::abs(pooled.elevation_deg) < tolerance_deg) {
+  // A stated sun has no clock that could be wrong, and stays as it is: the shadows only raise a warning.
+  if (!site_ || std::abs(pooled.elevation_deg) < tolerance_deg) {
     elevation_error_deg_ = 0;
     clock_confirmed_ = true;
     // Once contradicted, the heading must fit well to be trusted again.
@@ -306,10 +308,13 @@ void SunDirectionEstimator::AddWarnings(std::vector<Warning>& warnings) const {
   } else if (elevation_error_deg_ != 0) {
     warnings.push_back(
         {Warning::Kind::kClockContradicted,
-         site_ ? "The shadows fit no time of this day at this place. Check the date and site.latitude."
-               : "The shadows do not have the length that the rig's sun.elevation gives them."});
+         "The shadows fit no time of this day at this place. Check the date and site.latitude."});
   }
-  if (heading_contradicted_ && learned_heading_deg_ && given_heading_deg_) {
+  if (heading_contradicted_ && !site_) {
+    warnings.push_back(
+        {Warning::Kind::kHeadingContradicted,
+         "The shadows do not fit the sun that the rig states. Check sun.azimuth and sun.elevation."});
+  } else if (heading_contradicted_ && learned_heading_deg_ && given_heading_deg_) {
     warnings.push_back(
         {Warning::Kind::kHeadingContradicted,
          "The shadows give a heading of " + Whole(*learned_heading_deg_) + "°, not " +

@@ -2,6 +2,7 @@
 
 #include "service/pipeline/solved_clip.h"
 
+#include "estimation/sun/sun_direction.h"
 #include "render/real/real_scene.h"
 #include "render/real/video_memory.h"
 #include "simulation/demo/demo_source.h"
@@ -72,6 +73,18 @@ TEST(SolvedLight, DoesNotDriftWhileTheAlbedoIsLearned) {
   estimate.frame = 0;
   track.Revise(estimate);
   EXPECT_THAT(estimate.light->OnLevelGround(1), GreyNear(4, 0.05F));
+}
+
+TEST(SolvedSun, KeepsItsHeadingWhateverLaterShadowsSay) {
+  Rig rig;
+  rig.sun = {100, 40};
+  SunDirectionEstimator sun(rig);
+  ASSERT_TRUE(sun.Check({130, 25}, {1, 1}, true));
+  EXPECT_EQ(sun.Heading(), 0);
+  EXPECT_EQ(sun.LikeliestSun().elevation_deg, 40);
+  std::vector<Warning> warnings;
+  sun.AddWarnings(warnings);
+  EXPECT_EQ(warnings.size(), 1);
 }
 
 TEST(Walkers, HideAWallOnlyWhereTheyAreInFrontOfItWithoutDepth) {
