@@ -26,6 +26,8 @@ constexpr double kHighestSunDeg = 82;
 /// Of an overhang's root: by a vehicle's shape, and by the blur of its outline.
 constexpr float kOverhangDeviation = 0.05F;
 constexpr float kOverhangDeviationPx = 2;
+/// A part of a shadow is labelled as vehicle more often than the other way round.
+constexpr float kMissingOverhangWeight = 0.6F;
 
 /// A usual car in the place of a vehicle.
 class StandIn {
@@ -56,8 +58,10 @@ class StandIn {
   float Misfit(const Eigen::Vector3f& sun) const {
     const Reaches shadow = ReachesAlong({-sun.x() / sun.z(), -sun.y() / sun.z(), 0}, heights_m_);
     float least = std::numeric_limits<float>::infinity();
-    for (const Reaches& body : bodies_)
-      least = std::min(least, (Levelled((shadow - body).max(0) * (1 / size_px_)) - seen_).square().mean());
+    for (const Reaches& body : bodies_) {
+      const Reaches excess = seen_ - Levelled((shadow - body).max(0) * (1 / size_px_));
+      least = std::min(least, excess.max(kMissingOverhangWeight * excess).square().mean());
+    }
     return std::log(1 + least / (Square(kOverhangDeviation) + Square(kOverhangDeviationPx / size_px_)));
   }
 
@@ -121,9 +125,12 @@ class ShadowMisfit {
     float misfit = 0;
     for (const auto& [vehicle, weight] : vehicles_) misfit += weight * vehicle.Misfit(sun);
     misfit *= VehicleFactor();
+    // A lone person among many vehicles is likely to be one of those too.
+    const float stray =
+        kStrayShadows + Square(Square(vehicle_weight_ / (vehicle_weight_ + people_weight_ + 1e-6F)));
     for (const Walker& walker : people_)
       misfit -= kFigure.vehicles_per_person * walker.weight *
-                std::log(kStrayShadows + Agreement(walker, sun) + RoughAgreement(walker, sun));
+                std::log(stray + Agreement(walker, sun) + RoughAgreement(walker, sun));
     return misfit + Square(ToFloat((angles.elevation_deg - kSun.usual_elevation_deg) /
                                    kSun.unknown_elevation_deviation_deg)) /
                         (2 * kSharpness);
