@@ -240,6 +240,7 @@ std::vector<Figure> FindFigures(const Grid& grid, const Labelling& labelling, bo
       return std::ssize(body) < kFigure.fewest_pixels || 20 * body.size() < largest;
     });
     std::vector<Figure> figures;
+    figures.reserve(bodies.size());
     for (const Pixels& body : bodies) figures.push_back(OutlineOf(body, grid.picture()));
     std::vector<Pixels> owned = ShadowsOf(figures, shadows[group], gap_px);
     for (size_t i = 0; i < figures.size(); ++i) {
