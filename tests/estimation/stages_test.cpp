@@ -18,6 +18,7 @@ class Stages : public testing::Test {
   FrameContext& Show(Frame frame, const Warp& warp = {}) {
     frame.captured.elapsed = elapsed_ += std::chrono::milliseconds(100);
     FrameContext& context = context_.emplace(frame, warp);
+    context.is_analysed = true;
     Stabilize(*scene_, context);
     CompareWithBackground(*scene_, context);
     return context;
