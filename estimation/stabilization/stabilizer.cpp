@@ -225,18 +225,19 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
     return fit.agreement <
            std::max(kStabilizer.least_view_agreement, kStabilizer.good_agreement * last_agreement_);
   };
-  const bool was_still = last_warp_.IsIdentity() && last_step_.IsIdentity();
-  if (was_still) fit = Refine(picture, Warp(), kStillStride);
-  if (!was_still || is_poor() || !Simplified(fit).IsIdentity()) {
-    // A pan goes on at its pace, whereas a sway is as likely to turn back.
-    const cv::Point2f centre(ToFloat(picture.cols) / 2, ToFloat(picture.rows) / 2);
-    const bool is_panning = cv::norm(last_step_(centre) - centre) > spacing_px_;
-    fit = Refine(picture, is_panning ? Warp(last_step_.matrix() * last_warp_.matrix()) : last_warp_, 1);
-  }
   const auto try_from = [&](const std::optional<Warp>& start) {
     if (!start) return;
     if (Fit other = Refine(picture, *start, 1); other.agreement > fit.agreement) fit = std::move(other);
   };
+  const bool was_still = last_warp_.IsIdentity() && last_step_.IsIdentity();
+  if (was_still) fit = Refine(picture, Warp(), kStillStride);
+  if (!was_still || is_poor() || !Simplified(fit).IsIdentity()) {
+    // A pan goes on at its pace unless it is stopped, whereas a sway is as likely to turn back.
+    const cv::Point2f centre(ToFloat(picture.cols) / 2, ToFloat(picture.rows) / 2);
+    const bool is_panning = cv::norm(last_step_(centre) - centre) > spacing_px_;
+    fit = Refine(picture, is_panning ? Warp(last_step_.matrix() * last_warp_.matrix()) : last_warp_, 1);
+    if (is_panning && fit.agreement < last_agreement_) try_from(last_warp_);
+  }
   if (is_poor()) try_from(Search(picture));
   if (is_poor()) try_from(Leap(picture));
 
@@ -250,6 +251,7 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
   // return.
   const float least_agreement =
       is_lost_ && !alignment.warp.Shift() ? kStabilizer.sure_agreement : kStabilizer.least_view_agreement;
+  const bool was_lost = is_lost_;
   is_lost_ = !(fit.agreement >= least_agreement && alignment.travel < kStabilizer.most_travel);
   if (is_lost_) {
     last_step_ = Warp();
@@ -257,7 +259,7 @@ Alignment Stabilizer::Align(const cv::Mat3b& picture) {
   }
   alignment.is_sure = fit.has_landmarks && fit.agreement >= kStabilizer.sure_agreement;
   last_picture_ = picture;
-  last_step_ = Warp(alignment.warp.matrix() * last_warp_.Inverse().matrix());
+  if (!was_lost) last_step_ = Warp(alignment.warp.matrix() * last_warp_.Inverse().matrix());
   last_warp_ = alignment.warp;
   last_agreement_ = fit.agreement;
   return alignment;

@@ -68,7 +68,7 @@ class Stabilizer {
   int spacing_px_;
   std::vector<Landmark> landmarks_;
   size_t next_block_ = 0;
-  bool is_lost_ = false;
+  bool is_lost_ = true;  ///< Also before the first frame, whose warp is no step.
   // Of the last frame that showed the view.
   cv::Mat last_picture_;
   Warp last_warp_;

@@ -137,6 +137,7 @@ class SegmenterOnDemo : public testing::TestWithParam<cv::Size> {
     empty.walkers = 0;
     SceneState scene(demo_->rig(), demo_->Render({{}, options.start}, empty).left, {});
     FrameContext context(demo_->Render({std::chrono::seconds(2), options.start}, options.conditions), {});
+    context.is_analysed = true;
     CompareWithBackground(scene, context);
     return Segmenter().Label(scene.DifferenceOf(context), {});
   }
