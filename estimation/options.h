@@ -325,6 +325,8 @@ struct VotingOptions {
   float most_clearance_m = 0.1F;  ///< A pixel is explained if the sun's ray passes this near a caster.
   float sure_cover =
       0.65F;  ///< Of that ball's radius: how far inside a limb's outline the middle of its shadow lies.
+  /// The segmenter finds less under a car, but light that bounces in from the sunlit road then decides.
+  float least_ambient_by_look = 0.3F;
   float doubtful_occlusion = 0.08F;  ///< A voter whose caster hides this much of the dome counts half.
   /// The rows above and below a voter may be this much brighter by noise. By `doubtful_edge` more they are
   /// the edge, and the voter counts half: a twentieth of the sun there would be half as much again as the

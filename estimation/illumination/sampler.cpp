@@ -58,6 +58,14 @@ bool ReadDarkening(const Difference& difference, ShadowSample& sample) {
   return usable.any();
 }
 
+/// A mislabelled faint patch has clean edges and hides no sky, so one frame of it could outweigh seconds of
+/// deep shadows. This evens frames out by half, in the logarithm.
+void EvenOutWeights(std::span<ShadowSample> samples) {
+  float mean = 1e-4F;
+  for (const ShadowSample& sample : samples) mean += sample.weight[1] / ToFloat(samples.size());
+  for (ShadowSample& sample : samples) sample.weight *= std::sqrt(kVoting.clean_weight / mean);
+}
+
 }  // namespace
 
 std::vector<ShadowSample> DrawSamples(const Difference& difference, const SamplingScene& scene, size_t count,
@@ -85,10 +93,11 @@ std::vector<ShadowSample> DrawSamples(const Difference& difference, const Sampli
     } else {
       const int step_px = scene.labelling.ambient_step_px;
       const float left_log = scene.labelling.ambient_log(sample.pixel.y / step_px, sample.pixel.x / step_px);
-      sample.after.sky_visibility *= std::exp(std::min(left_log, 0.0F));
+      sample.after.sky_visibility *= std::clamp(std::exp(left_log), kVoting.least_ambient_by_look, 1.0F);
     }
     if (ReadDarkening(difference, sample)) samples.push_back(sample);
   }
+  if (!casters) EvenOutWeights(samples);
   return samples;
 }
 

@@ -34,6 +34,8 @@ void DrawStillShadowEdges(const Difference& difference, const SceneState& scene,
   cv::Mat1b edges;
   cv::morphologyEx(ground_shade, edges, cv::MORPH_GRADIENT, cv::Mat::ones(3, 3, CV_8U));
   const float share = scene.Light().sky_share[1];
+  const ResponseTable& response = difference.response;
+  const cv::Mat1f& green = difference.background.plane(1);
   for (cv::Point cell; cell.y < grid.cells().height; ++cell.y) {
     for (cell.x = 0; cell.x < grid.cells().width; ++cell.x) {
       if (edges(cell) == 0 || scene.surfaces(cell).kind != SurfaceKind::kGround) continue;
@@ -42,7 +44,7 @@ void DrawStillShadowEdges(const Difference& difference, const SceneState& scene,
       const cv::Rect pixels = grid.PixelsOf(cell);
       for (cv::Point pixel = pixels.tl(); pixel.y < pixels.br().y; ++pixel.y) {
         for (pixel.x = pixels.x; pixel.x < pixels.br().x; ++pixel.x) {
-          const float ratio = difference.response.Radiance(difference.background.Levels(pixel))[1] / *lit;
+          const float ratio = (response.Linear(green(pixel)) - response.veil()[1]) / *lit;
           // The ends are flat, or the ground's texture would show in the map.
           sunlit(pixel) = ToByte(Ramp((ratio - share) / (1 - share), 0.08F, 0.75F));
         }
@@ -75,7 +77,11 @@ cv::Mat1b SunlitMap(const Difference& difference, const Labels& labels, const Sc
     for (cell.x = 0; cell.x < grid.cells().width; ++cell.x) {
       const bool on_ground = scene.surfaces(cell).kind == SurfaceKind::kGround;
       standing(cell) = on_ground ? 0 : 255;
-      ground_shade(cell) = on_ground && scene.albedos.open_cells()(cell) == 0 ? 255 : 0;
+      // Ground that a new pose or a pan has just added is not yet known by its look.
+      const Lighting lighting = scene.albedos(cell).lighting;
+      const bool in_shade =
+          lighting == Lighting::kUnknown ? scene.surfaces(cell).sun_hidden : lighting == Lighting::kShade;
+      ground_shade(cell) = on_ground && in_shade ? 255 : 0;
       cells(cell) = ground_shade(cell) != 0 || (!on_ground && scene.surfaces(cell).sun_hidden) ? 0 : 255;
     }
   }
