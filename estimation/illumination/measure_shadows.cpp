@@ -37,8 +37,7 @@ void Vote(SceneState& scene, const FrameContext& context) {
   const LightHistory now = scene.History();
   scene.votes.Add(samples, now);
   std::optional<Measurement> share = scene.votes.Count(scene.Shape(), now);
-  // Only the sun's shadows vote, so votes for an overcast sky are in error.
-  if (!share || share->value.minCoeff() > std::log(kFilter.sunny_share)) return;
+  if (!share) return;
   // A young pool is soon replaced, and its errors with it.
   const auto shorten = [&](Measurement& measurement) {
     measurement.correlation_time =

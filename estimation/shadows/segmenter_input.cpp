@@ -19,7 +19,7 @@ class RowShrinker {
     const std::ptrdiff_t count = std::ssize(sums_);
     Sum* __restrict sums = sums_.data();
     std::copy_n(picture_.ptr<Value>(y * factor_), count, sums);
-    for (int row = 1; row < factor_; ++row) {
+    for (int row = RowStep(); row < factor_; row += RowStep()) {
       const auto* __restrict values = picture_.ptr<Value>(y * factor_ + row);
       for (std::ptrdiff_t i = 0; i < count; ++i) sums[i] = static_cast<Sum>(sums[i] + values[i]);
     }
@@ -39,8 +39,11 @@ class RowShrinker {
   }
 
  private:
+  /// Reading memory is the cost, and half of a large square's rows average the noise well enough.
+  int RowStep() const { return factor_ >= 4 ? 2 : 1; }
+
   std::uint8_t* Average(auto factor) {
-    const float mean = 1 / ToFloat(factor * factor);
+    const float mean = 1 / ToFloat(factor * ((factor + RowStep() - 1) / RowStep()));
     const Sum* __restrict sums = sums_.data();
     std::uint8_t* __restrict levels = levels_.data();
     for (std::ptrdiff_t x = 0, width = std::ssize(levels_) / kChannels; x < width; ++x) {

@@ -35,7 +35,9 @@ std::optional<ShareReading> ShadeMeasurement::Read(const Difference& difference,
   const std::optional<Consensus> shade = Agree(readings, kTracking.shade_reach_log);
   if (!shade || shade->count < std::max(count / 2, ToFloat(kTracking.fewest_shade_cells)))
     return std::nullopt;
-  if (!all_agreed && std::abs(std::log(shade->ratio.mean())) > kTracking.most_shade_step_log)
+  // A few cells that brighten at once have lost their car's shadow, and not the sun.
+  const bool may_step = all_agreed && shade->weight >= kTracking.full_shade_cells / 2;
+  if (!may_step && std::abs(std::log(shade->ratio.mean())) > kTracking.most_shade_step_log)
     return std::nullopt;
   agreeing_cells_ = shade->count;
 
