@@ -123,8 +123,8 @@ TEST_F(Cuts, MatchARayCastReferenceWithTheirShadows) {
         const float wanted = is_real ? (sun > 0 ? kGroundGrey : 0) : 255 * 0.1F / kPi * 25 * sun;
         const float drawn = picture(pixel)[1];
         virtual_pixels += is_real && sun > 0 ? 0 : 1;
-          // The reference has no penumbra, so on the real ground only the shadow's side counts.
-          different += std::abs(drawn - wanted) > (is_real ? kGroundGrey / 2 : 40) ? 1 : 0;
+        // The reference has no penumbra, so on the real ground only the shadow's side counts.
+        different += std::abs(drawn - wanted) > (is_real ? kGroundGrey / 2 : 40) ? 1 : 0;
       }
     }
     EXPECT_GT(virtual_pixels, 5000);
