@@ -14,7 +14,9 @@ namespace gnomon {
 namespace {
 
 void ScheduleAnalysis(SceneState& scene, const FrameContext& context) {
-  const bool is_urgent = IsYoung(scene.age) || scene.picture_change.IsUnderWay();
+  const bool seeks_scale =
+      context.shows_person && !scene.rig.pose.height_m && scene.age < kTiming.scale_sought_for;
+  const bool is_urgent = IsYoung(scene.age) || seeks_scale || scene.picture_change.IsUnderWay();
   const float busy_share = is_urgent ? 0 : context.labelling.value().segmented_share;
   scene.analysed_at = scene.age;
   scene.analysis_interval =

@@ -31,6 +31,7 @@ struct FrameContext {
   std::optional<TimedEvidence>
       vehicle_evidence;                  ///< With depth: the segmenter's, of this frame or a recent one.
   bool darkness_may_be_contact = false;  ///< The ground beside a vehicle is dark in any weather.
+  bool shows_person = false;             ///< To a single camera.
   bool shadows_can_vote = false;         ///< They look like the sun's, and lie where it would put them.
   cv::Mat1b mover_distance;              ///< In cells, to the nearest mover or shadow.
   float picture_change_log = 0;

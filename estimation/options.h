@@ -18,6 +18,8 @@ struct TimingOptions {
   /// The interval after a frame that the segmenter had to see whole, and in proportion after others. A busy
   /// picture has many shadows, so fewer frames give as much evidence.
   Seconds busiest_analysis_interval{0.39};
+  /// In a scene younger than this, every view of a walker is needed to find the camera's height.
+  Seconds scale_sought_for{6};
   /// The most that one frame counts for as evidence; movers have then moved on.
   Seconds longest_glance{0.5};
   Seconds least_step{1e-3};    ///< What time that repeats or runs backwards counts as.
@@ -344,6 +346,7 @@ struct VotingOptions {
   Seconds doubtful_start{0.7};  ///< The first votes are cast while the scene is least known, and go first.
   float halving_change_log = 0.3F;    ///< A vote counts half once the picture has changed by this much.
   float fewest_votes = 20;            ///< Of equal weight, for a peak that is no accident.
+  float least_likely_share = 0.025F;  ///< The clearest sky's, through a camera with some contrast.
   float least_peak_width_log = 0.1F;  ///< The scatter of clean votes.
   float widest_peak_log = 0.25F;      ///< Votes that scatter more are not of one light.
   float least_agreement = 0.5F;       ///< The share of the votes within three widths of the peak.

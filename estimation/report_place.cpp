@@ -31,9 +31,9 @@ void DescribeGeometryDoubt(const SceneState& scene, Estimate& estimate) {
   if (!scene.overcast && estimate.pose.heading_deg && sun.azimuth_deg > kGuessedSunDeg) {
     warn(
         "No moving shadow has clearly shown where the sun stands, so its direction is a guess. The rig can "
-        "state it "
-        "as sun.azimuth and sun.elevation.");
-  } else if (camera.tilt_deg > kGuessedTiltDeg) {
+        "state it as sun.azimuth and sun.elevation.");
+  }
+  if (camera.tilt_deg > kGuessedTiltDeg) {
     warn(
         "Too little in view shows the camera's tilt, so it is a guess. The rig can state pose.pitch and "
         "camera.fx.");

@@ -27,7 +27,7 @@ void SurveyGeometry(SceneState& scene, const FrameContext& context);
 /// in the scene, so it can also be run for the maps of a frame that is not analysed.
 void LabelPixels(const SceneState& scene, FrameContext& context, Segmenter& segmenter);
 /// Follows a single camera's people and vehicles, which tell of its pose and of the sun.
-void FollowFigures(SceneState& scene, const FrameContext& context);
+void FollowFigures(SceneState& scene, FrameContext& context);
 /// Checks the sun's direction against the shadows.
 void LocateSun(SceneState& scene, FrameContext& context);
 /// Follows the light by the still scene: sunlit ground, shade and sky.

@@ -138,7 +138,13 @@ class FfmpegEncoder final : public VideoEncoder {
         options_.has_alpha ? AV_PIX_FMT_YUVA444P10 : AV_PIX_FMT_YUV420P;  // Which every player takes.
     if (KeepsFrames()) {
       DescribeAs(*original_->frame());
-      if (std::string_view(container.name) != "flv") wanted = WithoutRange(original_->frame()->format);
+      const int format = original_->frame()->format;
+      const bool is_for_players = (encoder.id == AV_CODEC_ID_H264 || encoder.id == AV_CODEC_ID_HEVC) &&
+                                  encoder.id != original_->stream().codecpar->codec_id &&
+                                  options_.quality != VideoQuality::kLossless;
+      const bool is_deep = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(format))->comp[0].depth > 8;
+      if (std::string_view(container.name) != "flv")
+        wanted = !is_for_players ? WithoutRange(format) : is_deep ? AV_PIX_FMT_YUV420P10 : wanted;
     }
     codec_->pix_fmt = ChoosePixelFormat(encoder, wanted, {codec_->width, codec_->height}, options_.has_alpha);
     if ((container.flags & AVFMT_GLOBALHEADER) != 0) codec_->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;

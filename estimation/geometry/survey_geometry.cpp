@@ -12,11 +12,13 @@ bool SolveSingleCamera(SceneState& scene) {
   return true;
 }
 
-void FollowFigures(SceneState& scene, const FrameContext& context) {
+void FollowFigures(SceneState& scene, FrameContext& context) {
   const std::optional<GroundCamera>& view = scene.pose.likeliest_view();
   if (scene.background.has_depth() || !view || scene.night) return;
-  scene.tracks.Add(FindFigures(scene.grid, context.labelling.value(), context.shadows_can_vote, *view),
-                   scene.age);
+  std::vector<Figure> figures =
+      FindFigures(scene.grid, context.labelling.value(), context.shadows_can_vote, *view);
+  context.shows_person = std::ranges::count(figures, Figure::Kind::kPerson, &Figure::kind) > 0;
+  scene.tracks.Add(std::move(figures), scene.age);
 }
 
 void SurveyGeometry(SceneState& scene, const FrameContext& context) {

@@ -28,7 +28,8 @@ std::optional<Measurement> VotePool::Count(const SkyShape& shape, const LightHis
   for (const Ballot& ballot : ballots_) {
     const Rgb vote = ballot.Vote(shares, now);
     // What is far darker than any sky leaves the ground is more likely black cloth, if anything else votes.
-    const Rgb weight = ballot.Weight(now) / (1 + Square(kCurve.least_sky_share / 2 / std::exp(vote[1])));
+    const Rgb weight =
+        ballot.Weight(now) * Square(std::min(1.0F, std::exp(vote[1]) / kVoting.least_likely_share));
     squared_weights += weight.square();
     occlusion += weight[1] * (1 - shares.row(1).dot(ballot.sample.after.sky_visibility));
     for (int channel = 0; channel < 3; ++channel)

@@ -13,8 +13,10 @@
 namespace gnomon {
 namespace {
 
-/// A direction that is less sure than this is left to the shadows of later runs.
+/// A rig is trusted in full, so what is less sure than these bounds is left to later runs.
 constexpr float kUnsureSunDeg = 45;
+constexpr float kUnsureTiltDeg = 10;
+constexpr float kUnsureFactor = 1.5F;
 
 /// The keys that the file has already, if its paths still lead to their files from the output's folder.
 RigTree StatedKeys(const SourceName& name, const std::filesystem::path& output) {
@@ -38,7 +40,7 @@ std::vector<std::string> AddSolvedKeys(const Rig& stated, const SolvedClip& solv
     lines.push_back(fmt::format("{:22}{:7.2f}{}", fmt::format("{}.{}", section, key), value,
                                 bound > 0 ? fmt::format(" ± {:.2f}{}", bound, unit) : unit));
   };
-  if (!stated.intrinsics && rig.intrinsics) {
+  if (!stated.intrinsics && rig.intrinsics && bounds.focal_length < kUnsureFactor) {
     const auto angle_deg = [&](double focal_px) {
       return 2 * Degrees(std::atan(rig.size.width / 2.0 / focal_px));
     };
@@ -50,9 +52,12 @@ std::vector<std::string> AddSolvedKeys(const Rig& stated, const SolvedClip& solv
                             const char* unit) {
     if (!(stated.pose.*part) && rig.pose.*part) add("pose", key, *(rig.pose.*part), bound, unit);
   };
-  add_pose("pitch", &PartialPose::pitch_deg, bounds.tilt_deg, "°");
-  add_pose("roll", &PartialPose::roll_deg, bounds.tilt_deg, "°");
-  add_pose("height", &PartialPose::height_m, rig.pose.height_m.value_or(0) * (bounds.height - 1), " m");
+  if (bounds.tilt_deg < kUnsureTiltDeg) {
+    add_pose("pitch", &PartialPose::pitch_deg, bounds.tilt_deg, "°");
+    add_pose("roll", &PartialPose::roll_deg, bounds.tilt_deg, "°");
+  }
+  if (bounds.height < kUnsureFactor)
+    add_pose("height", &PartialPose::height_m, rig.pose.height_m.value_or(0) * (bounds.height - 1), " m");
   if (stated.sun || bounds.sun_azimuth_deg > kUnsureSunDeg) return lines;
   if (rig.sun) {
     add("sun", "azimuth", rig.sun->azimuth_deg, bounds.sun_azimuth_deg, "°");
@@ -76,7 +81,7 @@ void RunSceneCommand(const SourceName& name, const std::filesystem::path& output
   if (!solved.geometry_uncertainty) Fail("{} shows no ground from which to solve the camera", name.source);
 
   std::vector<std::string> lines = AddSolvedKeys(source->rig(), solved, keys);
-  if (lines.empty()) Fail("the rig already states all that {} can show", name.source);
+  if (lines.empty()) Fail("{} shows nothing clearly that the rig does not already state", name.source);
   for (const Warning& warning : solved.warnings) {
     if (warning.kind == Warning::Kind::kGeometryGuessed) lines.push_back(warning.sentence);
   }
