@@ -37,7 +37,8 @@ void Vote(SceneState& scene, const FrameContext& context) {
   const LightHistory now = scene.History();
   scene.votes.Add(samples, now);
   std::optional<Measurement> share = scene.votes.Count(scene.Shape(), now);
-  if (!share) return;
+  // The segmenter sees no shadow as faint as that, so such votes are in error.
+  if (!share || (!around && share->value[1] > std::log(kFilter.clear_share))) return;
   // A young pool is soon replaced, and its errors with it.
   const auto shorten = [&](Measurement& measurement) {
     measurement.correlation_time =

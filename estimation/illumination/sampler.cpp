@@ -4,6 +4,8 @@ namespace gnomon {
 namespace {
 
 constexpr size_t kMostPixelsTried = 500;
+/// A patch that has lost this share of its light is plainly in shadow.
+constexpr float kPlainDarkening = 0.8F;
 
 /// Whether a cell's background is the sunlit ground that its albedo promises, or may be.
 bool IsSunlit(const Difference& difference, const SamplingScene& scene, cv::Point cell) {
@@ -58,14 +60,6 @@ bool ReadDarkening(const Difference& difference, ShadowSample& sample) {
   return usable.any();
 }
 
-/// A mislabelled faint patch has clean edges and hides no sky, so one frame of it could outweigh seconds of
-/// deep shadows. This evens frames out by half, in the logarithm.
-void EvenOutWeights(std::span<ShadowSample> samples) {
-  float mean = 1e-4F;
-  for (const ShadowSample& sample : samples) mean += sample.weight[1] / ToFloat(samples.size());
-  for (ShadowSample& sample : samples) sample.weight *= std::sqrt(kVoting.clean_weight / mean);
-}
-
 }  // namespace
 
 std::vector<ShadowSample> DrawSamples(const Difference& difference, const SamplingScene& scene, size_t count,
@@ -95,9 +89,12 @@ std::vector<ShadowSample> DrawSamples(const Difference& difference, const Sampli
       const float left_log = scene.labelling.ambient_log(sample.pixel.y / step_px, sample.pixel.x / step_px);
       sample.after.sky_visibility *= std::clamp(std::exp(left_log), kVoting.least_ambient_by_look, 1.0F);
     }
-    if (ReadDarkening(difference, sample)) samples.push_back(sample);
+    if (!ReadDarkening(difference, sample)) continue;
+    // Where no caster vouches for it, a faint darkening is the likelier to be mislabelled.
+    if (!casters)
+      sample.weight *= Square(std::clamp((1 - sample.shadow_over_lit[1]) / kPlainDarkening, 0.1F, 1.0F));
+    samples.push_back(sample);
   }
-  if (!casters) EvenOutWeights(samples);
   return samples;
 }
 

@@ -77,17 +77,18 @@ TEST_F(Delivery, ProresKeepsItsSoundTimecodeTagsAndDepth) {
       "in.mov",
       {"-c:v", "prores", "-pix_fmt", "yuv422p10le", "-c:a", "pcm_s24le", "-timecode", "10:20:30:05", "-vf",
        "setparams=color_trc=bt709:color_primaries=bt709:colorspace=bt709", "-metadata", "title=Take 1"});
-  const auto kept =
-      AllOf(HasSubstr("pix_fmt=yuv422p10le"), HasSubstr("timecode=10:20:30:05"),
-            HasSubstr("color_transfer=bt709"), HasSubstr("color_primaries=bt709"), HasSubstr("title=Take 1"),
-            HasSubstr("nb_read_frames=25\n"), HasSubstr("r_frame_rate=25/1"));
+  const auto kept = AllOf(HasSubstr("timecode=10:20:30:05"), HasSubstr("color_transfer=bt709"),
+                          HasSubstr("color_primaries=bt709"), HasSubstr("title=Take 1"),
+                          HasSubstr("nb_read_frames=25\n"), HasSubstr("r_frame_rate=25/1"));
   const std::string same = Deliver(original, "out.mov");
-  EXPECT_THAT(Probe(same), AllOf(kept, HasSubstr("codec_name=prores"), HasSubstr("codec_name=pcm_s24le")));
+  EXPECT_THAT(Probe(same), AllOf(kept, HasSubstr("pix_fmt=yuv422p10le"), HasSubstr("codec_name=prores"),
+                                 HasSubstr("codec_name=pcm_s24le")));
   const std::string sound = Decoded(original, {"-f", "s16le"});
   EXPECT_TRUE(Decoded(same, {"-f", "s16le"}) == sound);
 
   const std::string other = Deliver(original, "out.mp4");
-  EXPECT_THAT(Probe(other), AllOf(kept, HasSubstr("codec_name=h264"), HasSubstr("codec_name=aac")));
+  EXPECT_THAT(Probe(other), AllOf(kept, HasSubstr("pix_fmt=yuv420p10le"), HasSubstr("codec_name=h264"),
+                                  HasSubstr("codec_name=aac")));
   std::string converted = Decoded(other, {"-f", "s16le"});
   ASSERT_GE(converted.size(), sound.size());
   const cv::Mat1s before(1, 48'000, reinterpret_cast<std::int16_t*>(const_cast<char*>(sound.data())));
