@@ -54,6 +54,8 @@ class Viewer {
     const std::optional<std::int64_t> wanted = std::exchange(state_.wanted_frame, std::nullopt);
     if (!wanted || !feed_.can_seek()) return;
     const std::int64_t index = std::min(*wanted, feed_.length().value_or(1) - 1);
+    // A slider that is held asks again and again, and a seek takes longer than that.
+    if (std::exchange(sought_, index) == index && awaits_take_) return;
     if (awaits_take_ || !state_.take || index != state_.take->index + 1) feed_.Seek(index);
     awaits_take_ = true;
   }
@@ -144,6 +146,7 @@ class Viewer {
   cv::Mat3b picture_;
   std::int64_t pictures_ = 0;
   bool awaits_take_ = true;
+  std::optional<std::int64_t> sought_;
   Clock::time_point due_;
   Clock::time_point animated_at_ = Clock::now();
   float frame_ms_ = 0;
