@@ -15,8 +15,9 @@ constexpr int kMostStopsEachWay = 8;
 constexpr double kDarkEnoughLevel = 50;
 constexpr double kBrightEnoughLevel = 190;
 
-// A camera takes up to four frames to show a new exposure, and some then ramp to it.
-constexpr int kFramesInFlight = 4;
+// A camera takes up to four frames to show a new exposure, and as many more wait in the queue of a busy
+// machine. Some cameras then ramp to it.
+constexpr int kFramesInFlight = 8;
 constexpr int kMostFramesToSettle = 30;
 constexpr double kSettledLevels = 0.7;
 

@@ -100,7 +100,7 @@ TEST_F(ContrastyCamera, ABracketFindsItsCurveAndGivesTheExposureBack) {
 TEST_F(ContrastyCamera, ACloudDuringTheBracketSpoilsItAndTheExposureStillComesBack) {
   Film(2, {160, 120});
   std::atomic<int> frames_read = 0;
-  daylight_ = [&](int) { return frames_read < 20 ? 1 : 0.8F; };
+  daylight_ = [&](int) { return frames_read < 35 ? 1 : 0.8F; };
   const EmulatedCamera& camera = machine_.Plug(Model(Route::kV4l2, 100));
   const std::unique_ptr<FrameSource> source = OpenSource(camera.Source(), RigFile("exposure: 3"));
   EXPECT_THAT(ErrorOf([&] { BracketCamera(*source, {}, [&] { ++frames_read; }); }),
@@ -128,7 +128,7 @@ TEST_F(ContrastyCamera, TheDaemonBracketsOnceAndTakesUpAChangedRigWithTheCameraR
 
 // It runs in real time, and its result depends on the frames' times. See docs/tone-curves.md.
 TEST_F(ContrastyCamera, DISABLED_TheDaemonsLightIsRightAfterItsOwnBracket) {
-  constexpr size_t kSettling = 100;
+  constexpr size_t kSettling = 140;
   constexpr size_t kCounted = 150;
   Film(100, {640, 480});
   const EmulatedCamera& camera = machine_.Plug(Model(Route::kV4l2, kFps));
