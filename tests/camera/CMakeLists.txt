@@ -17,9 +17,11 @@ gnomon_test(camera_tests
 target_compile_definitions(camera_tests PRIVATE GNOMON_TLS_FRONT="${CMAKE_CURRENT_SOURCE_DIR}/support/tls_front.py")
 add_dependencies(camera_tests gnomon gnomond)
 
+pkg_check_modules(LIBUSB REQUIRED IMPORTED_TARGET libusb-1.0)
 gnomon_test(camera_emulated_tests
   SOURCES emulated_bracket_test.cpp emulated_camera_test.cpp emulated_daemon_test.cpp support/emulated_main.cpp
-  PRIVATE gnomon_camera_test_support gnomon_demo gnomon_messages gnomon_pipeline gnomon_simulation gnomon_client)
+  PRIVATE gnomon_camera_test_support gnomon_demo gnomon_messages gnomon_pipeline gnomon_simulation gnomon_client
+          PkgConfig::LIBUSB)
 add_dependencies(camera_emulated_tests gnomon gnomond)
 
 find_package(benchmark REQUIRED)

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "camera/open_source.h"
+#include "camera/usb/usb_device.h"
 #include "camera/usb/usb_source.h"
 #include "camera/v4l2/v4l2_source.h"
 #include "tests/camera/support/pictures.h"
@@ -132,6 +133,8 @@ TEST_P(EveryRoute, ReportsEachFaultAndRecovers) {
 
 TEST_P(EveryRoute, SurvivesFiftyUnplugsWithoutLeaking) {
   EmulatedCamera& camera = machine_.Plug(SmallCamera(GetParam()));
+  // This keeps libusb's socket for events open. The emulator aborts if it closes while one is being sent.
+  const std::vector<UsbCameraInfo> listed = FindUsbCameras();
   const std::ptrdiff_t files = EntriesIn("/proc/self/fd");
   auto source = Open(camera.Source());
   Frame previous = AwaitFrame(*source);
